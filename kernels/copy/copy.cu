@@ -1,0 +1,18 @@
+#include "copy/copy.h"
+#include "core/tile.cuh"
+
+constexpr int HEIGHT = 32, THREADS = 256;
+
+static __global__ void
+__launch_bounds__ (THREADS) copy_kernel (const __grid_constant__ Frame frame)
+{
+  Tile<HEIGHT, THREADS> (frame).map ([] (Bytes<16> bytes) { return bytes; });
+}
+
+bool
+cuv_copy_cuda (CuvRunner *runner, const CuvImage *src, const CuvImage *dst)
+{
+  copy_kernel<<<tile_grid (src, HEIGHT), THREADS, 0, runner->stream>>> (
+      { *src, *dst, CUV_CHROMA_KEEP });
+  return CUV_LAUNCHED (runner);
+}

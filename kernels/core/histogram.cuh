@@ -1,0 +1,89 @@
+// Counting 8-bit samples in shared memory, and finishing a reduction inside the same launch.
+#pragma once
+
+#include "core/bytes.cuh"
+
+constexpr int HISTOGRAM_THREADS = 512;
+
+// How many blocks to give each of `regions` regions of `runs` runs of 16 bytes. More than two per
+// multiprocessor of a large GPU would only add merging.
+static inline int
+histogram_blocks (int runs, int regions)
+{
+  return cuv_clamp (cuv_div_up (runs, 2 * HISTOGRAM_THREADS), 1, cuv_div_up (256, regions));
+}
+
+// Each lane counts in a bank of its own, so flat and noisy pictures take the same time. With C
+// interleaved channels, neighbouring lanes share a bank per channel.
+struct alignas (16) BlockHistogram {
+  uint32_t bins[256][32];
+
+  __device__ void clear ()
+  {
+    for (int i = threadIdx.x; i < 256 * 32 / 4; i += HISTOGRAM_THREADS)
+      ((uint4 *) bins)[i] = {};
+    __syncthreads ();
+  }
+
+  template <int C>
+  __device__ void add (int value, int channel)
+  {
+    atomicAdd (&bins[value][threadIdx.x % 32 / C * C + channel], 1);
+  }
+
+  // Adds the block's counts to totals[channel][value], in global memory.
+  template <int C>
+  __device__ void merge (uint32_t (*totals)[256])
+  {
+    __syncthreads ();
+    for (int i = threadIdx.x; i < 256 * C; i += HISTOGRAM_THREADS) {
+      const int value = i / C, channel = i % C;
+      uint32_t sum = 0;
+#pragma unroll
+      for (int bank = 0; bank < 32; bank += C)
+        sum += bins[value][(bank + i) % 32];
+      if (sum)
+        atomicAdd (&totals[channel][value], sum);
+    }
+  }
+};
+
+// Calls visit (Bytes<16>, x, y) for this block's share of `rows` rows of `across` runs, in raster
+// order for each thread. fetch (x, y) loads a run, one step ahead of its visit to hide the latency.
+template <typename Fetch, typename Visit>
+static __device__ __forceinline__ void
+for_each_run (int across, int rows, Fetch fetch, Visit visit)
+{
+  const int first = blockIdx.x * HISTOGRAM_THREADS + threadIdx.x,
+            step = gridDim.x * HISTOGRAM_THREADS;
+  const int step_x = step % across, step_y = step / across;
+  int x = first % across, y = first / across;
+  Bytes<16> next = y < rows ? fetch (16 * x, y) : Bytes<16>{};
+
+  while (y < rows) {
+    const Bytes<16> bytes = next;
+    const int at_x = x, at_y = y;
+    const bool wraps = x + step_x >= across;
+    x += step_x - (wraps ? across : 0);
+    y += step_y + wraps;
+    if (y < rows)
+      next = fetch (16 * x, y);
+    visit (bytes, 16 * at_x, at_y);
+  }
+}
+
+// True in the last of `blocks` blocks to get here, which then sees the others' atomic updates.
+// The ticket starts at zero and is zero again afterwards.
+static __device__ bool
+is_last_block (unsigned *ticket, unsigned blocks)
+{
+  bool last = false;
+
+  __syncthreads ();
+  if (threadIdx.x == 0) {
+    __threadfence ();
+    last = atomicInc (ticket, blocks - 1) == blocks - 1;
+    __threadfence ();
+  }
+  return __syncthreads_or (last);
+}

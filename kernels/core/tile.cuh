@@ -1,0 +1,127 @@
+// Filters as a grid of tiles: blockIdx.z is the plane, so a frame takes one launch. Horizontal
+// positions count bytes, which makes interleaved channels a matter of the distance between taps.
+#pragma once
+
+#include <cuda_pipeline_primitives.h>
+
+#include "core/bytes.cuh"
+#include "core/runner.h"
+
+constexpr int TILE_WIDTH = 256;
+
+struct Frame {
+  CuvImage src, dst;
+  CuvChroma chroma;
+};
+
+static inline dim3
+tile_grid (const CuvImage *image, int tile_height)
+{
+  dim3 grid (1, cuv_div_up (image->plane[0].height, tile_height), image->n_planes);
+  for (int i = 0; i < image->n_planes; i++)
+    grid.x = max ((int) grid.x, cuv_div_up (cuv_row_bytes (&image->plane[i]), TILE_WIDTH));
+  return grid;
+}
+
+// The part of a frame that this block writes. Blocks are one-dimensional.
+template <int HEIGHT, int THREADS>
+struct Tile {
+  const CuvPlane &src, &dst;
+  const int x, y, row_bytes;
+
+  __device__ explicit Tile (const Frame &frame)
+      : src (frame.src.plane[blockIdx.z]), dst (frame.dst.plane[blockIdx.z]),
+        x (blockIdx.x * TILE_WIDTH), y (blockIdx.y * HEIGHT), row_bytes (cuv_row_bytes (&src))
+  {
+  }
+
+  // Calls map (Bytes<16>) on the tile's samples and stores what it returns.
+  template <typename Map>
+  __device__ void map (Map map) const
+  {
+    constexpr int ACROSS = TILE_WIDTH / 16, DOWN = THREADS / ACROSS,
+                  STEPS = (HEIGHT + DOWN - 1) / DOWN;
+    const int left = x + threadIdx.x % ACROSS * 16, top = y + threadIdx.x / ACROSS;
+    const int bottom = min (y + HEIGHT, src.height);
+    Bytes<16> bytes[STEPS];
+
+    // All loads come first, so that their latencies overlap.
+#pragma unroll
+    for (int i = 0; i < STEPS; i++)
+      if (left < row_bytes && top + i * DOWN < bottom)
+        bytes[i] = load_bytes<16> (cuv_row (&src, top + i * DOWN) + left, row_bytes - left);
+#pragma unroll
+    for (int i = 0; i < STEPS; i++)
+      if (left < row_bytes && top + i * DOWN < bottom)
+        store_bytes (cuv_row (&dst, top + i * DOWN) + left, map (bytes[i]), row_bytes - left);
+  }
+
+  __device__ bool outside () const
+  {
+    return x >= row_bytes || y >= src.height;
+  }
+
+  // Deals with tiles that need no filtering. True if nothing is left to do.
+  __device__ bool pass (CuvChroma chroma) const
+  {
+    if (outside ())
+      return true;
+    if (blockIdx.z == 0 || chroma == CUV_CHROMA_FILTER)
+      return false;
+
+    constexpr uint32_t GRAY = 0x80808080;
+    map ([=] (Bytes<16> bytes) {
+      return chroma == CUV_CHROMA_KEEP ? bytes : Bytes<16>{ { GRAY, GRAY, GRAY, GRAY } };
+    });
+    return true;
+  }
+
+  // Fills shared memory with `rows` rows of the source from row `top`, borders included, and
+  // synchronises the block. Each row starts `halo` bytes left of the tile and ends as far right of
+  // it; halo is a multiple of 16. Outside the plane only `reach` bytes on each side are filled.
+  __device__ __forceinline__ void stage (
+      Bytes<16> *shared, int top, int rows, int halo, int reach, CuvBorder border) const
+  {
+    const int pitch = TILE_WIDTH + 2 * halo, across = pitch / 16, left = x - halo;
+    const int whole = row_bytes / 16 * 16;
+
+    for (int i = threadIdx.x; i < rows * across; i += THREADS) {
+      const int from_x = left + i % across * 16;
+      if (from_x < 0 || from_x >= whole)
+        continue;
+      const int from_y = cuv_border_index (top + i / across, src.height, border);
+      const uint8_t *from = cuv_row (&src, from_y) + from_x;
+      if (from_y >= 0 && is_aligned (from, 16))
+        __pipeline_memcpy_async (&shared[i], from, 16);
+      else
+        shared[i] = from_y < 0 ? Bytes<16>{} : load_bytes<16> (from);
+    }
+    __pipeline_commit ();
+
+    // What is left goes byte by byte: the left border, then the row's ragged end and right border.
+    const int n_left = max (0, min (reach, -left));
+    const int n_edge = n_left + max (0, min (row_bytes + reach, left + pitch) - whole);
+    for (int i = threadIdx.x; i < rows * n_edge; i += THREADS) {
+      const int row = i / n_edge, at = i % n_edge - n_left + (i % n_edge < n_left ? 0 : whole);
+      ((uint8_t *) shared)[row * pitch + at - left] =
+          sample (border_byte (at, border), cuv_border_index (top + row, src.height, border));
+    }
+    __pipeline_wait_prior (0);
+    __syncthreads ();
+  }
+
+  // cuv_border_index for a byte position in a row of 8-bit samples.
+  __device__ int border_byte (int at, CuvBorder border) const
+  {
+    if (at >= 0 && at < row_bytes)
+      return at;
+    const int channel = (at % src.channels + src.channels) % src.channels;
+    const int pixel = cuv_border_index ((at - channel) / src.channels, src.width, border);
+    return pixel < 0 ? -1 : pixel * src.channels + channel;
+  }
+
+  __device__ uint8_t sample (int from_x, int from_y) const
+  {
+    return from_x < 0 || from_y < 0 ? 0 : cuv_row (&src, from_y)[from_x];
+  }
+};

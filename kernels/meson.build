@@ -1,0 +1,37 @@
+subdir('toolkit')
+
+kernel_sources = files(
+  'convert/convert.c',
+  'convert/plan.c',
+  'convolve/convolve.c',
+  'convolve/weights.c',
+  'copy/copy.c',
+  'core/runner.c',
+  'histeq/histeq.c',
+  'median/median.c',
+  'stats/stats.c',
+)
+kernel_deps = [cc.find_library('m')]
+
+if have_cuda
+  kernel_sources += compile_cuda.process(
+    'convert/convert.cu',
+    'convert/yuv420.cu',
+    'convolve/convolve.cu',
+    'convolve/dense.cu',
+    'convolve/separable.cu',
+    'copy/copy.cu',
+    'core/runner.cu',
+    'histeq/histeq.cu',
+    'median/median.cu',
+    'stats/stats.cu',
+  )
+  kernel_deps += cudart_dep
+endif
+
+kernel_args = ['-DCUV_HAVE_CUDA=@0@'.format(have_cuda.to_int())]
+kernels_dep = declare_dependency(
+  link_with: static_library('kernels', kernel_sources, c_args: kernel_args, dependencies: kernel_deps),
+  compile_args: kernel_args,
+  include_directories: '.',
+  dependencies: kernel_deps)

@@ -1,0 +1,47 @@
+/* The kernel check: CUDA against C on seeded random cases, or with --bench their timing. Each
+ * operation has one file, with a check_ function that makes one case and a bench_ function. */
+#pragma once
+
+#include "picture.h"
+
+typedef struct {
+  GRand *rand;
+  int index; /* Of the case, for walking through combinations. */
+  int width, height;
+  CuvRunner c, cuda;
+  int failures;
+} Check;
+
+typedef bool (*Operation) (
+    CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage *dst);
+
+/* A number from low to high, both included. */
+int check_pick (Check *check, int low, int high);
+#define CHECK_ONE_OF(check, array) (array)[check_pick (check, 0, G_N_ELEMENTS (array) - 1)]
+/* One of the formats that filters take. */
+const Format *check_filter_format (Check *check);
+
+/* Runs both versions on two frames, the second with the scratch memory that the first left. */
+void check_operation (Check *check, Operation operation, const void *params, const Format *in,
+    const Format *out, int tolerance, const char *description, ...) G_GNUC_PRINTF (7, 8);
+void check_fail (
+    Check *check, const Format *format, Fill fill, const char *description, const char *problem);
+
+typedef struct {
+  const char *name;
+  Operation operation;
+  const void *params;
+  const Format *in, *out; /* out is NULL for a measurement. */
+  Fill fill;
+  const char *peer; /* A function of npp.c, or NULL. */
+  int peer_size;
+} BenchRow;
+
+void bench_begin (Check *check, const char *program);
+void bench_row (Check *check, const BenchRow *row);
+
+#define FOR_EACH_OPERATION(X) X (copy) X (convert) X (median) X (convolve) X (histeq) X (stats)
+#define DECLARE_OPERATION(name)     \
+  void check_##name (Check *check); \
+  void bench_##name (Check *check);
+FOR_EACH_OPERATION (DECLARE_OPERATION)

@@ -1,0 +1,90 @@
+#include "check.h"
+
+typedef struct {
+  CuvConvert plan;
+  const Format *in, *out;
+} Conversion;
+
+static bool
+run (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage *dst)
+{
+  const Conversion *conversion = params;
+  const CuvImage from = split_components (conversion->in, src, dst->plane[0].width);
+  const CuvImage to = split_components (conversion->out, dst, dst->plane[0].width);
+
+  return CUV_RUN (cuv_convert, runner, &conversion->plan, &from, &to);
+}
+
+/* BT.709 as video has it. */
+static CuvColor
+usual_color (const Format *format)
+{
+  return (CuvColor){ format->model, 0.2126, 0.0722, format->model == CUV_MODEL_YUV, format->depth,
+    { format->halved[0], format->halved[1] }, { true, false } };
+}
+
+static CuvColor
+pick_color (Check *check, const Format *format)
+{
+  static const double matrices[][2] = { { 0.299, 0.114 }, { 0.2126, 0.0722 }, { 0.2627, 0.0593 } };
+  const double *matrix = CHECK_ONE_OF (check, matrices);
+  CuvColor color = usual_color (format);
+
+  color.kr = matrix[0];
+  color.kb = matrix[1];
+  color.limited = check_pick (check, 0, 1);
+  color.cosited[0] = check_pick (check, 0, 1);
+  color.cosited[1] = check_pick (check, 0, 1);
+  return color;
+}
+
+static void
+check_pair (Check *check, const Format *in, const Format *out, bool bilinear)
+{
+  const CuvColor from = pick_color (check, in), to = pick_color (check, out);
+  Conversion conversion = { .in = in, .out = out };
+
+  cuv_convert_plan (&conversion.plan, &from, &to, bilinear);
+  check_operation (check, run, &conversion, in, out, 0, "to %s, bilinear %d", out->name, bilinear);
+}
+
+void
+check_convert (Check *check)
+{
+  /* The tuned kernel's formats come first. */
+  static const Format *const in[] = { &nv12, &i420, &p010, &p016, &i420_10, &y42b, &y444, &yuy2,
+    &uyvy, &gray8, &gray12, &gray16, &rgb, &bgr, &rgba, &bgra, &rgbp };
+  static const Format *const out[] = { &rgb, &bgr, &rgba, &bgra, &rgbp, &gray8, &gray12, &gray16,
+    &nv12 };
+  const int i = check->index;
+
+  /* The lengths have no common factor, so counting through both lists reaches every pair. */
+  check_pair (
+      check, in[i % G_N_ELEMENTS (in)], out[i % G_N_ELEMENTS (out)], check_pick (check, 0, 1));
+  check_pair (check, in[check_pick (check, 0, 1)], out[check_pick (check, 0, 4)], false);
+}
+
+static void
+bench_pair (Check *check, const Format *in, const Format *out, bool bilinear, const char *peer)
+{
+  g_autofree char *name =
+      g_strdup_printf ("%s to %s%s", in->name, out->name, bilinear ? ", bilinear" : "");
+  const CuvColor from = usual_color (in), to = usual_color (out);
+  Conversion conversion = { .in = in, .out = out };
+
+  cuv_convert_plan (&conversion.plan, &from, &to, bilinear);
+  bench_row (check, &(BenchRow){ name, run, &conversion, in, out, FILL_NATURAL, peer, 0 });
+}
+
+void
+bench_convert (Check *check)
+{
+  bench_pair (check, &nv12, &rgb, false, "nv12_to_rgb");
+  bench_pair (check, &nv12, &bgra, false, NULL);
+  bench_pair (check, &nv12, &rgbp, false, NULL);
+  bench_pair (check, &nv12, &rgb, true, NULL);
+  bench_pair (check, &nv12, &gray8, false, NULL);
+  bench_pair (check, &p010, &rgb, false, NULL);
+  bench_pair (check, &yuy2, &nv12, false, NULL);
+  bench_pair (check, &rgb, &nv12, false, NULL);
+}

@@ -1,0 +1,24 @@
+#include "copy/copy.h"
+#include "check.h"
+
+static bool
+run (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage *dst)
+{
+  return CUV_RUN (cuv_copy, runner, src, dst);
+}
+
+void
+check_copy (Check *check)
+{
+  static const Format *const formats[] = { &gray8, &gray16, &nv12, &p010, &i420, &rgb, &rgba,
+    &rgbp };
+  const Format *format = CHECK_ONE_OF (check, formats);
+
+  check_operation (check, run, NULL, format, format, 0, "copy");
+}
+
+void
+bench_copy (Check *check)
+{
+  bench_row (check, &(BenchRow){ "Copy, NV12", run, NULL, &nv12, &nv12, FILL_NATURAL, NULL, 0 });
+}

@@ -1,0 +1,24 @@
+executable('check',
+  'bench.c',
+  'check.c',
+  'convert.c',
+  'convolve.c',
+  'copy.c',
+  'histeq.c',
+  'median.c',
+  'picture.c',
+  'stats.c',
+  dependencies: [kernels_dep, dependency('gmodule-no-export-2.0')])
+
+# NPP is behind a module, so that the checks also run where it is not installed.
+npp_root = get_option('npp_root') == '' ? cuda_root : get_option('npp_root')
+npp_args = npp_root == '/usr' ? [] : ['-isystem' + npp_root / 'include']
+have_npp = cc.has_header('nppi.h', args: npp_args, dependencies: cuda_headers_dep)
+if have_npp
+  npp_deps = [kernels_dep]
+  foreach name : ['nppc', 'nppicc', 'nppif', 'nppist']
+    npp_deps += cc.find_library(name, dirs: [npp_root / 'lib64', npp_root / 'lib'])
+  endforeach
+  shared_module('npp-peers', 'npp.c', name_prefix: '', c_args: npp_args, dependencies: npp_deps)
+endif
+summary('NPP in the benchmark', have_npp, bool_yn: true)

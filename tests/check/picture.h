@@ -1,0 +1,64 @@
+/* Test pictures that exist twice, with one layout: on the host and on the device. */
+#pragma once
+
+#include <cuda_runtime_api.h>
+#include <glib.h>
+
+#include "convert/convert.h"
+
+#define MUST(call)                                             \
+  do {                                                         \
+    const cudaError_t status_ = (call);                        \
+    if (status_ != cudaSuccess)                                \
+      g_error ("%s: %s", #call, cudaGetErrorString (status_)); \
+  } while (0)
+
+typedef struct {
+  const char *name;
+  CuvModel model;
+  int depth, shift;
+  bool halved[2];
+  /* Y U V or R G B A: the plane, and in samples the first position and the step. */
+  struct {
+    int plane, offset, step;
+  } component[CUV_MAX_PLANES];
+} Format;
+
+extern const Format gray8, gray12, gray16, nv12, p010, p016, i420, i420_10, y42b, y444, yuy2, uyvy,
+    rgb, bgr, rgba, bgra, rgbp;
+
+typedef enum {
+  FILL_NOISE,
+  FILL_NATURAL, /* Slopes and edges with a little noise. */
+  FILL_FLAT,
+  FILL_NEAR_ZERO,
+  FILL_NEAR_MAX,
+  FILL_EXTREMES,
+  N_FILLS
+} Fill;
+
+typedef struct {
+  const Format *format;
+  CuvImage host, device;
+  struct {
+    uint8_t *host, *device;
+    size_t size;
+  } block[CUV_MAX_PLANES];
+} Picture;
+
+/* With rand, each plane gets a random pitch and alignment; without, those of a decoder. A guarded
+ * picture has spare bytes around its planes. An unguarded one ends where its allocation does, so
+ * that memcheck sees any read beyond it. */
+void picture_init (
+    Picture *picture, const Format *format, int width, int height, GRand *rand, bool guarded);
+void picture_clear (Picture *picture);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Picture, picture_clear)
+
+void picture_fill (Picture *picture, Fill fill, GRand *rand);
+/* Sets every byte of both copies, guards included, to one pattern. */
+void picture_poison (Picture *picture);
+/* NULL if the copies agree and the guards are intact, else a description to free. */
+char *picture_compare (const Picture *picture, int tolerance);
+
+/* A picture's planes as one plane per component, which conversion wants. */
+CuvImage split_components (const Format *format, const CuvImage *image, int width);

@@ -1,0 +1,3 @@
+if have_cuda
+  subdir('check')
+endif
