@@ -13,6 +13,7 @@ add_project_arguments('-Wno-unused-parameter', '-Wshadow', '-Wmissing-prototypes
   '-ffp-contract=off', '-fno-math-errno', '-fvisibility=hidden', language: 'c')
 
 subdir('kernels')
+subdir('gst')
 if get_option('tests')
   subdir('tests')
 endif

@@ -28,7 +28,7 @@ typedef struct {
   int shift; /* Unused bits below them. */
 } CuvPlane;
 
-/* No plane has more rows, or more bytes in a row, than the first, rounded up to two pixels. */
+/* The first plane has the most rows, and the last the most channels. */
 typedef struct {
   int n_planes;
   CuvPlane plane[CUV_MAX_PLANES];

@@ -1,0 +1,32 @@
+/* For applications: where a frame is on the GPU. Link with -lgstcudavision-1.0. */
+#pragma once
+
+#include <gst/gst.h>
+
+G_BEGIN_DECLS
+
+#define GST_CUDA_VISION_API __attribute__ ((visibility ("default")))
+
+/* Made of plain types, and allocated by the library, so that ctypes can mirror its start. */
+typedef struct {
+  gint32 device; /* The GPU's number. */
+  gint32 n_planes;
+  gpointer context; /* The CUcontext that the memory belongs to. */
+  gpointer data; /* A device pointer. */
+  guint64 size; /* In bytes. */
+  guint64 offset[4]; /* Of each plane from data, in bytes. */
+  gint32 pitch[4]; /* Of each plane's rows, in bytes. */
+} GstCudaVisionFrame;
+
+/* Waits until the GPU has finished the buffer's picture, and says where it is. Works under
+ * video/x-raw(memory:CUDAMemory) caps, and under plain caps after an element of this plugin that
+ * runs on the GPU. Returns NULL for a buffer that is not on a GPU, or if the GPU has failed.
+ *
+ * The memory is for reading. It stays valid until gst_cuda_vision_frame_release, even if the buffer
+ * is unreferenced or the pipeline stopped. Finish your own GPU work on it before you release it. */
+GST_CUDA_VISION_API GstCudaVisionFrame *gst_cuda_vision_frame_acquire (
+    GstBuffer *buffer, const GstCaps *caps);
+
+GST_CUDA_VISION_API void gst_cuda_vision_frame_release (GstCudaVisionFrame *frame);
+
+G_END_DECLS

@@ -1,0 +1,31 @@
+/* From GStreamer's video formats to the planes that kernels see. */
+#pragma once
+
+#include <gst/video/video.h>
+
+#include "core/image.h"
+
+/* Parts of the format lists that elements give gst_cuda_vision_filter_class_add_pads. */
+#define GST_CUDA_VISION_YUV8 "NV12, I420, Y42B, Y444"
+#define GST_CUDA_VISION_DEEP_YUV "P010_10LE, P016_LE, I420_10LE"
+#define GST_CUDA_VISION_RGB "RGB, BGR, RGBA, BGRA, RGBx, BGRx, RGBP"
+#define GST_CUDA_VISION_GRAY "GRAY8, GRAY16_LE"
+
+/* gst_video_info_from_caps, but with a known range even where the caps tag only some of it. */
+gboolean gst_cuda_vision_info_from_caps (GstVideoInfo *info, const GstCaps *caps);
+
+/* The significant bits of a sample, given the bit-depth property. */
+gint gst_cuda_vision_depth (const GstVideoInfo *info, gint bit_depth);
+
+/* gst_video_frame_map for a buffer that may not be what its caps say. */
+gboolean gst_cuda_vision_frame_map (GstVideoFrame *frame, const GstVideoInfo *info,
+    GstBuffer *buffer, GstMapFlags flags, GError **error);
+
+/* Whether a reader that ignores GstVideoMeta would see this buffer's picture, and nothing else. */
+gboolean gst_cuda_vision_has_default_layout (GstBuffer *buffer, const GstVideoInfo *info);
+
+/* The samples of a mapped frame that a rectangle inside it touches, or all of them for NULL. */
+CuvImage gst_cuda_vision_planes (const GstVideoFrame *frame, const CuvRect *rect, gint bit_depth);
+
+/* The same samples as one plane per component, in the order Y U V or R G B A. */
+CuvImage gst_cuda_vision_components (const GstVideoInfo *info, const CuvImage *planes);

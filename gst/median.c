@@ -1,0 +1,66 @@
+/* cudamedian: removes speckle and keeps edges.
+ *
+ *   gst-launch-1.0 videotestsrc num-buffers=100 ! cudamedian size=5 ! fakesink
+ */
+#include "median/median.h"
+#include "base/filter.h"
+#include "elements.h"
+
+#define DEFAULT_SIZE 3
+#define FORMATS GST_CUDA_VISION_YUV8 ", GRAY8"
+
+G_DECLARE_FINAL_TYPE (
+    GstCudaVisionMedian, gst_cuda_vision_median, GST, CUDA_VISION_MEDIAN, GstCudaVisionFilter)
+
+struct _GstCudaVisionMedian {
+  GstCudaVisionFilter parent;
+  CuvMedian params;
+};
+
+G_DEFINE_TYPE (GstCudaVisionMedian, gst_cuda_vision_median, GST_TYPE_CUDA_VISION_FILTER)
+GST_ELEMENT_REGISTER_DEFINE (
+    cudamedian, "cudamedian", GST_RANK_NONE, gst_cuda_vision_median_get_type ())
+
+static gboolean
+configure (GstCudaVisionFilter *filter, GError **error)
+{
+  const gint size = GST_CUDA_VISION_MEDIAN (filter)->params.size;
+
+  return size % 2 || GST_CUDA_VISION_REFUSE (error, "size: %d is even; it must be odd", size);
+}
+
+static bool
+process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, const CuvImage *dst)
+{
+  return CUV_RUN (cuv_median, runner, &GST_CUDA_VISION_MEDIAN (filter)->params, src, dst);
+}
+
+static void
+gst_cuda_vision_median_init (GstCudaVisionMedian *self)
+{
+}
+
+static void
+gst_cuda_vision_median_class_init (GstCudaVisionMedianClass *klass)
+{
+  static const GEnumValue chroma[] = {
+    { CUV_CHROMA_FILTER, "Filter it like luma", "filter" },
+    { CUV_CHROMA_KEEP, "Leave it unchanged", "keep" },
+    { 0 },
+  };
+
+  gst_cuda_vision_install (klass, offsetof (GstCudaVisionMedian, params.size),
+      g_param_spec_int ("size", "Size", "Side of the square window, an odd number", 3,
+          CUV_MEDIAN_MAX_SIZE, DEFAULT_SIZE, GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaVisionMedian, params.chroma),
+      g_param_spec_enum ("chroma", "Chroma", "What to do with the colour of YUV",
+          g_enum_register_static ("GstCudaVisionMedianChroma", chroma), CUV_CHROMA_FILTER,
+          GST_CUDA_VISION_CONTROLLABLE));
+
+  klass->parent_class.configure = configure;
+  klass->parent_class.process = process;
+  gst_cuda_vision_filter_class_add_pads (&klass->parent_class, FORMATS, FORMATS);
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA median filter",
+      "Filter/Effect/Video/Hardware", "Replaces each sample by the median of its neighbourhood",
+      GST_CUDA_VISION_AUTHOR);
+}

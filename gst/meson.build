@@ -1,0 +1,41 @@
+gst_deps = [
+  dependency('gstreamer-base-1.0', version: gst_version),
+  dependency('gstreamer-video-1.0', version: gst_version),
+]
+shared_sources = files(
+  'base/backend.c',
+  'base/filter.c',
+  'base/format.c',
+  'base/negotiation.c',
+  'base/settings.c',
+  'device/device.c',
+  'results/json.c',
+  'results/results.c',
+  'text/kernel.c',
+  'text/lists.c',
+)
+element_sources = files(
+  'convert.c',
+  'convolve.c',
+  'histeq.c',
+  'median.c',
+  'stats.c',
+)
+
+if have_cuda
+  gst_deps += declare_dependency(
+    compile_args: '-DGST_USE_UNSTABLE_API',
+    dependencies: [cuda_headers_dep, dependency('gstreamer-cuda-1.0', version: gst_version)])
+  shared_sources += files('device/cuda.c', 'device/memory.c')
+else
+  shared_sources += files('device/nocuda.c')
+endif
+
+plugin = shared_module('gstcudavision', 'plugin.c', shared_sources, element_sources,
+  c_args: ['-DPACKAGE="@0@"'.format(meson.project_name()), '-DVERSION="@0@"'.format(meson.project_version())],
+  link_args: ['-Wl,--exclude-libs,ALL'],
+  dependencies: [gst_deps, kernels_dep],
+  install: true,
+  install_dir: get_option('libdir') / 'gstreamer-1.0')
+
+subdir('api')

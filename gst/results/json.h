@@ -1,0 +1,7 @@
+#pragma once
+
+#include <gst/gst.h>
+
+/* A result as one line of JSON, the same in every locale. Unknown times and numbers that are not
+ * finite are null. */
+gchar *gst_cuda_vision_to_json (const GstStructure *result);
