@@ -1,3 +1,5 @@
+subdir('elements')
 if have_cuda
   subdir('check')
+  subdir('trace')
 endif

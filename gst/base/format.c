@@ -5,18 +5,21 @@
 gboolean
 gst_cuda_vision_info_from_caps (GstVideoInfo *info, const GstCaps *caps)
 {
-  const gchar *text = gst_structure_get_string (gst_caps_get_structure (caps, 0), "colorimetry");
+  const GstStructure *structure = gst_caps_get_structure (caps, 0);
+  const gchar *colorimetry = gst_structure_get_string (structure, "colorimetry");
+  const gchar *site = gst_structure_get_string (structure, "chroma-site");
   GstVideoColorimetry tagged = { 0 };
+  GstVideoInfo usual;
 
   if (!gst_video_info_from_caps (info, caps))
     return FALSE;
 
-  /* GStreamer drops the whole tag if it lacks a matrix, as full-range H.264 often does. */
-  if (text && gst_video_colorimetry_from_string (&tagged, text) && tagged.range)
-    info->colorimetry.range = tagged.range;
-  if (!info->colorimetry.range)
-    info->colorimetry.range =
-        GST_VIDEO_INFO_IS_YUV (info) ? GST_VIDEO_COLOR_RANGE_16_235 : GST_VIDEO_COLOR_RANGE_0_255;
+  /* GStreamer may drop both tags if there is no matrix, as in much full-range H.264. */
+  gst_video_info_set_format (&usual, GST_VIDEO_INFO_FORMAT (info), info->width, info->height);
+  if (colorimetry)
+    gst_video_colorimetry_from_string (&tagged, colorimetry);
+  info->colorimetry.range = tagged.range ? tagged.range : usual.colorimetry.range;
+  info->chroma_site = site ? gst_video_chroma_site_from_string (site) : usual.chroma_site;
   return TRUE;
 }
 
@@ -74,7 +77,9 @@ gst_cuda_vision_components (const GstVideoInfo *info, const CuvImage *planes)
     CuvPlane *plane = &image.plane[i];
 
     *plane = planes->plane[GST_VIDEO_INFO_COMP_PLANE (info, i)];
-    plane->data += GST_VIDEO_INFO_COMP_POFFSET (info, i);
+    /* GStreamer gives the V of P010 and P016 an offset of 1, in samples, and all others in bytes.
+     */
+    plane->data += GST_ROUND_UP_N (GST_VIDEO_INFO_COMP_POFFSET (info, i), plane->bytes);
     plane->channels = GST_VIDEO_INFO_COMP_PSTRIDE (info, i) / plane->bytes;
     plane->width = GST_VIDEO_INFO_COMP_WIDTH (info, i);
   }

@@ -11,7 +11,7 @@
 #define GST_CUDA_VISION_RGB "RGB, BGR, RGBA, BGRA, RGBx, BGRx, RGBP"
 #define GST_CUDA_VISION_GRAY "GRAY8, GRAY16_LE"
 
-/* gst_video_info_from_caps, but with a known range even where the caps tag only some of it. */
+/* gst_video_info_from_caps, but the range and the chroma site are always known. */
 gboolean gst_cuda_vision_info_from_caps (GstVideoInfo *info, const GstCaps *caps);
 
 /* The significant bits of a sample, given the bit-depth property. */

@@ -1,0 +1,74 @@
+"""Options, the GPU fixtures, and the closing count."""
+
+import os
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+import support
+
+
+def pytest_addoption(parser):
+    parser.addoption("--require-gpu", action="store_true", help="a skipped test is a failure")
+    parser.addoption("--clips", type=Path, help="a folder of more H.264 clips to run the chain on")
+
+
+def pytest_report_header():
+    return f"GStreamer {'.'.join(map(str, support.gstreamer_version()))}, {support.BUILD}"
+
+
+def pytest_generate_tests(metafunc):
+    if "video" in metafunc.fixturenames:
+        folder = metafunc.config.getoption("--clips")
+        more = (
+            [path for path in sorted(folder.iterdir()) if support.is_h264(path)] if folder else []
+        )
+        metafunc.parametrize("video", [support.CLIP, *more], ids=lambda path: path.name)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    report = (yield).get_result()
+    if report.skipped and item.config.getoption("--require-gpu"):
+        report.outcome = "failed"
+        report.longrepr = f"--require-gpu: {report.longrepr[2]}"
+
+
+def pytest_terminal_summary(terminalreporter):
+    reasons = Counter(report.longrepr[2] for report in terminalreporter.stats.get("skipped", []))
+    for reason, count in reasons.items():
+        terminalreporter.write_line(f"{reason} ({count} tests)")
+
+
+def pytest_unconfigure(config):
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and "PYTEST_XDIST_WORKER" not in os.environ:
+        passed, failed, errors, skipped = (
+            len(reporter.stats.get(key, [])) for key in ("passed", "failed", "error", "skipped")
+        )
+        print(f"{passed} passed, {failed + errors} failed, {skipped} skipped")
+
+
+@pytest.fixture(scope="session")
+def gpu():
+    """Skips the test if the plugin finds no GPU. Any other failure is the test's to show."""
+    probe = support.launch(
+        "videotestsrc num-buffers=1 ! cudamedian backend=cuda ! fakesink", ok=None
+    )
+    for line in probe.stderr.splitlines():
+        if "needs a usable GPU" in line:
+            pytest.skip(line.split(": ", 3)[-1])
+
+
+@pytest.fixture(scope="session")
+def decoder(gpu):
+    if support.run(["gst-inspect-1.0", "--exists", "nvh264dec"], ok=None).returncode:
+        pytest.skip("there is no hardware decoder")
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def backend(request):
+    if request.param == "cuda":
+        request.getfixturevalue("gpu")
+    return request.param

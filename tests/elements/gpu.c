@@ -1,0 +1,298 @@
+/* What only the GPU backend has: device memory, streams and contexts. */
+#include <cuda_runtime_api.h>
+#include <cudavision.h>
+
+#include "device/compat.h"
+#include "rig.h"
+
+#define CAPS RAW ("NV12", 322, 243)
+#define CUDA_MEMORY "video/x-raw(memory:CUDAMemory)"
+#define CUDA_CAPS CUDA_MEMORY ",framerate=25/1,format=NV12,width=322,height=243"
+#define MUST(call) g_assert_cmpint (call, ==, cudaSuccess)
+
+static GstCudaContext *
+cuda_context (void)
+{
+  return g_value_get_object (gst_structure_get_value (
+      gst_context_get_structure (shared_context ()), GST_CUDA_CONTEXT_TYPE));
+}
+
+static GstBufferPool *
+new_cuda_pool (GstCudaContext *context, GstCudaStream *stream, const gchar *caps_text)
+{
+  g_autoptr (GstCaps) caps = gst_caps_from_string (caps_text);
+  GstBufferPool *pool = gst_cuda_buffer_pool_new (context);
+  GstStructure *config = gst_buffer_pool_get_config (pool);
+
+  gst_buffer_pool_config_set_params (config, caps, info_of (caps_text).size, 0, 0);
+  if (stream) {
+    gst_buffer_pool_config_set_cuda_stream (config, stream);
+  }
+  g_assert_true (
+      gst_buffer_pool_set_config (pool, config) && gst_buffer_pool_set_active (pool, TRUE));
+  return pool;
+}
+
+static GstBuffer *
+to_cuda_memory (GstCudaContext *context, const gchar *caps, GstBuffer *plain)
+{
+  g_autoptr (GstBufferPool) pool = new_cuda_pool (context, NULL, caps);
+  const GstVideoInfo info = info_of (caps);
+  GstVideoFrame from, to;
+  GstBuffer *buffer;
+
+  g_assert_cmpint (gst_buffer_pool_acquire_buffer (pool, &buffer, NULL), ==, GST_FLOW_OK);
+  g_assert_true (gst_video_frame_map (&from, &info, plain, GST_MAP_READ));
+  g_assert_true (gst_video_frame_map (&to, &info, buffer, GST_MAP_WRITE));
+  g_assert_true (gst_video_frame_copy (&to, &from));
+  gst_video_frame_unmap (&from);
+  gst_video_frame_unmap (&to);
+  gst_buffer_pool_set_active (pool, FALSE);
+  return buffer;
+}
+
+static GstBuffer *
+on_cpu (const gchar *description, const gchar *in_caps, const gchar *out_caps, GstBuffer *input)
+{
+  backend = "cpu";
+  g_autoptr (Rig) rig = rig_new (description, in_caps, out_caps);
+  backend = "cuda";
+  return rig_process (rig, input);
+}
+
+static void
+expect_same_results (GstBuffer *want, GstBuffer *got)
+{
+  GstCustomMeta *metas[] = { gst_buffer_get_custom_meta (want, "GstCudaVisionMeta"),
+    gst_buffer_get_custom_meta (got, "GstCudaVisionMeta") };
+  g_autoptr (GstStructure) cpu = NULL;
+
+  if (!metas[0])
+    return;
+  g_assert_true (gst_structure_get (
+      gst_custom_meta_get_structure (metas[0]), "it", GST_TYPE_STRUCTURE, &cpu, NULL));
+  gst_structure_set (cpu, "backend", G_TYPE_STRING, "cuda", NULL);
+  g_assert_true (gst_structure_is_equal (cpu,
+      gst_value_get_structure (
+          gst_structure_get_value (gst_custom_meta_get_structure (metas[1]), "it"))));
+}
+
+/* From and to both kinds of memory, where the formats allow it. */
+static void
+expect_like_cpu (
+    const gchar *description, const gchar *in_format, const gchar *out_format, const gchar *size)
+{
+  g_autofree gchar *plain_in =
+      g_strdup_printf ("video/x-raw,framerate=25/1,format=%s,%s", in_format, size);
+  g_autofree gchar *cuda_in =
+      g_strdup_printf (CUDA_MEMORY ",framerate=25/1,format=%s,%s", in_format, size);
+  g_autofree gchar *plain_out = g_strdup_printf ("video/x-raw,format=%s", out_format);
+  g_autofree gchar *cuda_out = g_strdup_printf (CUDA_MEMORY ",format=%s", out_format);
+  g_autoptr (GstBuffer) plain = noise (plain_in, 1);
+  g_autoptr (GstBuffer) want = on_cpu (description, plain_in, plain_out, plain);
+
+  for (gint kinds = 0; kinds < 4; kinds++) {
+    const gboolean from_cuda = kinds / 2, to_cuda = kinds % 2;
+    if ((from_cuda && g_str_has_prefix (in_format, "GRAY")) ||
+        (to_cuda && g_str_has_prefix (out_format, "GRAY")))
+      continue;
+
+    g_autoptr (Rig) rig =
+        rig_new (description, from_cuda ? cuda_in : plain_in, to_cuda ? cuda_out : plain_out);
+    g_autoptr (GstBuffer) input =
+        from_cuda ? to_cuda_memory (cuda_context (), cuda_in, plain) : gst_buffer_ref (plain);
+    g_autoptr (GstBuffer) got = rig_process (rig, input);
+
+    g_assert_cmpint (gst_is_cuda_memory (gst_buffer_peek_memory (got, 0)), ==, to_cuda);
+    if (!rig_same_output (rig, want, got))
+      g_error ("%s differs for %s to %s, %s, memory %d", description, in_format, out_format, size,
+          kinds);
+    expect_same_results (want, got);
+  }
+}
+
+static GStrv
+formats_of (const gchar *description, const gchar *pad_name)
+{
+  g_autoptr (GstElement) element = parse (description, TRUE);
+  g_autoptr (GstCaps) caps =
+      gst_pad_template_get_caps (gst_element_get_pad_template (element, pad_name));
+  const GValue *list = gst_structure_get_value (
+      gst_caps_get_structure (caps, gst_caps_get_size (caps) - 1), "format");
+  GStrv formats = g_new0 (gchar *, gst_value_list_get_size (list) + 1);
+
+  for (guint i = 0; i < gst_value_list_get_size (list); i++)
+    formats[i] = g_value_dup_string (gst_value_list_get_value (list, i));
+  return formats;
+}
+
+static void
+every_format_agrees_with_the_cpu (void)
+{
+  for (const gchar *const *element = every_element; *element; element++) {
+    if (g_str_has_prefix (*element, "cudanv12convert"))
+      continue;
+
+    g_autofree gchar *description = g_strconcat (*element, " name=it", NULL);
+    g_auto (GStrv) formats = formats_of (description, "sink");
+    for (gchar **format = formats; *format; format++) {
+      expect_like_cpu (description, *format, *format, "width=320,height=48");
+      expect_like_cpu (description, *format, *format, "width=67,height=35");
+    }
+  }
+}
+
+static void
+every_conversion_agrees_with_the_cpu (void)
+{
+  g_auto (GStrv) inputs = formats_of ("cudanv12convert @", "sink");
+  g_auto (GStrv) outputs = formats_of ("cudanv12convert @", "src");
+
+  for (gchar **in = inputs; *in; in++)
+    for (gchar **out = outputs; *out; out++)
+      expect_like_cpu ("cudanv12convert @", *in, *out, "width=67,height=35");
+}
+
+static void
+dawdle (void *data)
+{
+  g_usleep (500);
+}
+
+/* Fills a buffer with `value` on a stream, but only after a delay. */
+static void
+produce_slowly (GstBuffer *buffer, cudaStream_t stream, guint8 value, gboolean wait)
+{
+  GstMapInfo map;
+
+  g_assert_true (gst_buffer_map (buffer, &map, GST_MAP_WRITE | GST_MAP_CUDA));
+  g_assert_true (gst_cuda_context_push (cuda_context ()));
+  if (value % 8 < 4)
+    MUST (cudaLaunchHostFunc (stream, dawdle, NULL));
+  MUST (cudaMemsetAsync (map.data, value, map.size, stream));
+  if (wait)
+    MUST (cudaStreamSynchronize (stream));
+  g_assert_true (gst_cuda_context_pop (NULL));
+  gst_buffer_unmap (buffer, &map);
+}
+
+/* The producer is sometimes slower than the element and sometimes faster, and recycles its buffer
+ * at once. So the element has to wait for its writes, and it for the element's reads. */
+static void
+frames_from_another_stream_are_never_stale_or_torn (void)
+{
+  g_autoptr (Rig) rig =
+      rig_new ("cudaconvolve @ filter=box size=255 ! cudamedian @", CUDA_CAPS, NULL);
+  GstCudaStream *shared = gst_cuda_stream_new (cuda_context ());
+  g_autoptr (GstBufferPool) pool = new_cuda_pool (cuda_context (), shared, CUDA_CAPS);
+  g_autoptr (GstBuffer) want = noise (CAPS, 1);
+  cudaStream_t own;
+
+  g_assert_true (gst_cuda_context_push (cuda_context ()));
+  MUST (cudaStreamCreateWithFlags (&own, cudaStreamNonBlocking));
+  for (gint i = 0; i < 500; i++) {
+    GstBuffer *buffer;
+
+    g_assert_cmpint (gst_buffer_pool_acquire_buffer (pool, &buffer, NULL), ==, GST_FLOW_OK);
+    produce_slowly (buffer, shared ? gst_cuda_stream_get_handle (shared) : own, i, !shared);
+    g_assert_cmpint (gst_harness_push (rig->harness, buffer), ==, GST_FLOW_OK);
+  }
+  for (gint i = 0; i < 500; i++) {
+    g_autoptr (GstBuffer) got = gst_harness_pull (rig->harness);
+
+    gst_buffer_memset (want, 0, i, gst_buffer_get_size (want));
+    g_assert_true (same_picture (CAPS, want, got));
+  }
+  MUST (cudaStreamDestroy (own));
+  g_assert_true (gst_cuda_context_pop (NULL));
+  gst_buffer_pool_set_active (pool, FALSE);
+  gst_clear_cuda_stream (&shared);
+}
+
+static void
+the_chain_follows_its_input_to_another_context (void)
+{
+  g_autoptr (Rig) rig = rig_new (CHAIN, CUDA_CAPS, NULL);
+  GstCudaContext *other = gst_cuda_context_new (0);
+
+  for (gint i = 0; i < 6; i++) {
+    GstCudaContext *context = i / 2 == 1 ? other : cuda_context ();
+    g_autoptr (GstBuffer) plain = noise (CAPS, i);
+    g_autoptr (GstBuffer) input = to_cuda_memory (context, CUDA_CAPS, plain);
+    g_autoptr (GstBuffer) want = on_cpu (CHAIN, CAPS, NULL, plain);
+    g_autoptr (GstBuffer) got = rig_process (rig, input);
+    g_autoptr (GstCaps) caps = gst_pad_get_current_caps (rig->harness->sinkpad);
+    GstCudaVisionFrame *frame = gst_cuda_vision_frame_acquire (got, caps);
+
+    g_assert_true (frame->context == gst_cuda_context_get_handle (context));
+    g_assert_true (rig_same_output (rig, want, got));
+    gst_cuda_vision_frame_release (frame);
+  }
+  gst_object_unref (other);
+}
+
+static void
+plain_output_behaves_like_system_memory (void)
+{
+  g_autoptr (GstBuffer) input = noise (CAPS, 1);
+  g_autoptr (GstBuffer) want = on_cpu ("cudamedian @", CAPS, NULL, input);
+  g_autoptr (GstBuffer) got = process_once ("cudamedian @", CAPS, input);
+  guint8 bytes[100];
+
+  /* A part of it, before anything has mapped it, and after its element is gone. */
+  GstBuffer *part = gst_buffer_copy_region (got, GST_BUFFER_COPY_MEMORY, 1000, sizeof bytes);
+  gst_buffer_extract (want, 1000, bytes, sizeof bytes);
+  g_assert_cmpint (gst_buffer_memcmp (part, 0, bytes, sizeof bytes), ==, 0);
+  gst_buffer_unref (part);
+
+  g_autoptr (GstBuffer) copy = gst_buffer_copy_deep (got);
+  g_assert_true (same_picture (CAPS, want, copy));
+
+  /* What the CPU draws on it reaches the next element, along with the rest. */
+  gst_buffer_memset (want, 5000, 255, 2000);
+  gst_buffer_memset (got, 5000, 255, 2000);
+  g_autoptr (GstBuffer) want_next = on_cpu ("cudahisteq @", CAPS, NULL, want);
+  g_autoptr (GstBuffer) got_next = process_once ("cudahisteq @", CAPS, got);
+  g_assert_true (same_picture (CAPS, want_next, got_next));
+}
+
+static void
+applications_get_a_finished_device_pointer (void)
+{
+  static const gchar *const outputs[] = { CAPS, CUDA_CAPS };
+  g_autoptr (GstBuffer) input = noise (CAPS, 1);
+  g_autoptr (GstBuffer) want = on_cpu ("cudamedian @ size=7", CAPS, NULL, input);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (outputs); i++) {
+    g_autoptr (GstCaps) caps = gst_caps_from_string (outputs[i]);
+    Rig *rig = rig_new ("cudamedian @ size=7", CAPS, outputs[i]);
+    GstBuffer *output = rig_process (rig, input);
+    GstCudaVisionFrame *frame = gst_cuda_vision_frame_acquire (output, caps);
+
+    gst_buffer_unref (output);
+    rig_free (rig);
+    g_assert_cmpint (frame->device, ==, 0);
+    g_assert_cmpint (frame->n_planes, ==, 2);
+
+    guint8 *bytes = g_malloc (frame->size);
+    g_autoptr (GstBuffer) got = gst_buffer_new_wrapped (bytes, frame->size);
+    g_assert_cmpint (CuCtxPushCurrent (frame->context), ==, CUDA_SUCCESS);
+    MUST (cudaMemcpy (bytes, frame->data, frame->size, cudaMemcpyDeviceToHost));
+    g_assert_true (gst_cuda_context_pop (NULL));
+    gst_buffer_add_video_meta_full (got, 0, GST_VIDEO_FORMAT_NV12, 322, 243, 2,
+        (gsize[4]){ frame->offset[0], frame->offset[1] }, frame->pitch);
+    g_assert_true (same_picture (CAPS, want, got));
+    gst_cuda_vision_frame_release (frame);
+  }
+}
+
+void
+add_gpu_tests (void)
+{
+  ADD_GPU_TEST (every_format_agrees_with_the_cpu);
+  ADD_GPU_TEST (every_conversion_agrees_with_the_cpu);
+  ADD_GPU_TEST (frames_from_another_stream_are_never_stale_or_torn);
+  ADD_GPU_TEST (the_chain_follows_its_input_to_another_context);
+  ADD_GPU_TEST (plain_output_behaves_like_system_memory);
+  ADD_GPU_TEST (applications_get_a_finished_device_pointer);
+}

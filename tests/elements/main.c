@@ -1,0 +1,26 @@
+/* The elements in GstHarness. A test's path starts with its backend, /cpu or /cuda. tests/run runs
+ * each path in a process of its own, and skips /cuda without a GPU. */
+#include <locale.h>
+
+#include "rig.h"
+
+int
+main (int argc, char **argv)
+{
+  setlocale (LC_ALL, "");
+  g_test_init (&argc, &argv, NULL);
+  gst_init (NULL, NULL);
+
+  add_buffer_tests ();
+  add_lifecycle_tests ();
+  add_property_tests ();
+  add_result_tests ();
+#if CUV_HAVE_CUDA
+  add_gpu_tests ();
+#endif
+
+  const int status = g_test_run ();
+  /* The leaks tracer reports from here. */
+  gst_deinit ();
+  return status;
+}

@@ -1,0 +1,12 @@
+executable('elements',
+  'buffers.c',
+  'lifecycle.c',
+  'main.c',
+  'properties.c',
+  'results.c',
+  'rig.c',
+  have_cuda ? 'gpu.c' : [],
+  include_directories: '../../gst',
+  dependencies: [gst_deps, api_dep, kernels_dep,
+    dependency('gstreamer-check-1.0'),
+    dependency('gstreamer-controller-1.0')])

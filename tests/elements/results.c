@@ -1,0 +1,100 @@
+/* How results reach an application. */
+#include "rig.h"
+
+#define CAPS RAW ("I420", 64, 48)
+
+static const GstStructure *
+result_in (GstBuffer *buffer, const gchar *element)
+{
+  GstCustomMeta *meta = gst_buffer_get_custom_meta (buffer, "GstCudaVisionMeta");
+  const GValue *value =
+      meta ? gst_structure_get_value (gst_custom_meta_get_structure (meta), element) : NULL;
+
+  return value ? gst_value_get_structure (value) : NULL;
+}
+
+static guint64
+total (const GstStructure *result, const gchar *field)
+{
+  guint64 value;
+
+  g_assert_true (gst_structure_get_uint64 (result, field, &value));
+  return value;
+}
+
+static void
+message_and_meta_agree_and_add_up (void)
+{
+  g_autoptr (Rig) rig = rig_new (
+      "cudastats @ name=before measure=basic+histogram ! cudaconvolve @ kernel=0 bias=7 ! cudastats @ name=after post-messages=false ! cudanv12convert @",
+      CAPS, NULL);
+  g_autoptr (GstBuffer) input = noise (CAPS, 1);
+
+  GST_BUFFER_PTS (input) = 3 * GST_SECOND;
+  g_autoptr (GstBuffer) output = rig_process (rig, input);
+  g_autoptr (GstMessage) message = gst_bus_pop_filtered (rig->bus, GST_MESSAGE_ELEMENT);
+  const GstStructure *before = result_in (output, "before"), *after = result_in (output, "after");
+
+  g_assert_true (gst_structure_has_name (before, "cudastats"));
+  g_assert_true (gst_structure_is_equal (before, gst_message_get_structure (message)));
+  g_assert_null (gst_bus_pop_filtered (rig->bus, GST_MESSAGE_ELEMENT));
+  g_assert_cmpstr (gst_structure_get_string (before, "backend"), ==, backend);
+  g_assert_cmpuint (
+      gst_value_array_get_size (gst_structure_get_value (before, "v-histogram")), ==, 256);
+  g_assert_cmpuint (total (after, "y-sum"), ==, 7 * 64 * 48);
+  g_assert_cmpuint (total (after, "u-sum"), ==, total (before, "u-sum"));
+}
+
+static void
+times_follow_the_segment (void)
+{
+  g_autoptr (Rig) rig = rig_new ("cudastats @ name=it", CAPS, NULL);
+  g_autoptr (GstBuffer) input = noise (CAPS, 1);
+  GstSegment segment;
+
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  segment.start = 1000;
+  segment.time = 50000;
+  segment.base = 700000;
+  gst_harness_push_event (rig->harness, gst_event_new_segment (&segment));
+  GST_BUFFER_PTS (input) = 1020;
+  GST_BUFFER_DURATION (input) = 3;
+
+  g_autoptr (GstBuffer) output = rig_process (rig, input);
+  const GstStructure *result = result_in (output, "it");
+  g_assert_cmpuint (total (result, "timestamp"), ==, 1020);
+  g_assert_cmpuint (total (result, "stream-time"), ==, 50020);
+  g_assert_cmpuint (total (result, "running-time"), ==, 700020);
+  g_assert_cmpuint (total (result, "duration"), ==, 3);
+}
+
+static void
+the_interval_thins_results_without_drift (void)
+{
+  static const struct {
+    guint ms;
+    gboolean measured;
+  } frames[] = { { 0, TRUE }, { 40, FALSE }, { 80, FALSE }, { 120, TRUE }, { 160, FALSE },
+    { 200, TRUE }, { 950, TRUE }, { 990, FALSE },
+    /* A seek. */ { 10, TRUE }, { 50, FALSE } };
+  g_autoptr (Rig) rig = rig_new ("cudastats @ name=it interval=100000000", CAPS, NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (frames); i++) {
+    g_autoptr (GstBuffer) input = noise (CAPS, i);
+
+    GST_BUFFER_PTS (input) = frames[i].ms * GST_MSECOND;
+    g_autoptr (GstBuffer) output = rig_process (rig, input);
+    g_assert_true (same_picture (CAPS, input, output));
+    g_assert_cmpint (result_in (output, "it") != NULL, ==, frames[i].measured);
+    if (frames[i].measured)
+      g_assert_cmpuint (total (result_in (output, "it"), "frame"), ==, i);
+  }
+}
+
+void
+add_result_tests (void)
+{
+  ADD_TEST (message_and_meta_agree_and_add_up);
+  ADD_TEST (times_follow_the_segment);
+  ADD_TEST (the_interval_thins_results_without_drift);
+}

@@ -1,0 +1,58 @@
+/* What the element tests share. */
+#pragma once
+
+#include <gst/check/gstharness.h>
+#include <gst/video/video.h>
+
+#define CHAIN \
+  "cudamedian @ ! cudahisteq @ mode=clahe ! cudaconvolve @ filter=sharpen ! cudastats @ ! cudanv12convert @"
+#define RAW(format, width, height) \
+  "video/x-raw,framerate=25/1,format=" format ",width=" #width ",height=" #height
+
+/* One of each element that keeps the size, ending in NULL. */
+extern const gchar *const every_element[];
+
+/* The running test's: "cpu" or "cuda". */
+extern const gchar *backend;
+
+void add_test (const gchar *backend_name, const gchar *name, GTestFunc test);
+#define ADD_GPU_TEST(test) add_test ("cuda", #test, test)
+#define ADD_TEST(test) (add_test ("cpu", #test, test), ADD_GPU_TEST (test))
+
+void add_buffer_tests (void);
+void add_gpu_tests (void);
+void add_lifecycle_tests (void);
+void add_property_tests (void);
+void add_result_tests (void);
+
+/* A launch line as a bin or a pipeline, with each @ set to the backend. On the GPU it has the
+ * context that all of a test's elements share, because making one is slow. */
+GstElement *parse (const gchar *description, gboolean as_pipeline);
+GstContext *shared_context (void);
+
+typedef struct {
+  GstHarness *harness;
+  GstBus *bus;
+  GstElement *element; /* The one named "it", if any. */
+} Rig;
+
+/* With out_caps NULL, the sink takes anything. */
+Rig *rig_new (const gchar *description, const gchar *in_caps, const gchar *out_caps);
+void rig_free (Rig *rig);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Rig, rig_free)
+
+/* The output for a buffer that the caller keeps a reference to, which makes it read-only. */
+GstBuffer *rig_process (Rig *rig, GstBuffer *buffer);
+/* The same, from a rig of its own. */
+GstBuffer *process_once (const gchar *description, const gchar *caps, GstBuffer *buffer);
+
+/* Takes the next error or warning from the bus, which must be of that type and contain `text`. */
+void rig_expect (Rig *rig, GstMessageType type, const gchar *text);
+
+GstVideoInfo info_of (const gchar *caps);
+/* A frame of seeded noise in the default layout, with zeros in its padding. */
+GstBuffer *noise (const gchar *caps, guint32 seed);
+/* Both buffers hold a picture with these caps, in any layout. */
+gboolean same_picture (const gchar *caps, GstBuffer *a, GstBuffer *b);
+/* The same for the rig's current output caps. */
+gboolean rig_same_output (Rig *rig, GstBuffer *a, GstBuffer *b);

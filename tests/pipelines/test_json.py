@@ -1,0 +1,62 @@
+"""The results file."""
+
+import frames
+from support import feed, launch, quote, read_results, run
+
+SOURCE = "videotestsrc num-buffers=3 ! video/x-raw,format=GRAY8,framerate=25/1"
+
+
+def test_each_frame_has_a_line_with_the_common_fields(backend, tmp_path):
+    (tmp_path / "out").write_text("old\n" * 1000)
+    launch(
+        f"{SOURCE} ! cudastats name=it backend={backend} measure=0 location={tmp_path}/out ! fakesink"
+    )
+    assert read_results(tmp_path / "out") == [
+        {
+            "element": "it",
+            "frame": frame,
+            "timestamp": frame * 40_000_000,
+            "stream-time": frame * 40_000_000,
+            "running-time": frame * 40_000_000,
+            "duration": 40_000_000,
+            "backend": backend,
+        }
+        for frame in range(3)
+    ]
+
+
+def test_unknown_times_are_null(tmp_path):
+    feed(
+        f"cudastats backend=cpu location={tmp_path}/out ! fakesink",
+        "GRAY8",
+        [frames.noise("GRAY8", 4, 4)],
+    )
+    (result,) = read_results(tmp_path / "out")
+    assert result["running-time"] is None and result["duration"] is None
+
+
+def test_names_and_paths_stay_text(tmp_path):
+    name, path = 'a "b" \\ é\t%s', tmp_path / "100%d é.jsonl"
+    element = f"cudastats backend=cpu name={quote(name)} location={quote(path)}"
+    launch(f"{SOURCE} ! {element} ! fakesink", env={"LC_ALL": "C.UTF-8"})
+    assert read_results(path)[0]["element"] == name
+
+
+def test_numbers_do_not_depend_on_the_locale(tmp_path):
+    (tmp_path / "source").write_text(
+        'LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n'
+    )
+    # It warns of the categories that are missing, and exits with 1 for that.
+    run(
+        ["localedef", "-c", "-f", "/dev/null", "-i", tmp_path / "source", tmp_path / "comma"],
+        ok=None,
+    )
+    locale = {"LOCPATH": str(tmp_path), "LC_ALL": "", "LANG": "C", "LC_NUMERIC": "comma"}
+    assert run(["/usr/bin/printf", "%.1f", "1"], env=locale).stdout == "1,0"
+
+    elements = (
+        f"cudaconvolve backend=cpu kernel=0.5 ! cudastats backend=cpu location={tmp_path}/out"
+    )
+    picture = frames.flat("GRAY8", 1, 2, [[2, 4]])
+    feed(f"{elements} ! fakesink", "GRAY8", [picture], env=locale)
+    assert read_results(tmp_path / "out")[0]["y-mean"] == 1.5

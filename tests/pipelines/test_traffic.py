@@ -1,0 +1,119 @@
+"""What pipelines ask of the CUDA driver, as NVIDIA's CUPTI sees it from outside the plugin."""
+
+import itertools
+
+import pytest
+
+import support
+from support import BUILD, CLIP, CLIP_FRAMES, CLIP_PIXELS, chain, launch_command, quote
+
+TRACER = BUILD / "tests/trace/trace.so"
+GRAY_CHAIN = chain("cuda", sink="video/x-raw,format=GRAY8")
+DECODERS = ["parsebin ! nvh264dec", "decodebin"]
+
+
+@pytest.fixture
+def trace(gpu, tmp_path):
+    if not TRACER.exists():
+        pytest.skip("CUPTI was not found at build time")
+
+    def run(command):
+        environment = {
+            "CUDA_INJECTION64_PATH": str(TRACER),
+            "CUDAVISION_TRACE": str(tmp_path / "trace"),
+            "GST_PLUGIN_FEATURE_RANK": "nvh264dec:MAX",
+        }
+        support.run(
+            launch_command(command) if isinstance(command, str) else command, env=environment
+        )
+        lines = (tmp_path / "trace").read_text().splitlines()
+        return [(event, int(size)) for event, size in map(str.split, lines)]
+
+    return run
+
+
+def frames_moved(events, pixels):
+    """Uploads and downloads as large as a chroma plane. The bitstream and results are smaller."""
+    large = [event for event, size in events if size >= pixels // 4]
+    return large.count("upload"), large.count("download")
+
+
+def count(events, *prefixes):
+    return sum(event.startswith(prefixes) for event, _ in events)
+
+
+def decode(decoder_elements=DECODERS[0]):
+    return f"filesrc location={quote(CLIP)} ! {decoder_elements}"
+
+
+@pytest.mark.parametrize("elements", DECODERS)
+def test_no_frame_crosses_between_the_decoder_and_a_fakesink(decoder, trace, elements):
+    events = trace(f"{decode(elements)} ! {chain('cuda')} ! fakesink")
+    assert frames_moved(events, CLIP_PIXELS) == (0, 0)
+    assert count(events, "cuLaunchKernel") >= 6 * CLIP_FRAMES
+
+
+@pytest.mark.parametrize("elements", DECODERS)
+def test_a_filesink_costs_one_download_per_frame(decoder, trace, elements):
+    events = trace(f"{decode(elements)} ! {chain('cuda')} ! filesink location=/dev/null")
+    assert frames_moved(events, CLIP_PIXELS) == (0, CLIP_FRAMES)
+
+
+def test_a_tee_into_two_filesinks_still_costs_one(decoder, trace):
+    branch = "t. ! queue ! filesink location=/dev/null"
+    events = trace(f"{decode()} ! {chain('cuda')} ! tee name=t {branch} {branch}")
+    assert frames_moved(events, CLIP_PIXELS) == (0, CLIP_FRAMES)
+
+
+def pattern(frames, format="GRAY8", pageable=False):
+    caps = f"video/x-raw,format={format},width=320,height=240"
+    return f"videotestsrc num-buffers={frames} ! {caps} ! identity drop-allocation={pageable}"
+
+
+@pytest.mark.parametrize("pageable", [False, True])
+def test_a_gray_chain_costs_one_upload_per_frame(trace, pageable):
+    events = trace(f"{pattern(20, pageable=pageable)} ! cudastats ! {GRAY_CHAIN} ! fakesink")
+    assert frames_moved(events, 320 * 240) == (20, 0)
+
+
+def test_frames_that_the_interval_skips_are_not_uploaded(trace):
+    events = trace(f"{pattern(90)} ! cudastats interval=1000000000 ! filesink location=/dev/null")
+    assert frames_moved(events, 320 * 240) == (3, 0)
+
+
+@pytest.mark.parametrize("format, pageable", [("NV12", False), ("GRAY8", True)])
+def test_the_steady_state_allocates_nothing(trace, format, pageable):
+    def costs(frames):
+        events = trace(
+            f"{pattern(frames, format, pageable)} ! {chain('cuda')} ! filesink location=/dev/null"
+        )
+        assert count(events, "cuCtxSynchronize", "cuDevicePrimaryCtxRetain") == 0
+        return count(events, "allocate"), count(events, "cuEventCreate", "cuStreamCreate")
+
+    few = costs(10)
+    assert min(few) > 0 and costs(100) == few
+
+
+if support.gstreamer_version() >= (1, 24):
+
+    def test_filters_do_not_block_the_host(decoder, trace):
+        filters = "cudamedian ! cudahisteq ! cudaconvolve ! cudanv12convert"
+        alone = trace(f"{decode()} ! 'video/x-raw(memory:CUDAMemory)' ! fakesink")
+        filtered = trace(f"{decode()} ! {filters} ! fakesink")
+        waits = [count(events, "cuEventSync", "cuStreamSync") for events in (alone, filtered)]
+        # Starting and stopping wait a few times. A wait in any filter would add one per frame.
+        assert waits[1] - waits[0] < CLIP_FRAMES
+
+
+def test_restarts_leave_device_memory_flat(trace):
+    events = trace([BUILD / "tests/elements/elements", "-p", "/cuda/restarts_200_times"])
+    changes = [
+        size if event == "allocate" else -size
+        for event, size in events
+        if event in ("allocate", "free")
+    ]
+    in_use = list(itertools.accumulate(changes))
+    tenth = len(in_use) // 10
+    assert tenth > 100 and min(in_use[-tenth:]) <= min(in_use[tenth : 2 * tenth])
+    for kind in "Event", "Stream":
+        assert count(events, f"cu{kind}Create") == count(events, f"cu{kind}Destroy")

@@ -1,0 +1,125 @@
+"""Runs programs and pipelines against the built plugin, as tests/run has set it up."""
+
+import functools
+import json
+import os
+import re
+import shlex
+import subprocess
+import tempfile
+from pathlib import Path
+
+import frames
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ["CUDAVISION_BUILD"])
+CLIP = ROOT / "tests/data/clip.mp4"
+CLIP_FRAMES, CLIP_PIXELS = 30, 426 * 240
+
+
+@functools.lru_cache
+def sanitizer_environment():
+    """gst-launch is not instrumented, so a plugin that is needs its runtime loaded first."""
+    libraries = subprocess.check_output(["ldd", BUILD / "gst/libgstcudavision.so"], text=True)
+    asan = re.search(r"/\S*libasan\S*", libraries)
+    return {"LD_PRELOAD": asan[0]} if asan else {}
+
+
+def run(command, ok=True, env=None, timeout=120, cwd=None):
+    """`ok` is whether it must succeed or fail cleanly; None accepts both."""
+    done = subprocess.run(
+        command,
+        env={**os.environ, **sanitizer_environment(), **(env or {})},
+        cwd=cwd,
+        capture_output=True,
+        errors="replace",
+        timeout=timeout,
+    )
+    output = done.stdout + done.stderr
+    assert done.returncode >= 0 and "Sanitizer:" not in output, output
+    assert ok is None or ok == (done.returncode == 0), output
+    return done
+
+
+def launch_command(pipeline):
+    return ["gst-launch-1.0", "--no-fault", *shlex.split(pipeline)]
+
+
+def launch(pipeline, **options):
+    return run(launch_command(pipeline), **options)
+
+
+def quote(value):
+    """A property's value as a user would type it in a shell."""
+    return shlex.quote('"' + str(value).replace("\\", "\\\\").replace('"', '\\"') + '"')
+
+
+def chain(backend, stats="", sink="video/x-raw,format=BGR"):
+    return (
+        f"cudamedian backend={backend} ! cudahisteq backend={backend} mode=clahe"
+        f" ! cudaconvolve backend={backend} filter=sharpen ! cudastats backend={backend} {stats}"
+        f" ! cudanv12convert backend={backend} ! {sink}"
+    )
+
+
+@functools.lru_cache
+def gstreamer_version():
+    found = re.search(r"GStreamer (\d+)\.(\d+)", run(["gst-launch-1.0", "--version"]).stdout)
+    return int(found[1]), int(found[2])
+
+
+def is_h264(path):
+    with open(path, "rb") as file:
+        return path.suffix in (".264", ".h264") or b"avcC" in file.read()
+
+
+def read_results(path):
+    return [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines()]
+
+
+def feed(pipeline, format, pictures, tags="", **options):
+    """Launches `pipeline` after a source of the pictures, each a list of components."""
+    height, width = pictures[0][0].shape
+    data = [frames.pack(format, picture) for picture in pictures]
+    with tempfile.NamedTemporaryFile() as source:
+        source.write(b"".join(data))
+        source.flush()
+        caps = f"video/x-raw,format={format},width={width},height={height},framerate=25/1,{tags}"
+        return launch(
+            f"filesrc location={source.name} blocksize={len(data[0])} ! {caps.rstrip(',')}"
+            f" ! {pipeline}",
+            **options,
+        )
+
+
+def process_all(element, format, pictures, tags="", out=None, out_tags="", backend="cpu"):
+    out = out or format
+    with tempfile.NamedTemporaryFile() as sink:
+        caps = f"video/x-raw,format={out},{out_tags}".rstrip(",")
+        pipeline = f"{element} backend={backend} ! {caps} ! filesink location={sink.name}"
+        feed(pipeline, format, pictures, tags)
+        results = frames.unpack(out, *pictures[0][0].shape, sink.read())
+    assert len(results) == len(pictures)
+    return results
+
+
+def process(element, format, picture, *arguments, **options):
+    """What the element makes of one picture."""
+    return process_all(element, format, [picture], *arguments, **options)[0]
+
+
+def measure(element, format, picture, tags="", backend="cpu"):
+    with tempfile.NamedTemporaryFile() as results:
+        pipeline = f"{element} backend={backend} location={results.name} ! fakesink"
+        feed(pipeline, format, [picture], tags)
+        (result,) = read_results(results.name)
+    return result
+
+
+def refusal(element, format="NV12", **options):
+    """The error that the element posts for a small frame."""
+    source = f"videotestsrc num-buffers=1 ! video/x-raw,format={format},width=64,height=48"
+    errors = launch(f"{source} ! {element} ! fakesink", ok=False, **options).stderr
+    found = re.search(r"ERROR: from element \S*/GstCudaVision\w+:\w+: (.*)", errors)
+    assert found, errors
+    return found[1]

@@ -1,0 +1,49 @@
+"""The tests that are written in C: the kernel check, and the elements in GstHarness."""
+
+import shutil
+
+import pytest
+
+from support import BUILD, run
+
+CHECK = BUILD / "tests/check/check"
+ELEMENTS = BUILD / "tests/elements/elements"
+OPERATIONS = ["copy", "convert", "median", "convolve", "histeq", "stats"]
+
+
+def element_tests():
+    listed = run([ELEMENTS, "-l"]).stdout.split()
+    return [path for path in listed if path.startswith(("/cpu/", "/cuda/"))]
+
+
+@pytest.mark.parametrize("path", element_tests())
+def test_element(path, request):
+    if path.startswith("/cuda/"):
+        request.getfixturevalue("gpu")
+    # The leaks tracer warns at exit, and tests/run makes warnings fatal.
+    done = run([ELEMENTS, "-p", path], env={"GST_TRACERS": "leaks"})
+    assert f"ok 1 {path}" in done.stdout
+
+
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_cuda_agrees_with_c(gpu, operation):
+    assert " 0 failures" in run([CHECK, operation], timeout=600).stdout
+
+
+def sanitize(tool, command):
+    if not shutil.which("compute-sanitizer"):
+        pytest.skip("compute-sanitizer is not installed")
+    done = run(
+        ["compute-sanitizer", "--tool", tool, "--error-exitcode", "1", *command], timeout=600
+    )
+    assert "0 errors" in done.stdout
+
+
+@pytest.mark.parametrize("tool", ["memcheck", "racecheck"])
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_kernels_under_compute_sanitizer(gpu, operation, tool):
+    sanitize(tool, [CHECK, "--cases", "45", operation])
+
+
+def test_elements_under_memcheck(gpu):
+    sanitize("memcheck", [ELEMENTS, "-p", "/cuda/size_and_format_change_in_mid_stream"])
