@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 WIDTH, HEIGHT, FRAMES = 640, 360, 90
@@ -30,6 +31,16 @@ def draw_street() -> Image.Image:
     return street
 
 
+def patchy_light() -> NDArray[np.float64]:
+    """Clouds and their shadows: smooth noise at several scales, around 1."""
+    random = np.random.default_rng(2)
+    light = np.ones((HEIGHT, WIDTH))
+    for cells, strength in (3, 0.16), (8, 0.13), (24, 0.07):
+        coarse = Image.fromarray(random.normal(0, strength, (cells, 2 * cells)).astype(np.float32))
+        light += np.asarray(coarse.resize((WIDTH, HEIGHT), Image.Resampling.BICUBIC))
+    return light[:, :, None]
+
+
 def draw_car(picture: Image.Image, x: int) -> None:
     draw = ImageDraw.Draw(picture)
     draw.rounded_rectangle((x + 25, 262, x + 100, 300), 12, "skyblue", "red", 5)
@@ -48,6 +59,7 @@ def write(path: Path) -> None:
         " ! matroskamux streamable=true ! fdsink"
     )
     street, random = draw_street(), np.random.default_rng(1)
+    light = patchy_light()
     with path.open("wb") as file:
         # OpenH264 prints a false error at the end of every stream.
         encoder = subprocess.Popen(
@@ -58,7 +70,9 @@ def write(path: Path) -> None:
         for frame in range(FRAMES):
             picture = street.copy()
             draw_car(picture, (250 + 5 * frame) % (WIDTH + 130) - 130)
-            foggy = 0.25 * np.asarray(picture) + 95 + random.normal(0, 0.5, (HEIGHT, WIDTH, 1))
+            foggy = (
+                0.2 * light * np.asarray(picture) + 100 + random.normal(0, 0.5, (HEIGHT, WIDTH, 1))
+            )
             speckle = random.random((HEIGHT, WIDTH))
             foggy[speckle < 0.01] = 20
             foggy[speckle > 0.99] = 235

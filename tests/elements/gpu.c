@@ -33,20 +33,37 @@ new_cuda_pool (GstCudaContext *context, GstCudaStream *stream, const gchar *caps
   return pool;
 }
 
+/* Plane by plane, as cudaupload and cudadownload do. Mapping CUDA memory for the CPU loses the V of
+ * I420 with an odd height before GStreamer 1.24.4. */
+static void
+transfer (const gchar *caps, GstBuffer *plain, GstBuffer *cuda, gboolean upload)
+{
+  const GstVideoInfo info = info_of (caps);
+  GstVideoFrame host, device;
+  GstVideoFrame *from = upload ? &host : &device, *to = upload ? &device : &host;
+
+  g_assert_true (gst_video_frame_map (&host, &info, plain, upload ? GST_MAP_READ : GST_MAP_WRITE));
+  g_assert_true (gst_video_frame_map (
+      &device, &info, cuda, (upload ? GST_MAP_WRITE : GST_MAP_READ) | GST_MAP_CUDA));
+  g_assert_true (gst_cuda_context_push (GST_CUDA_MEMORY_CAST (device.map[0].memory)->context));
+  /* The default stream waits for GStreamer's streams. */
+  for (guint i = 0; i < GST_VIDEO_INFO_N_PLANES (&info); i++)
+    MUST (cudaMemcpy2D (to->data[i], to->info.stride[i], from->data[i], from->info.stride[i],
+        info.stride[i], GST_VIDEO_INFO_COMP_HEIGHT (&info, i), cudaMemcpyDefault));
+  MUST (cudaStreamSynchronize (NULL));
+  g_assert_true (gst_cuda_context_pop (NULL));
+  gst_video_frame_unmap (&host);
+  gst_video_frame_unmap (&device);
+}
+
 static GstBuffer *
 to_cuda_memory (GstCudaContext *context, const gchar *caps, GstBuffer *plain)
 {
   g_autoptr (GstBufferPool) pool = new_cuda_pool (context, NULL, caps);
-  const GstVideoInfo info = info_of (caps);
-  GstVideoFrame from, to;
   GstBuffer *buffer;
 
   g_assert_cmpint (gst_buffer_pool_acquire_buffer (pool, &buffer, NULL), ==, GST_FLOW_OK);
-  g_assert_true (gst_video_frame_map (&from, &info, plain, GST_MAP_READ));
-  g_assert_true (gst_video_frame_map (&to, &info, buffer, GST_MAP_WRITE));
-  g_assert_true (gst_video_frame_copy (&to, &from));
-  gst_video_frame_unmap (&from);
-  gst_video_frame_unmap (&to);
+  transfer (caps, plain, buffer, TRUE);
   gst_buffer_pool_set_active (pool, FALSE);
   return buffer;
 }
@@ -86,7 +103,7 @@ expect_like_cpu (
       g_strdup_printf ("video/x-raw,framerate=25/1,format=%s,%s", in_format, size);
   g_autofree gchar *cuda_in =
       g_strdup_printf (CUDA_MEMORY ",framerate=25/1,format=%s,%s", in_format, size);
-  g_autofree gchar *plain_out = g_strdup_printf ("video/x-raw,format=%s", out_format);
+  g_autofree gchar *plain_out = g_strdup_printf ("video/x-raw,format=%s,%s", out_format, size);
   g_autofree gchar *cuda_out = g_strdup_printf (CUDA_MEMORY ",format=%s", out_format);
   g_autoptr (GstBuffer) plain = noise (plain_in, 1);
   g_autoptr (GstBuffer) want = on_cpu (description, plain_in, plain_out, plain);
@@ -104,7 +121,10 @@ expect_like_cpu (
     g_autoptr (GstBuffer) got = rig_process (rig, input);
 
     g_assert_cmpint (gst_is_cuda_memory (gst_buffer_peek_memory (got, 0)), ==, to_cuda);
-    if (!rig_same_output (rig, want, got))
+    g_autoptr (GstBuffer) picture = to_cuda ? noise (plain_out, 2) : gst_buffer_ref (got);
+    if (to_cuda)
+      transfer (plain_out, picture, got, FALSE);
+    if (!same_picture (plain_out, want, picture))
       g_error ("%s differs for %s to %s, %s, memory %d", description, in_format, out_format, size,
           kinds);
     expect_same_results (want, got);
