@@ -53,7 +53,7 @@ configure (GstCudaVisionFilter *filter, GError **error)
           check_lists ("levels", self->levels, &filter->in_info, error));
 }
 
-#define FIELD(channel, name) ((const gchar *[]){ "y-" name, "u-" name, "v-" name }[channel])
+#define FIELD(channel, name) ((const gchar *[]){ "y-" name, "u-" name, "v-" name }[(channel) % 3])
 
 static void
 add_basic (

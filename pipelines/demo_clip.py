@@ -50,7 +50,7 @@ def draw_car(picture: Image.Image, x: int) -> None:
 
 
 def write(path: Path) -> None:
-    """Writes Matroska: H.264 at a rate that keeps the noise, or raw video if there is no encoder."""
+    """Writes Matroska: H.264 that keeps the noise, or raw video if there is no encoder."""
     has_encoder = subprocess.run(["gst-inspect-1.0", "--exists", "openh264enc"]).returncode == 0
     codec = "openh264enc bitrate=40000000 qp-max=14 ! h264parse" if has_encoder else "identity"
     encode = (

@@ -14,6 +14,11 @@ def pytest_addoption(parser):
     parser.addoption("--clips", type=Path, help="a folder of more H.264 clips to run the chain on")
 
 
+def pytest_configure():
+    # Fills the registry once. That loads every plugin on the system, and some of them leak.
+    support.run(["gst-inspect-1.0", "cudavision"], env={"ASAN_OPTIONS": "detect_leaks=0"})
+
+
 def pytest_report_header():
     return f"GStreamer {'.'.join(map(str, support.gstreamer_version()))}, {support.BUILD}"
 

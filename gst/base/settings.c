@@ -32,13 +32,16 @@ struct _GstCudaVisionSettings {
 };
 
 #define FOR_EACH_SLOT(slot, self) \
-  for (Slot *slot = (self)->slots; slot < (self)->slots + (self)->n_slots; slot++)
+  for (Slot *(slot) = (self)->slots; (slot) < (self)->slots + (self)->n_slots; (slot)++)
 
-/* clang-format off */
-static G_DEFINE_QUARK (gst-cuda-vision-settings, settings)
-    /* clang-format on */
+static GQuark
+settings_quark (void)
+{
+  return g_quark_from_static_string ("gst-cuda-vision-settings");
+}
 
-    static void clear_choice (Choice *choice)
+static void
+clear_choice (Choice *choice)
 {
   g_value_unset (&choice->value);
   g_clear_pointer (&choice->parsed, g_free);

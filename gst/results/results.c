@@ -38,7 +38,7 @@ fail_to_write (const GstCudaVisionResults *self, GstResourceError code, GError *
 {
   const int cause = errno;
 
-  g_set_error (error, GST_RESOURCE_ERROR, cause == ENOSPC ? GST_RESOURCE_ERROR_NO_SPACE_LEFT : code,
+  g_set_error (error, GST_RESOURCE_ERROR, (gint) (cause == ENOSPC ? GST_RESOURCE_ERROR_NO_SPACE_LEFT : code),
       "location: cannot write \"%s\": %s", self->location, g_strerror (cause));
   return FALSE;
 }

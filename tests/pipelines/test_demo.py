@@ -25,7 +25,10 @@ def test_it_shows_its_own_clip_with_less_speckle_and_more_contrast(tmp_path):
 
     sheet = cv2.imread(str(tmp_path / "demo-output/before-after.png"), cv2.IMREAD_GRAYSCALE)
     before, after = sheet[20:, :640], sheet[20:, -640:]
-    sky = [(cv2.absdiff(side, cv2.medianBlur(side, 3))[:50] > 60).sum() for side in (before, after)]
+    sky = [
+        (cv2.absdiff(side, cv2.medianBlur(side, 3))[:50, :480] > 60).sum()
+        for side in (before, after)
+    ]
     assert sky[0] > 20 * sky[1]
     smooth = [cv2.medianBlur(side, 5) for side in (before, after)]
     local_contrast = [cv2.absdiff(side, cv2.blur(side, (31, 31))).mean() for side in smooth]

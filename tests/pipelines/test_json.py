@@ -1,16 +1,17 @@
 """The results file."""
 
+import subprocess
+
 import frames
-from support import feed, launch, quote, read_results, run
+from support import feed, launch, quote, read_results
 
 SOURCE = "videotestsrc num-buffers=3 ! video/x-raw,format=GRAY8,framerate=25/1"
 
 
 def test_each_frame_has_a_line_with_the_common_fields(backend, tmp_path):
     (tmp_path / "out").write_text("old\n" * 1000)
-    launch(
-        f"{SOURCE} ! cudastats name=it backend={backend} measure=0 location={tmp_path}/out ! fakesink"
-    )
+    element = f"cudastats name=it backend={backend} measure=0 location={tmp_path}/out"
+    launch(f"{SOURCE} ! {element} ! fakesink")
     assert read_results(tmp_path / "out") == [
         {
             "element": "it",
@@ -47,12 +48,9 @@ def test_numbers_do_not_depend_on_the_locale(tmp_path):
         'LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n'
     )
     # It warns of the categories that are missing, and exits with 1 for that.
-    run(
-        ["localedef", "-c", "-f", "/dev/null", "-i", tmp_path / "source", tmp_path / "comma"],
-        ok=None,
-    )
+    subprocess.run(["localedef", "-c", "-f", "/dev/null", "-i", "source", "./comma"], cwd=tmp_path)
     locale = {"LOCPATH": str(tmp_path), "LC_ALL": "", "LANG": "C", "LC_NUMERIC": "comma"}
-    assert run(["/usr/bin/printf", "%.1f", "1"], env=locale).stdout == "1,0"
+    assert subprocess.check_output(["/usr/bin/printf", "%.1f", "1"], env=locale) == b"1,0"
 
     elements = (
         f"cudaconvolve backend=cpu kernel=0.5 ! cudastats backend=cpu location={tmp_path}/out"
