@@ -7,9 +7,7 @@
 #include "base/filter.h"
 #include "elements.h"
 
-#define SINK_FORMATS                                                                      \
-  GST_CUDA_VISION_YUV8 ", " GST_CUDA_VISION_DEEP_YUV ", YUY2, UYVY, " GST_CUDA_VISION_RGB \
-                       ", " GST_CUDA_VISION_GRAY
+#define SINK_FORMATS GST_CUDA_VISION_FORMATS ", YUY2, UYVY"
 #define SRC_FORMATS GST_CUDA_VISION_RGB ", NV12, " GST_CUDA_VISION_GRAY
 
 typedef enum {
@@ -33,7 +31,7 @@ GST_ELEMENT_REGISTER_DEFINE (
     cudanv12convert, "cudanv12convert", GST_RANK_NONE, gst_cuda_vision_convert_get_type ())
 
 static void
-widen_caps (GstCaps *caps)
+widen_caps (GstCudaVisionFilter *filter, GstPadDirection direction, GstCaps *caps)
 {
   for (guint i = 0; i < gst_caps_get_size (caps); i++)
     gst_structure_remove_fields (
@@ -101,28 +99,6 @@ choose_output (const GstVideoInfo *in, GstCaps *candidates)
   return caps;
 }
 
-static CuvColor
-describe (
-    const GstVideoInfo *info, gint bit_depth, GstVideoColorMatrix matrix, GstVideoColorRange range)
-{
-  const gboolean yuv = GST_VIDEO_INFO_IS_YUV (info);
-  CuvColor color = {
-    .model = yuv                       ? CUV_MODEL_YUV
-        : GST_VIDEO_INFO_IS_RGB (info) ? CUV_MODEL_RGB
-                                       : CUV_MODEL_GRAY,
-    .limited = (range ? range : info->colorimetry.range) == GST_VIDEO_COLOR_RANGE_16_235,
-    .depth = gst_cuda_vision_depth (info, bit_depth),
-    .halved = { info->finfo->w_sub[1], info->finfo->h_sub[1] },
-    .cosited = { info->chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED,
-        info->chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED },
-  };
-
-  if (yuv)
-    gst_video_color_matrix_get_Kr_Kb (
-        matrix ? matrix : info->colorimetry.matrix, &color.kr, &color.kb);
-  return color;
-}
-
 static gboolean
 configure (GstCudaVisionFilter *filter, GError **error)
 {
@@ -131,8 +107,14 @@ configure (GstCudaVisionFilter *filter, GError **error)
   if (!filter->negotiated)
     return TRUE;
 
-  const CuvColor in = describe (&filter->in_info, filter->bit_depth, self->matrix, self->range);
-  const CuvColor out = describe (&filter->out_info, filter->bit_depth, 0, 0);
+  GstVideoInfo in_info = filter->in_info;
+  if (self->matrix)
+    in_info.colorimetry.matrix = self->matrix;
+  if (self->range)
+    in_info.colorimetry.range = self->range;
+
+  const CuvColor in = gst_cuda_vision_color (&in_info, filter->bit_depth);
+  const CuvColor out = gst_cuda_vision_color (&filter->out_info, filter->bit_depth);
   cuv_convert_plan (&self->params, &in, &out, self->upsampling == UPSAMPLING_BILINEAR);
   filter->neutral = filter->in_info.finfo == filter->out_info.finfo && in.limited == out.limited &&
       (in.model != CUV_MODEL_YUV ||
@@ -196,6 +178,7 @@ gst_cuda_vision_convert_class_init (GstCudaVisionConvertClass *klass)
           g_enum_register_static ("GstCudaVisionConvertUpsampling", upsamplings),
           UPSAMPLING_NEAREST, GST_CUDA_VISION_CONTROLLABLE));
 
+  klass->parent_class.whole_frames = TRUE;
   klass->parent_class.widen_caps = widen_caps;
   klass->parent_class.choose_output = choose_output;
   klass->parent_class.configure = configure;

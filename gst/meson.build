@@ -9,6 +9,7 @@ shared_sources = files(
   'base/negotiation.c',
   'base/settings.c',
   'device/device.c',
+  'image/still.c',
   'results/json.c',
   'results/results.c',
   'text/kernel.c',

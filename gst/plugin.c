@@ -12,9 +12,13 @@ plugin_init (GstPlugin *plugin)
   GST_DEBUG_CATEGORY_INIT (gst_cuda_vision_debug, "cudavision", 0, "CUDA vision elements");
   gst_cuda_vision_results_register_meta ();
 
-  return GST_ELEMENT_REGISTER (cudaconvolve, plugin) && GST_ELEMENT_REGISTER (cudahisteq, plugin) &&
-      GST_ELEMENT_REGISTER (cudamedian, plugin) && GST_ELEMENT_REGISTER (cudanv12convert, plugin) &&
-      GST_ELEMENT_REGISTER (cudastats, plugin);
+  gboolean ok = TRUE;
+  ok &= GST_ELEMENT_REGISTER (cudaconvolve, plugin);
+  ok &= GST_ELEMENT_REGISTER (cudahisteq, plugin);
+  ok &= GST_ELEMENT_REGISTER (cudamedian, plugin);
+  ok &= GST_ELEMENT_REGISTER (cudanv12convert, plugin);
+  ok &= GST_ELEMENT_REGISTER (cudastats, plugin);
+  return ok;
 }
 
 GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, cudavision,

@@ -7,11 +7,13 @@ kernel_sources = files(
   'convolve/weights.c',
   'copy/copy.c',
   'core/runner.c',
+  'fft/fft.c',
   'histeq/histeq.c',
+  'luma/luma.c',
   'median/median.c',
   'stats/stats.c',
 )
-kernel_deps = [cc.find_library('m')]
+kernel_deps = [cc.find_library('m'), dependency('kissfft-float', include_type: 'system')]
 
 if have_cuda
   kernel_sources += compile_cuda.process(
@@ -22,11 +24,13 @@ if have_cuda
     'convolve/separable.cu',
     'copy/copy.cu',
     'core/runner.cu',
+    'fft/fft.cu',
     'histeq/histeq.cu',
+    'luma/luma.cu',
     'median/median.cu',
     'stats/stats.cu',
   )
-  kernel_deps += cudart_dep
+  kernel_deps += [cudart_dep, cc.find_library('cufft', dirs: cuda_library_dirs)]
 endif
 
 kernel_args = ['-DCUV_HAVE_CUDA=@0@'.format(have_cuda.to_int())]

@@ -1,6 +1,7 @@
 """Options, the GPU fixtures, and the closing count."""
 
 import os
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -14,7 +15,8 @@ def pytest_addoption(parser):
     parser.addoption("--clips", type=Path, help="a folder of more H.264 clips to run the chain on")
 
 
-def pytest_configure():
+def pytest_configure(config):
+    config.addinivalue_line("markers", "gpu: runs on the GPU")
     # Fills the registry once. That loads every plugin on the system, and some of them leak.
     support.run(["gst-inspect-1.0", "cudavision"], env={"ASAN_OPTIONS": "detect_leaks=0"})
 
@@ -30,6 +32,13 @@ def pytest_generate_tests(metafunc):
             [path for path in sorted(folder.iterdir()) if support.is_h264(path)] if folder else []
         )
         metafunc.parametrize("video", [support.CLIP, *more], ids=lambda path: path.name)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "gpu" in item.fixturenames or re.search(r"[\[/-]cuda[\]/-]", item.name):
+            item.add_marker("gpu")
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -1,14 +1,15 @@
 """The tests that are written in C: the kernel check, and the elements in GstHarness."""
 
+import re
 import shutil
 
 import pytest
 
-from support import BUILD, run
+from support import BUILD, ROOT, run
 
 CHECK = BUILD / "tests/check/check"
 ELEMENTS = BUILD / "tests/elements/elements"
-OPERATIONS = ["copy", "convert", "median", "convolve", "histeq", "stats"]
+OPERATIONS = re.findall(r"X \((\w+)\)", (ROOT / "tests/check/check.h").read_text())
 
 
 def element_tests():

@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 CUDAVISION_BUILD=$(realpath -m "${CUDAVISION_BUILD:-$root/build}")
 export CUDAVISION_BUILD
 
-build_packages=(build-essential meson ninja-build pkg-config libgl-dev
+build_packages=(build-essential meson ninja-build pkg-config libgl-dev libkissfft-dev
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev libgstreamer-plugins-bad1.0-dev
   gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-bad)
 

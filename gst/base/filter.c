@@ -34,6 +34,13 @@ configure (GstElement *element, GError **error)
   return !klass->configure || klass->configure (self, error);
 }
 
+static void
+forget (GstCudaVisionFilter *self, gboolean slots_lost)
+{
+  if (GST_CUDA_VISION_FILTER_GET_CLASS (self)->forget)
+    GST_CUDA_VISION_FILTER_GET_CLASS (self)->forget (self, slots_lost);
+}
+
 static gboolean
 stop (GstBaseTransform *trans)
 {
@@ -55,6 +62,7 @@ start (GstBaseTransform *trans)
   GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (trans);
   GError *error = NULL;
 
+  forget (self, TRUE);
   /* The results come last, so that a start that fails does not truncate their file. */
   if (gst_cuda_vision_settings_start (self->settings, &error) &&
       gst_cuda_vision_backend_start (&self->backend, GST_ELEMENT (self), &error) &&
@@ -78,6 +86,8 @@ sink_event (GstBaseTransform *trans, GstEvent *event)
   GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (trans);
   GError *error = NULL;
 
+  if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT)
+    forget (self, FALSE);
   /* Nothing else would report a fault in the last frames if no one reads them. */
   if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
     gst_cuda_vision_device_finish (self->backend.device, &error);
@@ -121,7 +131,7 @@ transform_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *cap
       caps, gst_cuda_vision_backend_allows_cuda (&self->backend, GST_ELEMENT (self)));
 
   if (klass->widen_caps)
-    klass->widen_caps (other);
+    klass->widen_caps (self, direction, other);
   return filter ? gst_caps_intersect_full (filter, other, GST_CAPS_INTERSECT_FIRST)
                 : g_steal_pointer (&other);
 }
@@ -144,10 +154,14 @@ static gboolean
 set_caps (GstBaseTransform *trans, GstCaps *in_caps, GstCaps *out_caps)
 {
   GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (trans);
+  const GstVideoInfo before = self->in_info;
+  const gboolean had_caps = self->negotiated;
   GError *error = NULL;
 
   self->negotiated = gst_cuda_vision_info_from_caps (&self->in_info, in_caps) &&
       gst_cuda_vision_info_from_caps (&self->out_info, out_caps);
+  if (had_caps && self->negotiated && !gst_video_info_is_equal (&before, &self->in_info))
+    forget (self, FALSE);
   if (self->negotiated)
     gst_cuda_vision_settings_update (self->settings, TRUE, &error);
   return report (self, &error) && self->negotiated;
@@ -201,8 +215,10 @@ submit_input_buffer (GstBaseTransform *trans, gboolean discont, GstBuffer *buffe
 
   if (GST_CLOCK_TIME_IS_VALID (time))
     gst_object_sync_values (GST_OBJECT (self), time);
-  if (gst_cuda_vision_device_follow (self->backend.device, buffer, &error))
+  if (gst_cuda_vision_device_follow (self->backend.device, buffer, &error)) {
+    forget (self, TRUE);
     gst_base_transform_reconfigure_src (trans);
+  }
   if (report (self, &error))
     return PARENT_CLASS->submit_input_buffer (trans, discont, buffer);
   gst_buffer_unref (buffer);
@@ -225,7 +241,9 @@ write_frame (
     const CuvImage src = gst_cuda_vision_planes (in, NULL, self->bit_depth);
     const CuvImage dst = gst_cuda_vision_planes (out, NULL, self->bit_depth);
 
-    if (!CUV_RUN (cuv_copy, runner, &src, &dst))
+    if (!(self->neutral || !GST_CUDA_VISION_FILTER_GET_CLASS (self)->widen_caps
+                ? CUV_RUN (cuv_copy, runner, &src, &dst)
+                : CUV_RUN (cuv_clear, runner, &dst)))
       return false;
   }
 
@@ -235,7 +253,33 @@ write_frame (
       GST_CUDA_VISION_FILTER_GET_CLASS (self)->process (self, runner, &src, &dst);
 }
 
-/* Writes `out` and fills `result`, each if it is given. */
+gpointer
+gst_cuda_vision_filter_add_map (
+    GstCudaVisionFilter *self, GstStructure *result, const gchar *field, gsize size)
+{
+  GstMapInfo map;
+  g_autoptr (GstBuffer) array =
+      gst_cuda_vision_device_begin_array (self->backend.device, size, &map);
+
+  if (!array)
+    return NULL;
+  gst_structure_set (result, field, GST_TYPE_BUFFER, array, NULL);
+  self->open_maps = g_slist_prepend (self->open_maps, g_memdup2 (&map, sizeof map));
+  return map.data;
+}
+
+static gboolean
+close_maps (GstCudaVisionFilter *self, GError **error)
+{
+  gboolean ok = TRUE;
+
+  for (GSList *link = self->open_maps; link; link = link->next)
+    ok &= gst_cuda_vision_device_end_array (self->backend.device, link->data);
+  g_clear_slist (&self->open_maps, g_free);
+  return ok || gst_cuda_vision_device_fail (self->backend.device, error);
+}
+
+/* Fills `result` and writes `out`, each if it is given. */
 static gboolean
 run (GstCudaVisionFilter *self, GstBuffer *in, GstBuffer *out, GstStructure *result, GError **error)
 {
@@ -245,19 +289,21 @@ run (GstCudaVisionFilter *self, GstBuffer *in, GstBuffer *out, GstStructure *res
 
   if (!gst_cuda_vision_device_map (device, &in_frame, &self->in_info, in, GST_MAP_READ, error))
     return FALSE;
-  if (out &&
+  self->measured = result != NULL;
+  if (result) {
+    const CuvImage src = gst_cuda_vision_planes (&in_frame, &self->region, self->bit_depth);
+
+    ok = GST_CUDA_VISION_FILTER_GET_CLASS (self)->measure (self, &device->runner, &src, result) ||
+        gst_cuda_vision_device_fail (device, error);
+  }
+  if (ok && out &&
       (ok = gst_cuda_vision_device_map (
            device, &out_frame, &self->out_info, out, GST_MAP_WRITE, error))) {
     ok = write_frame (self, &device->runner, &in_frame, &out_frame) ||
         gst_cuda_vision_device_fail (device, error);
     ok &= gst_cuda_vision_device_unmap (device, &out_frame, ok ? error : NULL);
   }
-  if (ok && result) {
-    const CuvImage src = gst_cuda_vision_planes (&in_frame, &self->region, self->bit_depth);
-
-    ok = GST_CUDA_VISION_FILTER_GET_CLASS (self)->measure (self, &device->runner, &src, result) ||
-        gst_cuda_vision_device_fail (device, error);
-  }
+  ok &= close_maps (self, ok ? error : NULL);
   return gst_cuda_vision_device_unmap (device, &in_frame, ok ? error : NULL) && ok;
 }
 
@@ -302,19 +348,23 @@ static GstFlowReturn
 generate_output (GstBaseTransform *trans, GstBuffer **out)
 {
   GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (trans);
+  const GstCudaVisionFilterClass *klass = GST_CUDA_VISION_FILTER_GET_CLASS (self);
   g_autoptr (GstBuffer) in = g_steal_pointer (&trans->queued_buf);
   g_autoptr (GstStructure) result = NULL;
   GstFlowReturn flow = GST_FLOW_OK;
   GError *error = NULL;
 
   if (in && gst_cuda_vision_settings_update (self->settings, FALSE, &error)) {
-    if (GST_CUDA_VISION_FILTER_GET_CLASS (self)->measure)
+    if (klass->measure)
       result = gst_cuda_vision_results_begin (&self->results, GST_ELEMENT (self), &trans->segment,
           in, self->backend.device->runner.cuda);
     flow = make_output (self, &in, result, out, &error);
-    if (flow == GST_FLOW_OK && result)
+    if (flow == GST_FLOW_OK && result) {
       gst_cuda_vision_results_deliver (
           &self->results, GST_ELEMENT (self), g_steal_pointer (&result), out, &error);
+      if (klass->annotate)
+        klass->annotate (self, *out);
+    }
   }
   return report (self, &error) ? flow : GST_FLOW_ERROR;
 }
@@ -385,7 +435,7 @@ gst_cuda_vision_filter_class_add_pads (
         g_param_spec_int ("bit-depth", "Bit depth",
             "The significant, low-aligned bits of GRAY16_LE", 8, 16, 16,
             GST_CUDA_VISION_CONTROLLABLE));
-  if (!klass->widen_caps)
+  if (!klass->whole_frames)
     gst_cuda_vision_install_parsed (klass, offsetof (GstCudaVisionFilter, roi),
         gst_cuda_vision_parse_roi,
         g_param_spec_string ("roi", "Region of interest",

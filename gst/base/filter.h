@@ -26,6 +26,7 @@ typedef struct {
   gint bit_depth;
   /* The configure step sets this if the picture would come out unchanged. */
   gboolean neutral;
+  gboolean measured; /* For the process step: the measure step has run on this frame. */
 
   /*< private >*/
   const GstCudaVisionLists *roi;
@@ -33,24 +34,33 @@ typedef struct {
   GstCudaVisionBackend backend;
   GstCudaVisionDownstream downstream;
   GstCudaVisionResults results;
+  GSList *open_maps;
 } GstCudaVisionFilter;
 
-/* All of these are optional. The last three fail with a message in the runner. */
+/* All of these are optional. measure and process fail with a message in the runner. */
 typedef struct {
   GstBaseTransformClass parent_class;
+  gboolean whole_frames; /* There is no roi. */
 
-  /* For an element that changes the format: widens writable caps to what the other pad could
-   * carry, and picks the output for an input, leaving the kind of memory open. */
-  void (*widen_caps) (GstCaps *caps);
+  /* For an element that changes the format. The first, on any thread, widens writable caps of the
+   * pad with that direction to what the other could carry. The second picks the output for an
+   * input, leaving the kind of memory open. */
+  void (*widen_caps) (GstCudaVisionFilter *self, GstPadDirection direction, GstCaps *caps);
   GstCaps *(*choose_output) (const GstVideoInfo *in, GstCaps *caps);
 
   /* Runs at the start, and again whenever a property or the caps have changed. */
   gboolean (*configure) (GstCudaVisionFilter *self, GError **error);
-  bool (*process) (
-      GstCudaVisionFilter *self, CuvRunner *runner, const CuvImage *src, const CuvImage *dst);
-  /* Adds its fields to result. */
+  /* The next frame does not follow the last. With `slots_lost`, at the start and on a move to
+   * another CUDA context, nothing that was kept in the runner is there either. */
+  void (*forget) (GstCudaVisionFilter *self, gboolean slots_lost);
+
+  /* The steps for a frame, in their order. measure adds its fields to result, and like annotate it
+   * runs only on the frames that the interval picks. process runs unless the element is neutral. */
   bool (*measure) (
       GstCudaVisionFilter *self, CuvRunner *runner, const CuvImage *src, GstStructure *result);
+  bool (*process) (
+      GstCudaVisionFilter *self, CuvRunner *runner, const CuvImage *src, const CuvImage *dst);
+  void (*annotate) (GstCudaVisionFilter *self, GstBuffer *writable_output);
 } GstCudaVisionFilterClass;
 
 GType gst_cuda_vision_filter_get_type (void);
@@ -60,3 +70,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCudaVisionFilter, gst_object_unref)
  * of the shared properties that apply to the class. */
 void gst_cuda_vision_filter_class_add_pads (
     GstCudaVisionFilterClass *klass, const gchar *sink_formats, const gchar *src_formats);
+
+/* For the measure step: adds a whole-frame array of `size` bytes to result. Returns its address in
+ * the runner's memory, which holds until the end of the frame, or NULL with a message there. */
+gpointer gst_cuda_vision_filter_add_map (
+    GstCudaVisionFilter *self, GstStructure *result, const gchar *field, gsize size);

@@ -1,6 +1,7 @@
 #include "base/format.h"
 
 #include "base/debug.h"
+#include "luma/luma.h"
 
 gboolean
 gst_cuda_vision_info_from_caps (GstVideoInfo *info, const GstCaps *caps)
@@ -29,6 +30,25 @@ gst_cuda_vision_depth (const GstVideoInfo *info, gint bit_depth)
   return GST_VIDEO_INFO_FORMAT (info) == GST_VIDEO_FORMAT_GRAY16_LE
       ? bit_depth
       : (gint) GST_VIDEO_INFO_COMP_DEPTH (info, 0);
+}
+
+CuvColor
+gst_cuda_vision_color (const GstVideoInfo *info, gint bit_depth)
+{
+  CuvColor color = {
+    .model = GST_VIDEO_INFO_IS_YUV (info) ? CUV_MODEL_YUV
+        : GST_VIDEO_INFO_IS_RGB (info)    ? CUV_MODEL_RGB
+                                          : CUV_MODEL_GRAY,
+    .limited = info->colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235,
+    .depth = gst_cuda_vision_depth (info, bit_depth),
+    .halved = { info->finfo->w_sub[1], info->finfo->h_sub[1] },
+    .cosited = { info->chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED,
+        info->chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED },
+  };
+
+  if (color.model == CUV_MODEL_YUV)
+    gst_video_color_matrix_get_Kr_Kb (info->colorimetry.matrix, &color.kr, &color.kb);
+  return color;
 }
 
 static CuvPlane
@@ -69,6 +89,17 @@ gst_cuda_vision_planes (const GstVideoFrame *frame, const CuvRect *rect, gint bi
 }
 
 CuvImage
+gst_cuda_vision_planes_at (
+    gpointer data, const GstVideoInfo *info, const CuvRect *rect, gint bit_depth)
+{
+  GstVideoFrame frame = { .info = *info };
+
+  for (guint i = 0; i < GST_VIDEO_INFO_N_PLANES (info); i++)
+    frame.data[i] = (guint8 *) data + info->offset[i];
+  return gst_cuda_vision_planes (&frame, rect, bit_depth);
+}
+
+CuvImage
 gst_cuda_vision_components (const GstVideoInfo *info, const CuvImage *planes)
 {
   CuvImage image = { .n_planes = (gint) GST_VIDEO_INFO_N_COMPONENTS (info) };
@@ -77,13 +108,24 @@ gst_cuda_vision_components (const GstVideoInfo *info, const CuvImage *planes)
     CuvPlane *plane = &image.plane[i];
 
     *plane = planes->plane[GST_VIDEO_INFO_COMP_PLANE (info, i)];
-    /* GStreamer gives the V of P010 and P016 an offset of 1, in samples, and all others in bytes.
-     */
+    /* GStreamer counts the offset of P010's and P016's V in samples, and all others in bytes. */
     plane->data += GST_ROUND_UP_N (GST_VIDEO_INFO_COMP_POFFSET (info, i), plane->bytes);
     plane->channels = GST_VIDEO_INFO_COMP_PSTRIDE (info, i) / plane->bytes;
-    plane->width = GST_VIDEO_INFO_COMP_WIDTH (info, i);
+    if (planes->n_planes == 1)
+      plane->width =
+          GST_VIDEO_FORMAT_INFO_SCALE_WIDTH (info->finfo, i, MIN (plane->width, info->width));
   }
   return image;
+}
+
+bool
+gst_cuda_vision_luma (
+    CuvRunner *runner, int slot, const GstVideoInfo *info, const CuvImage *planes, CuvPlane *luma)
+{
+  const CuvImage components = gst_cuda_vision_components (info, planes);
+
+  *luma = components.plane[0];
+  return !GST_VIDEO_INFO_IS_RGB (info) || cuv_keep_luma (runner, slot, &components, luma);
 }
 
 static gboolean

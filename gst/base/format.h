@@ -3,19 +3,25 @@
 
 #include <gst/video/video.h>
 
-#include "core/image.h"
+#include "convert/convert.h"
 
 /* Parts of the format lists that elements give gst_cuda_vision_filter_class_add_pads. */
 #define GST_CUDA_VISION_YUV8 "NV12, I420, Y42B, Y444"
 #define GST_CUDA_VISION_DEEP_YUV "P010_10LE, P016_LE, I420_10LE"
 #define GST_CUDA_VISION_RGB "RGB, BGR, RGBA, BGRA, RGBx, BGRx, RGBP"
 #define GST_CUDA_VISION_GRAY "GRAY8, GRAY16_LE"
+#define GST_CUDA_VISION_FORMATS                                               \
+  GST_CUDA_VISION_YUV8 ", " GST_CUDA_VISION_DEEP_YUV ", " GST_CUDA_VISION_RGB \
+                       ", " GST_CUDA_VISION_GRAY
 
 /* gst_video_info_from_caps, but the range and the chroma site are always known. */
 gboolean gst_cuda_vision_info_from_caps (GstVideoInfo *info, const GstCaps *caps);
 
 /* The significant bits of a sample, given the bit-depth property. */
 gint gst_cuda_vision_depth (const GstVideoInfo *info, gint bit_depth);
+
+/* What the code values mean. */
+CuvColor gst_cuda_vision_color (const GstVideoInfo *info, gint bit_depth);
 
 /* gst_video_frame_map for a buffer that may not be what its caps say. */
 gboolean gst_cuda_vision_frame_map (GstVideoFrame *frame, const GstVideoInfo *info,
@@ -27,5 +33,13 @@ gboolean gst_cuda_vision_has_default_layout (GstBuffer *buffer, const GstVideoIn
 /* The samples of a mapped frame that a rectangle inside it touches, or all of them for NULL. */
 CuvImage gst_cuda_vision_planes (const GstVideoFrame *frame, const CuvRect *rect, gint bit_depth);
 
+/* The same for a picture at `data`, in the layout that info describes. */
+CuvImage gst_cuda_vision_planes_at (
+    gpointer data, const GstVideoInfo *info, const CuvRect *rect, gint bit_depth);
+
 /* The same samples as one plane per component, in the order Y U V or R G B A. */
 CuvImage gst_cuda_vision_components (const GstVideoInfo *info, const CuvImage *planes);
+
+/* The luma of these planes. That of RGB is computed, into a slot of the runner. */
+bool gst_cuda_vision_luma (
+    CuvRunner *runner, int slot, const GstVideoInfo *info, const CuvImage *planes, CuvPlane *luma);

@@ -32,7 +32,7 @@ struct _GstCudaVisionSettings {
 };
 
 #define FOR_EACH_SLOT(slot, self) \
-  for (Slot *(slot) = (self)->slots; (slot) < (self)->slots + (self)->n_slots; (slot)++)
+  for (Slot * (slot) = (self)->slots; (slot) < (self)->slots + (self)->n_slots; (slot)++)
 
 static GQuark
 settings_quark (void)

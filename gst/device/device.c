@@ -12,6 +12,14 @@ finalize (GObject *object)
   G_OBJECT_CLASS (gst_cuda_vision_device_parent_class)->finalize (object);
 }
 
+static GstBuffer *
+new_staging_buffer (GstCudaVisionDevice *self, gsize size)
+{
+  gpointer data = g_try_malloc (size);
+
+  return data ? gst_buffer_new_wrapped (data, size) : NULL;
+}
+
 static void
 gst_cuda_vision_device_init (GstCudaVisionDevice *self)
 {
@@ -21,6 +29,7 @@ static void
 gst_cuda_vision_device_class_init (GstCudaVisionDeviceClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = finalize;
+  klass->new_staging_buffer = new_staging_buffer;
 }
 
 GstCudaVisionDevice *
@@ -128,6 +137,33 @@ gst_cuda_vision_device_unmap (GstCudaVisionDevice *self, GstVideoFrame *frame, G
 
   gst_video_frame_unmap (frame);
   return ok || gst_cuda_vision_device_fail (self, error);
+}
+
+GstBuffer *
+gst_cuda_vision_device_begin_array (GstCudaVisionDevice *self, gsize size, GstMapInfo *map)
+{
+  g_autoptr (GstBuffer) array = CLASS (self)->new_staging_buffer (self, size);
+  GstMemory *memory = array ? gst_buffer_peek_memory (array, 0) : NULL;
+
+  if (!memory || !gst_memory_map (memory, map, GST_MAP_WRITE | CLASS (self)->map_flags)) {
+    g_snprintf (self->runner.error, sizeof self->runner.error,
+        "Out of %s memory for a result of %" G_GSIZE_FORMAT " bytes",
+        self->runner.cuda ? "GPU" : "host", size);
+    return NULL;
+  }
+  if (!CLASS (self)->begin || CLASS (self)->begin (self, memory, TRUE))
+    return g_steal_pointer (&array);
+  gst_memory_unmap (memory, map);
+  return NULL;
+}
+
+gboolean
+gst_cuda_vision_device_end_array (GstCudaVisionDevice *self, GstMapInfo *map)
+{
+  const gboolean ok = !CLASS (self)->end || CLASS (self)->end (self, map->memory);
+
+  gst_memory_unmap (map->memory, map);
+  return ok;
 }
 
 gboolean

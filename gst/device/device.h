@@ -15,7 +15,7 @@ typedef struct {
   CuvRunner runner; /* Ready for use while a frame is mapped. */
 } GstCudaVisionDevice;
 
-/* The CPU needs none of these. Those without a GError fail with a message in the runner. */
+/* The CPU has only new_staging_buffer. Those without a GError fail with a message in the runner. */
 typedef struct {
   GstObjectClass parent_class;
   GstMapFlags map_flags;
@@ -64,6 +64,12 @@ gboolean gst_cuda_vision_device_map (GstCudaVisionDevice *self, GstVideoFrame *f
     const GstVideoInfo *info, GstBuffer *buffer, GstMapFlags access, GError **error);
 gboolean gst_cuda_vision_device_unmap (
     GstCudaVisionDevice *self, GstVideoFrame *frame, GError **error);
+
+/* A new buffer of `size` bytes, mapped for the runner to fill until the end call. Both fail with a
+ * message in the runner. */
+GstBuffer *gst_cuda_vision_device_begin_array (
+    GstCudaVisionDevice *self, gsize size, GstMapInfo *map);
+gboolean gst_cuda_vision_device_end_array (GstCudaVisionDevice *self, GstMapInfo *map);
 
 /* Waits for all the work so far. */
 gboolean gst_cuda_vision_device_finish (GstCudaVisionDevice *self, GError **error);

@@ -171,7 +171,8 @@ map_memory (GstMemory *memory, GstMapInfo *info, gsize size)
 {
   GstCudaVisionAllocator *self = GST_CUDA_VISION_ALLOCATOR (memory->allocator);
   Block *block = ((Memory *) memory)->block;
-  const gboolean device = (info->flags & GST_MAP_CUDA) != 0, writing = (info->flags & GST_MAP_WRITE) != 0;
+  const gboolean device = (info->flags & GST_MAP_CUDA) != 0,
+                 writing = (info->flags & GST_MAP_WRITE) != 0;
   CuvRunner runner;
 
   if (device && (info->flags & GST_CUDA_VISION_MAP_ADDRESS))

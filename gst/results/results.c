@@ -38,7 +38,8 @@ fail_to_write (const GstCudaVisionResults *self, GstResourceError code, GError *
 {
   const int cause = errno;
 
-  g_set_error (error, GST_RESOURCE_ERROR, (gint) (cause == ENOSPC ? GST_RESOURCE_ERROR_NO_SPACE_LEFT : code),
+  g_set_error (error, GST_RESOURCE_ERROR,
+      (gint) (cause == ENOSPC ? GST_RESOURCE_ERROR_NO_SPACE_LEFT : code),
       "location: cannot write \"%s\": %s", self->location, g_strerror (cause));
   return FALSE;
 }
@@ -126,15 +127,30 @@ attach_meta (GstBuffer *buffer, GstStructure *result)
   gst_structure_take_value (gst_custom_meta_get_structure (meta), element, &value);
 }
 
+/* Whole-frame arrays go into the meta only. */
+static GstStructure *
+without_maps (const GstStructure *result)
+{
+  GstStructure *copy = gst_structure_copy (result);
+
+  for (gint i = 0; i < gst_structure_n_fields (result); i++)
+    if (gst_structure_has_field_typed (
+            result, gst_structure_nth_field_name (result, i), GST_TYPE_BUFFER))
+      gst_structure_remove_field (copy, gst_structure_nth_field_name (result, i));
+  return copy;
+}
+
 gboolean
 gst_cuda_vision_results_deliver (GstCudaVisionResults *self, GstElement *element,
     GstStructure *result, GstBuffer **buffer, GError **error)
 {
-  const gboolean ok = !self->file || write_line (self, result, error);
+  g_autoptr (GstStructure) numbers =
+      self->file || self->post_messages ? without_maps (result) : NULL;
+  const gboolean ok = !self->file || write_line (self, numbers, error);
 
   if (self->post_messages)
     gst_element_post_message (
-        element, gst_message_new_element (GST_OBJECT (element), gst_structure_copy (result)));
+        element, gst_message_new_element (GST_OBJECT (element), g_steal_pointer (&numbers)));
   *buffer = gst_buffer_make_writable (*buffer);
   attach_meta (*buffer, result);
   return ok;

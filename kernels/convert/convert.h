@@ -23,7 +23,7 @@ typedef struct {
   double kr, kb; /* The luma weights of red and blue, for YUV. */
   bool limited;
   int depth;
-  bool halved[2]; /* Chroma has half the resolution. An output halves both ways or neither. */
+  bool halved[2]; /* Chroma has half the resolution. CUDA's outputs halve both ways or neither. */
   bool cosited[2]; /* A chroma sample lies on the first of its two pixels, not between them. */
 } CuvColor;
 

@@ -91,6 +91,8 @@ taps_to_pixels (const CuvColor *in, int axis, bool bilinear)
 static CuvTaps
 taps_to_chroma (const CuvColor *in, const CuvColor *out, int axis)
 {
+  if (!out->halved[axis])
+    return taps_to_pixels (in, axis, false);
   if (!in->halved[axis] && out->cosited[axis])
     return (CuvTaps){ 1, 0, { { 1, 2, 1 }, { 1, 2, 1 } } };
   if (!in->halved[axis])

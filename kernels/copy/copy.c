@@ -17,6 +17,15 @@ cuv_copy_c (CuvRunner *runner, const CuvImage *src, const CuvImage *dst)
   return true;
 }
 
+bool
+cuv_clear_c (CuvRunner *runner, const CuvImage *dst)
+{
+  for (int i = 0; i < dst->n_planes; i++)
+    for (int y = 0; y < dst->plane[i].height; y++)
+      memset (cuv_row (&dst->plane[i], y), 0, cuv_row_bytes (&dst->plane[i]));
+  return true;
+}
+
 int
 cuv_pass_chroma (CuvChroma chroma, const CuvImage *src, const CuvImage *dst)
 {

@@ -16,3 +16,13 @@ cuv_copy_cuda (CuvRunner *runner, const CuvImage *src, const CuvImage *dst)
       { *src, *dst, CUV_CHROMA_KEEP });
   return CUV_LAUNCHED (runner);
 }
+
+bool
+cuv_clear_cuda (CuvRunner *runner, const CuvImage *dst)
+{
+  for (const CuvPlane *plane = dst->plane; plane < dst->plane + dst->n_planes; plane++)
+    if (!CUV_CHECK (runner, cudaMemset2DAsync, plane->data, plane->pitch, 0, cuv_row_bytes (plane),
+            plane->height, runner->stream))
+      return false;
+  return true;
+}

@@ -19,7 +19,8 @@
 #define CUV_MAX_SIDE 16384
 
 typedef struct {
-  uint8_t *data; /* In host memory for the C versions, in device memory for CUDA. Any alignment. */
+  uint8_t *
+      data; /* In host memory for the C versions, in device memory for CUDA. Aligned to a sample. */
   ptrdiff_t pitch; /* Bytes from one row to the next. */
   int width, height; /* In pixels, 1 to CUV_MAX_SIDE. */
   int channels; /* Interleaved samples per pixel. */
@@ -97,12 +98,20 @@ cuv_row_bytes (const CuvPlane *plane)
   return plane->width * plane->channels * plane->bytes;
 }
 
-/* The code value of the first channel of pixel x. */
+CUV_INLINE int
+cuv_full_scale (const CuvPlane *plane)
+{
+  return (1 << plane->depth) - 1;
+}
+
+/* The code value of the first channel of pixel x. Bits above the depth saturate it. */
 CUV_INLINE int
 cuv_load (const CuvPlane *plane, const uint8_t *row, int x)
 {
   const uint8_t *sample = row + x * plane->channels * plane->bytes;
-  return plane->bytes == 1 ? sample[0] : (sample[0] | sample[1] << 8) >> plane->shift;
+  return plane->bytes == 1
+      ? sample[0]
+      : cuv_clamp ((sample[0] | sample[1] << 8) >> plane->shift, 0, cuv_full_scale (plane));
 }
 
 /* Saturates value and writes it to the first channel of pixel x. */
@@ -110,7 +119,7 @@ CUV_INLINE void
 cuv_store (const CuvPlane *plane, uint8_t *row, int x, int value)
 {
   uint8_t *sample = row + x * plane->channels * plane->bytes;
-  const int bits = cuv_clamp (value, 0, (1 << plane->depth) - 1) << plane->shift;
+  const int bits = cuv_clamp (value, 0, cuv_full_scale (plane)) << plane->shift;
 
   sample[0] = (uint8_t) bits;
   if (plane->bytes == 2)

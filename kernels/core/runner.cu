@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "fft/fft.h"
+
 bool
 cuv_check_cuda (CuvRunner *runner, int status, const char *call)
 {
@@ -27,10 +29,29 @@ cuv_release_cuda (CuvRunner *runner)
 {
   bool ok = CUV_CHECK (runner, cudaFree, take (&runner->scratch));
   ok &= CUV_CHECK (runner, cudaFreeHost, take (&runner->readback));
+  for (CuvBlock &block : runner->kept)
+    ok &= CUV_CHECK (runner, cudaFree, take (&block));
+  ok &= cuv_fft_release_cuda (runner);
   if (runner->event)
     ok &= CUV_CHECK (runner, cudaEventDestroy, runner->event);
   runner->event = nullptr;
   return ok;
+}
+
+static bool
+zero (CuvRunner *runner, const CuvBlock *block)
+{
+  return CUV_CHECK (runner, cudaMemsetAsync, block->data, 0, block->size, runner->stream);
+}
+
+static bool
+replace (CuvRunner *runner, CuvBlock *block, size_t size)
+{
+  if (!CUV_CHECK (runner, cudaFree, take (block)) ||
+      !CUV_CHECK (runner, cudaMalloc, &block->data, size))
+    return false;
+  block->size = size;
+  return true;
 }
 
 void *
@@ -39,17 +60,41 @@ cuv_scratch_cuda (CuvRunner *runner, size_t size)
   CuvBlock *block = &runner->scratch;
 
   if (size > block->size) {
-    if (!CUV_CHECK (runner, cudaFree, take (block)) ||
-        !CUV_CHECK (runner, cudaMalloc, &block->data, size))
-      return nullptr;
-    block->size = size;
     runner->primed = false;
+    if (!replace (runner, block, size))
+      return nullptr;
   }
-  if (!runner->primed &&
-      !CUV_CHECK (runner, cudaMemsetAsync, block->data, 0, block->size, runner->stream))
-    return nullptr;
-  runner->primed = true;
-  return block->data;
+  runner->primed = runner->primed || zero (runner, block);
+  return runner->primed ? block->data : nullptr;
+}
+
+void *
+cuv_keep_cuda (CuvRunner *runner, int slot, size_t size)
+{
+  CuvBlock *block = &runner->kept[slot];
+
+  return size <= block->size || (replace (runner, block, size) && zero (runner, block))
+      ? block->data
+      : nullptr;
+}
+
+static bool
+transfer (CuvRunner *runner, void *to, const void *from, size_t size, cudaMemcpyKind kind)
+{
+  return CUV_CHECK (runner, cudaMemcpyAsync, to, from, size, kind, runner->stream) &&
+      cuv_wait_cuda (runner);
+}
+
+bool
+cuv_upload_cuda (CuvRunner *runner, void *to, const void *host, size_t size)
+{
+  return transfer (runner, to, host, size, cudaMemcpyHostToDevice);
+}
+
+bool
+cuv_download_cuda (CuvRunner *runner, void *host, const void *from, size_t size)
+{
+  return transfer (runner, host, from, size, cudaMemcpyDeviceToHost);
 }
 
 void *

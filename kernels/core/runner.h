@@ -15,6 +15,15 @@ typedef struct {
   size_t size;
 } CuvBlock;
 
+/* Blocks that keep their content from frame to frame, whatever the parameters do. */
+enum {
+  CUV_SLOT_LUMA, /* Of the frame, if it is RGB. */
+  CUV_SLOT_STILL, /* A picture from a file. */
+  CUV_SLOT_STILL_LUMA,
+  CUV_SLOT_FIRST_FREE, /* The rest are for an element's operations to share out. */
+  CUV_SLOTS = 12
+};
+
 /* Serves one operation at a time. Start from zeros; end with CUV_RUN (cuv_release, runner). */
 typedef struct {
   bool cuda;
@@ -23,7 +32,8 @@ typedef struct {
   bool primed;
   char error[256];
 
-  CuvBlock scratch, readback;
+  CuvBlock scratch, readback, kept[CUV_SLOTS];
+  struct CuvFftPlans *plans;
   struct CUevent_st *event;
 } CuvRunner;
 
@@ -43,6 +53,17 @@ bool cuv_release_cuda (CuvRunner *runner);
  * The device's block is zeroed unless the runner is primed; growing clears that flag. */
 void *cuv_scratch_c (CuvRunner *runner, size_t size);
 void *cuv_scratch_cuda (CuvRunner *runner, size_t size);
+
+/* At least size bytes in a slot, or NULL. A block that has to grow starts again from zeros. */
+void *cuv_keep_c (CuvRunner *runner, int slot, size_t size);
+void *cuv_keep_cuda (CuvRunner *runner, int slot, size_t size);
+
+/* Copies between the host and the runner's memory, in order with its work. Both return when the
+ * host's side is free again, so they are not for every frame. */
+bool cuv_upload_c (CuvRunner *runner, void *to, const void *host, size_t size);
+bool cuv_upload_cuda (CuvRunner *runner, void *to, const void *host, size_t size);
+bool cuv_download_c (CuvRunner *runner, void *host, const void *from, size_t size);
+bool cuv_download_cuda (CuvRunner *runner, void *host, const void *from, size_t size);
 
 /* Pinned host memory that a kernel writes its results to, or NULL. */
 void *cuv_readback_cuda (CuvRunner *runner, size_t size);

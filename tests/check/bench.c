@@ -1,28 +1,20 @@
 /* Times an operation, NPP's counterpart and a copy of as many bytes, all in the same way. */
-#include <gmodule.h>
-
 #include "check.h"
 #include "copy/copy.h"
 
 #define FRAMES 16 /* In rotation, which at 4K is several times the largest L2 cache. */
 #define CALLS 64
 #define RUNS 5
-
-static GModule *peers;
+#define LONGEST_RUN_MS 20.0f /* Slow operations get fewer calls. */
 
 void
-bench_begin (Check *check, const char *program)
+bench_begin (Check *check)
 {
-  g_autofree char *folder = g_path_get_dirname (program);
-  g_autofree char *path = g_build_filename (folder, "npp-peers.so", NULL);
   struct cudaDeviceProp device;
 
   MUST (cudaGetDeviceProperties (&device, 0));
   g_print ("%s, CUDA %d.%d, %dx%d, microseconds per frame\n", device.name, CUDART_VERSION / 1000,
       CUDART_VERSION % 1000 / 10, check->width, check->height);
-  peers = g_module_open (path, G_MODULE_BIND_LOCAL);
-  if (!peers)
-    g_print ("Without NPP: %s\n", g_module_error ());
   g_print ("\n| Operation | Time | Copy | NPP | Speed against NPP |\n|---|--:|--:|--:|--:|\n");
 }
 
@@ -53,29 +45,43 @@ compare_floats (const void *a, const void *b)
   return (*(const float *) a > *(const float *) b) - (*(const float *) a < *(const float *) b);
 }
 
+static float
+time_calls (CuvRunner *runner, Operation operation, const void *params, const Picture *src,
+    const Picture *dst, int first, int calls)
+{
+  cudaEvent_t start, end;
+  float milliseconds;
+
+  MUST (cudaEventCreate (&start));
+  MUST (cudaEventCreate (&end));
+  MUST (cudaEventRecord (start, runner->stream));
+  for (int i = first; i < first + calls; i++)
+    if (!operation (runner, params, &src[i % FRAMES].device, &dst[i % FRAMES].device))
+      g_error ("%s", runner->error);
+  MUST (cudaEventRecord (end, runner->stream));
+  MUST (cudaEventSynchronize (end));
+  MUST (cudaEventElapsedTime (&milliseconds, start, end));
+  MUST (cudaEventDestroy (start));
+  MUST (cudaEventDestroy (end));
+  return milliseconds / (float) calls;
+}
+
 static double
 microseconds (CuvRunner *runner, Operation operation, const void *params, const Picture *src,
     const Picture *dst)
 {
-  float runs[1 + RUNS]; /* The first warms up. */
-  cudaEvent_t start, end;
+  float runs[RUNS];
 
-  MUST (cudaEventCreate (&start));
-  MUST (cudaEventCreate (&end));
+  /* The first call allocates and plans. */
   runner->primed = false;
-  for (int run = 0; run <= RUNS; run++) {
-    MUST (cudaEventRecord (start, runner->stream));
-    for (int i = 0; i < CALLS; i++)
-      if (!operation (runner, params, &src[i % FRAMES].device, &dst[i % FRAMES].device))
-        g_error ("%s", runner->error);
-    MUST (cudaEventRecord (end, runner->stream));
-    MUST (cudaEventSynchronize (end));
-    MUST (cudaEventElapsedTime (&runs[run], start, end));
-  }
-  MUST (cudaEventDestroy (start));
-  MUST (cudaEventDestroy (end));
-  qsort (runs + 1, RUNS, sizeof (float), compare_floats);
-  return 1000.0 * runs[1 + RUNS / 2] / CALLS;
+  time_calls (runner, operation, params, src, dst, 0, 1);
+  const float one = time_calls (runner, operation, params, src, dst, 1, 1);
+  const int calls = (int) CLAMP (LONGEST_RUN_MS / one, 1, CALLS);
+
+  for (int run = 0; run < RUNS; run++)
+    runs[run] = time_calls (runner, operation, params, src, dst, 2 + run * calls, calls);
+  qsort (runs, RUNS, sizeof (float), compare_floats);
+  return 1000.0 * runs[RUNS / 2];
 }
 
 static bool
@@ -98,16 +104,13 @@ void
 bench_row (Check *check, const BenchRow *row)
 {
   Picture src[FRAMES], dst[FRAMES];
-  gpointer peer = NULL;
+  const Operation peer = check_peer (check, row->peer);
 
   make_frames (check, src, row->in, check->height, row->fill);
   make_frames (check, dst, row->out ? row->out : &gray8, check->height, FILL_FLAT);
   const size_t traffic = count_bytes (&src->host) + (row->out ? count_bytes (&dst->host) : 0);
   const double ours = microseconds (&check->cuda, row->operation, row->params, src, dst);
-  if (peers && row->peer && !g_module_symbol (peers, row->peer, &peer))
-    g_error ("%s", g_module_error ());
-  const double theirs =
-      peer ? microseconds (&check->cuda, (Operation) peer, &row->peer_size, src, dst) : 0;
+  const double theirs = peer ? microseconds (&check->cuda, peer, &row->peer_size, src, dst) : 0;
   clear_frames (src);
   clear_frames (dst);
 

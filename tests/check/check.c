@@ -16,6 +16,37 @@ check_filter_format (Check *check)
   return CHECK_ONE_OF (check, formats);
 }
 
+const Format *
+check_format (Check *check)
+{
+  static const Format *const formats[] = { &gray8, &gray8, &gray12, &gray16, &nv12, &nv12, &p010,
+    &p016, &i420, &i420_10, &y42b, &y444, &rgb, &bgr, &rgba, &bgra, &rgbp };
+
+  return CHECK_ONE_OF (check, formats);
+}
+
+Operation
+check_peer (Check *check, const char *name)
+{
+  gpointer peer = NULL;
+
+  if (check->peers && name && !g_module_symbol (check->peers, name, &peer))
+    g_error ("%s", g_module_error ());
+  return (Operation) peer;
+}
+
+static GModule *
+open_peers (const char *program)
+{
+  g_autofree char *folder = g_path_get_dirname (program);
+  g_autofree char *path = g_build_filename (folder, "npp-peers.so", NULL);
+  GModule *peers = g_module_open (path, G_MODULE_BIND_LOCAL);
+
+  if (!peers)
+    g_print ("Without NPP: %s\n", g_module_error ());
+  return peers;
+}
+
 void
 check_fail (
     Check *check, const Format *format, Fill fill, const char *description, const char *problem)
@@ -98,10 +129,11 @@ main (int argc, char **argv)
 
   Check check = { .width = 3840, .height = 2160, .cuda.cuda = true };
   int seed = 1, cases = 400, ran = 0, failed = 0;
-  gboolean bench = FALSE;
+  gboolean bench = FALSE, npp = FALSE;
   const GOptionEntry options[] = {
     { "seed", 0, 0, G_OPTION_ARG_INT, &seed, "Seed of the random cases (1)", "N" },
     { "cases", 0, 0, G_OPTION_ARG_INT, &cases, "Cases for each operation (400)", "N" },
+    { "npp", 0, 0, G_OPTION_ARG_NONE, &npp, "Hold measurements to NPP's as well", NULL },
     { "bench", 0, 0, G_OPTION_ARG_NONE, &bench, "Time the kernels beside NPP and a copy", NULL },
     { "width", 0, 0, G_OPTION_ARG_INT, &check.width, "Frame width for --bench (3840)", "N" },
     { "height", 0, 0, G_OPTION_ARG_INT, &check.height, "Frame height for --bench (2160)", "N" },
@@ -120,9 +152,14 @@ main (int argc, char **argv)
     return EXIT_SKIPPED;
   }
 
+  if (bench || npp)
+    check.peers = open_peers (argv[0]);
+  if (npp && !check.peers)
+    return EXIT_SKIPPED;
+
   check.rand = g_rand_new_with_seed (seed);
   if (bench)
-    bench_begin (&check, argv[0]);
+    bench_begin (&check);
   for (size_t i = 0; i < G_N_ELEMENTS (operations); i++) {
     if (argc > 1 && !g_strv_contains ((const char *const *) argv + 1, operations[i].name))
       continue;

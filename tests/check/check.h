@@ -2,6 +2,8 @@
  * operation has one file, with a check_ function that makes one case and a bench_ function. */
 #pragma once
 
+#include <gmodule.h>
+
 #include "picture.h"
 
 typedef struct {
@@ -10,6 +12,7 @@ typedef struct {
   int width, height;
   CuvRunner c, cuda;
   int failures;
+  GModule *peers; /* NPP, with --npp or --bench. */
 } Check;
 
 typedef bool (*Operation) (
@@ -20,6 +23,10 @@ int check_pick (Check *check, int low, int high);
 #define CHECK_ONE_OF(check, array) (array)[check_pick (check, 0, G_N_ELEMENTS (array) - 1)]
 /* One of the formats that filters take. */
 const Format *check_filter_format (Check *check);
+/* One of the formats that all elements take. */
+const Format *check_format (Check *check);
+/* A function of npp/, or NULL if NPP is not part of this run. */
+Operation check_peer (Check *check, const char *name);
 
 /* Runs both versions on two frames, the second with the scratch memory that the first left. */
 void check_operation (Check *check, Operation operation, const void *params, const Format *in,
@@ -33,14 +40,24 @@ typedef struct {
   const void *params;
   const Format *in, *out; /* out is NULL for a measurement. */
   Fill fill;
-  const char *peer; /* A function of npp.c, or NULL. */
+  const char *peer; /* A function of npp/, or NULL. */
   int peer_size;
 } BenchRow;
 
-void bench_begin (Check *check, const char *program);
+void bench_begin (Check *check);
+/* Prints a row of the table. */
 void bench_row (Check *check, const BenchRow *row);
 
-#define FOR_EACH_OPERATION(X) X (copy) X (convert) X (median) X (convolve) X (histeq) X (stats)
+/* clang-format off */
+#define FOR_EACH_OPERATION(X) \
+  X (copy) \
+  X (convert) \
+  X (luma) \
+  X (median) \
+  X (convolve) \
+  X (histeq) \
+  X (stats)
+/* clang-format on */
 #define DECLARE_OPERATION(name)     \
   void check_##name (Check *check); \
   void bench_##name (Check *check);

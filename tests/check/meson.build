@@ -5,6 +5,7 @@ executable('check',
   'convolve.c',
   'copy.c',
   'histeq.c',
+  'luma.c',
   'median.c',
   'picture.c',
   'stats.c',
@@ -16,9 +17,14 @@ npp_args = npp_root == '/usr' ? [] : ['-isystem' + npp_root / 'include']
 have_npp = cc.has_header('nppi.h', args: npp_args, dependencies: cuda_headers_dep)
 if have_npp
   npp_deps = [kernels_dep]
-  foreach name : ['nppc', 'nppicc', 'nppif', 'nppist']
+  foreach name : ['nppc', 'nppicc', 'nppif', 'nppim', 'nppist']
     npp_deps += cc.find_library(name, dirs: [npp_root / 'lib64', npp_root / 'lib'])
   endforeach
-  shared_module('npp-peers', 'npp.c', name_prefix: '', c_args: npp_args, dependencies: npp_deps)
+  shared_module('npp-peers',
+    'npp/convert.c',
+    'npp/filters.c',
+    'npp/peer.c',
+    'npp/stats.c',
+    name_prefix: '', c_args: npp_args, dependencies: npp_deps)
 endif
 summary('NPP in the benchmark', have_npp, bool_yn: true)

@@ -155,6 +155,12 @@ picture_poison (Picture *picture)
   }
 }
 
+static int
+read_sample (const CuvPlane *plane, const uint8_t *sample)
+{
+  return plane->bytes == 1 ? sample[0] : sample[0] | sample[1] << 8;
+}
+
 char *
 picture_compare (const Picture *picture, int tolerance)
 {
@@ -163,22 +169,24 @@ picture_compare (const Picture *picture, int tolerance)
     const uint8_t *c = picture->block[i].host;
     const ptrdiff_t size = (ptrdiff_t) picture->block[i].size, start = plane->data - c;
     g_autofree uint8_t *cuda = g_malloc (size);
+    const int poison = read_sample (plane, (const uint8_t[]){ POISON, POISON });
     ptrdiff_t inexact = 0;
 
     MUST (cudaMemcpy (cuda, picture->block[i].device, size, cudaMemcpyDeviceToHost));
-    for (ptrdiff_t at = 0; at < size; at++) {
+    for (ptrdiff_t at = 0; at < size; at += plane->bytes) {
       const ptrdiff_t x = (at - start) % plane->pitch, y = (at - start) / plane->pitch;
       const bool guard = at < start || y >= plane->height || x >= cuv_row_bytes (plane);
+      const int want = read_sample (plane, c + at), got = read_sample (plane, cuda + at);
 
-      if (guard ? c[at] != POISON || cuda[at] != POISON : abs (c[at] - cuda[at]) > tolerance)
+      if (guard ? want != poison || got != poison : abs (want - got) > tolerance << plane->shift)
         return g_strdup_printf (
             "%s %td of row %td in plane %d (pitch %td, offset %td): C %d, CUDA %d",
-            guard ? "guard byte" : "byte", x, y, i, plane->pitch, start, c[at], cuda[at]);
-      inexact += c[at] != cuda[at];
+            guard ? "guard byte" : "byte", x, y, i, plane->pitch, start, want, got);
+      inexact += want != got;
     }
     /* A tolerance is for sums that fall next to a tie. It must not hide a bias. */
     if (inexact > 8 + size / 50)
-      return g_strdup_printf ("%td bytes of plane %d differ", inexact, i);
+      return g_strdup_printf ("%td samples of plane %d differ", inexact, i);
   }
   return NULL;
 }

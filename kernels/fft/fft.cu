@@ -1,0 +1,64 @@
+#include <cufft.h>
+
+#include "fft/plans.h"
+
+static bool
+check_cufft (CuvRunner *runner, cufftResult status, const char *call)
+{
+  if (status != CUFFT_SUCCESS) {
+    snprintf (runner->error, sizeof runner->error, "%s: %s (status %d)", call,
+        status == CUFFT_ALLOC_FAILED ? "out of memory" : "cuFFT failed", status);
+    (void) cudaGetLastError ();
+  }
+  return status == CUFFT_SUCCESS;
+}
+
+#define CHECK_CUFFT(runner, function, ...) check_cufft (runner, function (__VA_ARGS__), #function)
+
+static bool
+clear_plan (CuvRunner *runner, CuvFftPlan *plan)
+{
+  const bool exists = plan->params.batch;
+
+  plan->params = {};
+  return !exists || CHECK_CUFFT (runner, cufftDestroy, plan->handle);
+}
+
+bool
+cuv_fft_release_cuda (CuvRunner *runner)
+{
+  return cuv_release_plans (runner, clear_plan);
+}
+
+static bool
+make_plan (CuvRunner *runner, const CuvFft *params, CuvFftPlan *plan)
+{
+  int sides[] = { params->height, params->width };
+  const cufftType type = params->kind == CUV_FFT_FROM_REAL ? CUFFT_R2C
+      : params->kind == CUV_FFT_TO_REAL                    ? CUFFT_C2R
+                                                           : CUFFT_C2C;
+
+  if (!clear_plan (runner, plan) ||
+      !CHECK_CUFFT (runner, cufftPlanMany, &plan->handle, 2, sides, nullptr, 1, 0, nullptr, 1, 0,
+          type, params->batch))
+    return false;
+  plan->params = *params;
+  return true;
+}
+
+bool
+cuv_fft_cuda (CuvRunner *runner, const CuvFft *params, void *in, void *out)
+{
+  CuvFftPlan *plan = cuv_find_plan (runner, params);
+
+  // The runner's stream can change between frames.
+  if (!plan || !(cuv_plan_is_for (plan, params) || make_plan (runner, params, plan)) ||
+      !CHECK_CUFFT (runner, cufftSetStream, plan->handle, runner->stream))
+    return false;
+  if (params->kind == CUV_FFT_FROM_REAL)
+    return CHECK_CUFFT (runner, cufftExecR2C, plan->handle, (float *) in, (float2 *) out);
+  if (params->kind == CUV_FFT_TO_REAL)
+    return CHECK_CUFFT (runner, cufftExecC2R, plan->handle, (float2 *) in, (float *) out);
+  return CHECK_CUFFT (runner, cufftExecC2C, plan->handle, (float2 *) in, (float2 *) out,
+      params->kind == CUV_FFT_FORWARD ? CUFFT_FORWARD : CUFFT_INVERSE);
+}

@@ -1,0 +1,58 @@
+/* Two-dimensional Fourier transforms in float32, by cuFFT and by KISS FFT. Neither direction is
+ * scaled, so there and back multiplies by width * height.
+ *
+ * Arrays have tight rows and follow each other in a batch. The spectrum of a real array has
+ * width / 2 + 1 columns. */
+#pragma once
+
+#include "core/runner.h"
+
+CUV_BEGIN_DECLS
+
+/* Arrays of these must be aligned to 8 bytes. */
+typedef struct {
+  float re, im;
+} CuvComplex;
+
+typedef enum {
+  CUV_FFT_FORWARD, /* Complex to complex, with exp (-i ...). These two may work in place. */
+  CUV_FFT_INVERSE,
+  CUV_FFT_FROM_REAL,
+  CUV_FFT_TO_REAL, /* Overwrites its input as well. */
+} CuvFftKind;
+
+typedef struct {
+  CuvFftKind kind;
+  int width, height; /* From cuv_fft_size. */
+  int batch;
+} CuvFft;
+
+/* The first even size from n up that both libraries transform quickly. */
+int cuv_fft_size (int n);
+
+/* The runner keeps the plans of this many different transforms. */
+#define CUV_FFT_PLANS 6
+
+bool cuv_fft_c (CuvRunner *runner, const CuvFft *params, void *in, void *out);
+bool cuv_fft_cuda (CuvRunner *runner, const CuvFft *params, void *in, void *out);
+
+/* Part of cuv_release. */
+bool cuv_fft_release_c (CuvRunner *runner);
+bool cuv_fft_release_cuda (CuvRunner *runner);
+
+CUV_INLINE CuvComplex
+cuv_times (CuvComplex a, CuvComplex b)
+{
+  const CuvComplex product = { a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re };
+  return product;
+}
+
+/* a times the conjugate of b, which in spectra is correlation. */
+CUV_INLINE CuvComplex
+cuv_times_conjugate (CuvComplex a, CuvComplex b)
+{
+  b.im = -b.im;
+  return cuv_times (a, b);
+}
+
+CUV_END_DECLS

@@ -1,0 +1,27 @@
+#include "luma/luma.h"
+
+bool
+cuv_luma_c (CuvRunner *runner, const CuvImage *rgb, const CuvPlane *luma)
+{
+  const int step = rgb->plane[0].channels, width = luma->width;
+
+  for (int y = 0; y < luma->height; y++) {
+    const uint8_t *red = cuv_row (&rgb->plane[0], y), *green = cuv_row (&rgb->plane[1], y),
+                  *blue = cuv_row (&rgb->plane[2], y);
+    uint8_t *out = cuv_row (luma, y);
+
+    for (int x = 0; x < width; x++)
+      out[x] = (uint8_t) cuv_luma_of (red[x * step], green[x * step], blue[x * step]);
+  }
+  return true;
+}
+
+bool
+cuv_keep_luma (CuvRunner *runner, int slot, const CuvImage *rgb, CuvPlane *luma)
+{
+  *luma = rgb->plane[0];
+  luma->channels = 1;
+  luma->pitch = cuv_div_up (luma->width, 16) * 16;
+  luma->data = CUV_RUN (cuv_keep, runner, slot, luma->pitch * luma->height);
+  return luma->data && CUV_RUN (cuv_luma, runner, rgb, luma);
+}

@@ -1,0 +1,25 @@
+#include "luma/luma.h"
+#include "check.h"
+
+static bool
+run (CuvRunner *runner, const void *format, const CuvImage *src, const CuvImage *dst)
+{
+  const CuvImage components = split_components (format, src, dst->plane[0].width);
+
+  return CUV_RUN (cuv_luma, runner, &components, &dst->plane[0]);
+}
+
+void
+check_luma (Check *check)
+{
+  static const Format *const formats[] = { &rgb, &bgr, &rgba, &bgra, &rgbp };
+  const Format *format = CHECK_ONE_OF (check, formats);
+
+  check_operation (check, run, format, format, &gray8, 0, "luma");
+}
+
+void
+bench_luma (Check *check)
+{
+  bench_row (check, &(BenchRow){ "Luma of RGB", run, &rgb, &rgb, &gray8, FILL_NATURAL, NULL, 0 });
+}

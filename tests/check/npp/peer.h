@@ -1,0 +1,34 @@
+/* NPP's counterparts of our operations, which the check program looks up by name. */
+#pragma once
+
+#include <cuda_runtime_api.h>
+#include <nppi.h>
+
+#include "core/runner.h"
+
+/* Defines an Operation. In the benchmark, params points to the row's peer_size. */
+#define PEER(name)                                                                      \
+  __attribute__ ((visibility ("default"))) bool name (                                  \
+      CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage *dst); \
+  bool name (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage *dst)
+
+#define DATA_AND_PITCH(plane) (plane).data, (int) (plane).pitch
+#define NPP(runner, function, ...) peer_check (runner, function (__VA_ARGS__), #function)
+
+#define ORIGIN ((NppiPoint){ 0, 0 })
+#define PEER_BUFFER_SIZE ((size_t) 256 << 20)
+
+extern NppStreamContext context;
+
+bool peer_check (CuvRunner *runner, NppStatus status, const char *function);
+
+/* Unless the runner is primed, as it is in timed calls, describes the stream in `context` and fills
+ * the scratch memory with `count` equal weights. Returns that memory, which also serves as NPP's
+ * buffer. */
+void *peer_prepare (CuvRunner *runner, int count);
+
+static inline NppiSize
+size_of (const CuvImage *image)
+{
+  return (NppiSize){ image->plane[0].width, image->plane[0].height };
+}
