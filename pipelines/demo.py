@@ -50,7 +50,10 @@ def launch(video: Path, pipeline: str, show_progress: bool = False) -> str:
             try:
                 process.wait(1)
             except subprocess.TimeoutExpired:
-                if show_progress:
+                # gst-launch can miss an error that comes this early, and wait for ever.
+                if b"doesn't want to preroll" in os.pread(log.fileno(), 1 << 20, 0):
+                    process.terminate()
+                elif show_progress:
                     print(
                         f"  {count_frames()} frames",
                         end="\r" if sys.stdout.isatty() else "\n",

@@ -5,8 +5,10 @@ import json
 import os
 import re
 import shlex
+import signal
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import frames
@@ -33,16 +35,35 @@ def sanitizer_environment():
     return {"LD_PRELOAD": asan[0], **SANITIZER_OPTIONS} if asan else {}
 
 
+def finish(process, timeout):
+    """Returns the output. gst-launch can miss an error that comes before its main loop has started,
+    with GStreamer's own elements too, and then waits for Ctrl+C."""
+    deadline, stuck = time.monotonic() + timeout, False
+    while True:
+        try:
+            return process.communicate(timeout=0.5)
+        except subprocess.TimeoutExpired as waiting:
+            if time.monotonic() > deadline:
+                process.kill()
+                raise
+            failed = b"doesn't want to preroll" in (waiting.stderr or b"")
+            if stuck and failed and b"Setting pipeline to NULL" not in (waiting.stdout or b""):
+                process.send_signal(signal.SIGINT)
+            stuck = failed and not stuck
+
+
 def run(command, ok=True, env=None, timeout=120, cwd=None):
     """`ok` is whether it must succeed or fail cleanly; None accepts both."""
-    done = subprocess.run(
+    with subprocess.Popen(
         command,
         env={**os.environ, **sanitizer_environment(), **(env or {})},
         cwd=cwd,
-        capture_output=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
         errors="replace",
-        timeout=timeout,
-    )
+    ) as process:
+        printed = finish(process, timeout)
+    done = subprocess.CompletedProcess(command, process.returncode, *printed)
     output = done.stdout + done.stderr
     assert done.returncode >= 0 and not SANITIZER_REPORT.search(output), output
     assert ok is None or ok == (done.returncode == 0), output
