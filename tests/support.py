@@ -15,6 +15,7 @@ import frames
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ["CUDAVISION_BUILD"])
+IN_BUNDLE = (ROOT / "runtime").exists()  # Which has no PyGObject, and few plugins.
 CLIP = ROOT / "tests/data/clip.mp4"
 CLIP_FRAMES, CLIP_PIXELS = 30, 426 * 240
 
