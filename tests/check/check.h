@@ -56,6 +56,8 @@ void bench_row (Check *check, const BenchRow *row);
   X (median) \
   X (convolve) \
   X (histeq) \
+  X (integral) \
+  X (local) \
   X (stats)
 /* clang-format on */
 #define DECLARE_OPERATION(name)     \
