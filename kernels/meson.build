@@ -1,6 +1,8 @@
 subdir('toolkit')
 
 kernel_sources = files(
+  'compare/combine.c',
+  'compare/errors.c',
   'convert/convert.c',
   'convert/plan.c',
   'convolve/convolve.c',
@@ -8,17 +10,22 @@ kernel_sources = files(
   'copy/copy.c',
   'core/runner.c',
   'fft/fft.c',
+  'gray/gray.c',
   'histeq/histeq.c',
   'integral/integral.c',
   'integral/local.c',
   'luma/luma.c',
   'median/median.c',
+  'ssim/scales.c',
+  'ssim/ssim.c',
   'stats/stats.c',
 )
 kernel_deps = [cc.find_library('m'), dependency('kissfft-float', include_type: 'system')]
 
 if have_cuda
   kernel_sources += compile_cuda.process(
+    'compare/combine.cu',
+    'compare/errors.cu',
     'convert/convert.cu',
     'convert/yuv420.cu',
     'convolve/convolve.cu',
@@ -27,11 +34,13 @@ if have_cuda
     'copy/copy.cu',
     'core/runner.cu',
     'fft/fft.cu',
+    'gray/gray.cu',
     'histeq/histeq.cu',
     'integral/integral.cu',
     'integral/local.cu',
     'luma/luma.cu',
     'median/median.cu',
+    'ssim/ssim.cu',
     'stats/stats.cu',
   )
   kernel_deps += [cudart_dep, cc.find_library('cufft', dirs: cuda_library_dirs)]

@@ -58,6 +58,10 @@ void bench_row (Check *check, const BenchRow *row);
   X (histeq) \
   X (integral) \
   X (local) \
+  X (gray) \
+  X (errors) \
+  X (combine) \
+  X (ssim) \
   X (stats)
 /* clang-format on */
 #define DECLARE_OPERATION(name)     \

@@ -1,14 +1,18 @@
 executable('check',
   'bench.c',
   'check.c',
+  'compare.c',
   'convert.c',
   'convolve.c',
   'copy.c',
+  'gray.c',
   'histeq.c',
   'integral.c',
   'luma.c',
   'median.c',
+  'pair.c',
   'picture.c',
+  'ssim.c',
   'stats.c',
   dependencies: [kernels_dep, dependency('gmodule-no-export-2.0')])
 
@@ -22,6 +26,7 @@ if have_npp
     npp_deps += cc.find_library(name, dirs: [npp_root / 'lib64', npp_root / 'lib'])
   endforeach
   shared_module('npp-peers',
+    'npp/compare.c',
     'npp/convert.c',
     'npp/filters.c',
     'npp/integral.c',
