@@ -4,6 +4,7 @@ gst_deps = [
 ]
 shared_sources = files(
   'base/backend.c',
+  'base/core.c',
   'base/filter.c',
   'base/format.c',
   'base/negotiation.c',

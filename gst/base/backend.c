@@ -133,6 +133,9 @@ gst_cuda_vision_backend_set_context (
 gboolean
 gst_cuda_vision_backend_query (GstCudaVisionBackend *self, GstElement *element, GstQuery *query)
 {
+  if (GST_QUERY_TYPE (query) != GST_QUERY_CONTEXT)
+    return FALSE;
+
   /* Not while it opens: two neighbours that start at once would wait for each other. */
   g_autoptr (GstCudaVisionDevice) device =
       ref_device_if (self, element, GST_CUDA_VISION_BACKEND_CUDA);

@@ -32,7 +32,7 @@ void gst_cuda_vision_backend_stop (GstCudaVisionBackend *self, GstElement *eleme
 gboolean gst_cuda_vision_backend_allows_cuda (GstCudaVisionBackend *self, GstElement *element);
 void gst_cuda_vision_backend_set_context (
     GstCudaVisionBackend *self, GstElement *element, GstContext *context);
-/* Answers a context query if it can. */
+/* Answers the query if it is for a context that we have. */
 gboolean gst_cuda_vision_backend_query (
     GstCudaVisionBackend *self, GstElement *element, GstQuery *query);
 /* After a failed negotiation: posts an error if the pad's peer needs the GPU and we are not on it.

@@ -4,11 +4,7 @@
 
 #include <gst/base/gstbasetransform.h>
 
-#include "base/backend.h"
-#include "base/negotiation.h"
-#include "base/settings.h"
-#include "results/results.h"
-#include "text/lists.h"
+#include "base/core.h"
 
 #define GST_TYPE_CUDA_VISION_FILTER (gst_cuda_vision_filter_get_type ())
 #define GST_CUDA_VISION_FILTER(object) \
@@ -29,11 +25,7 @@ typedef struct {
   gboolean measured; /* For the process step: the measure step has run on this frame. */
 
   /*< private >*/
-  const GstCudaVisionLists *roi;
-  GstCudaVisionSettings *settings;
-  GstCudaVisionBackend backend;
-  GstCudaVisionDownstream downstream;
-  GstCudaVisionResults results;
+  GstCudaVisionCore core;
   GSList *open_maps;
 } GstCudaVisionFilter;
 

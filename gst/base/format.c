@@ -1,6 +1,7 @@
 #include "base/format.h"
 
 #include "base/debug.h"
+#include "copy/copy.h"
 #include "luma/luma.h"
 
 gboolean
@@ -97,6 +98,18 @@ gst_cuda_vision_planes_at (
   for (guint i = 0; i < GST_VIDEO_INFO_N_PLANES (info); i++)
     frame.data[i] = (guint8 *) data + info->offset[i];
   return gst_cuda_vision_planes (&frame, rect, bit_depth);
+}
+
+bool
+gst_cuda_vision_fill_around (
+    CuvRunner *runner, const GstVideoFrame *in, const GstVideoFrame *out, const CuvRect *rect)
+{
+  if (rect && rect->width == out->info.width && rect->height == out->info.height)
+    return true;
+
+  const CuvImage src = gst_cuda_vision_planes (in ? in : out, NULL, 16),
+                 dst = gst_cuda_vision_planes (out, NULL, 16);
+  return in ? CUV_RUN (cuv_copy, runner, &src, &dst) : CUV_RUN (cuv_clear, runner, &dst);
 }
 
 CuvImage

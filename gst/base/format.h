@@ -37,7 +37,12 @@ CuvImage gst_cuda_vision_planes (const GstVideoFrame *frame, const CuvRect *rect
 CuvImage gst_cuda_vision_planes_at (
     gpointer data, const GstVideoInfo *info, const CuvRect *rect, gint bit_depth);
 
-/* The same samples as one plane per component, in the order Y U V or R G B A. */
+/* Fills what lies outside rect, or all of the frame for NULL, from `in`, or with zeros for NULL. It
+ * may write inside rect too. */
+bool gst_cuda_vision_fill_around (
+    CuvRunner *runner, const GstVideoFrame *in, const GstVideoFrame *out, const CuvRect *rect);
+
+/* Planes as one plane per component, in the order Y U V or R G B A. */
 CuvImage gst_cuda_vision_components (const GstVideoInfo *info, const CuvImage *planes);
 
 /* The luma of these planes. That of RGB is computed, into a slot of the runner. */

@@ -93,8 +93,8 @@ gst_cuda_vision_device_can_read (GstCudaVisionDevice *self, GstBuffer *buffer)
   return !CLASS (self)->can_read || CLASS (self)->can_read (self, buffer);
 }
 
-GstBuffer *
-gst_cuda_vision_device_stage (
+static GstBuffer *
+copy_picture (
     GstCudaVisionDevice *self, const GstVideoInfo *info, GstBuffer *buffer, GError **error)
 {
   GstVideoFrame from, to;
@@ -118,8 +118,24 @@ gst_cuda_vision_device_stage (
 }
 
 gboolean
-gst_cuda_vision_device_map (GstCudaVisionDevice *self, GstVideoFrame *frame,
-    const GstVideoInfo *info, GstBuffer *buffer, GstMapFlags access, GError **error)
+gst_cuda_vision_device_stage (
+    GstCudaVisionDevice *self, const GstVideoInfo *info, GstBuffer **buffer, GError **error)
+{
+  if (gst_cuda_vision_device_can_read (self, *buffer))
+    return TRUE;
+
+  GstBuffer *staged = copy_picture (self, info, *buffer, error);
+  if (!staged)
+    return FALSE;
+  gst_buffer_copy_into (staged, *buffer, GST_BUFFER_COPY_METADATA, 0, -1);
+  gst_buffer_unref (*buffer);
+  *buffer = staged;
+  return TRUE;
+}
+
+static gboolean
+map_frame (GstCudaVisionDevice *self, GstVideoFrame *frame, const GstVideoInfo *info,
+    GstBuffer *buffer, GstMapFlags access, GError **error)
 {
   if (!gst_cuda_vision_frame_map (frame, info, buffer, access | CLASS (self)->map_flags, error))
     return FALSE;
@@ -131,12 +147,32 @@ gst_cuda_vision_device_map (GstCudaVisionDevice *self, GstVideoFrame *frame,
 }
 
 gboolean
-gst_cuda_vision_device_unmap (GstCudaVisionDevice *self, GstVideoFrame *frame, GError **error)
+gst_cuda_vision_device_map_all (
+    GstCudaVisionDevice *self, GstCudaVisionAccess *frames, gint count, GError **error)
 {
-  const gboolean ok = !CLASS (self)->end || CLASS (self)->end (self, frame->map[0].memory);
+  for (gint i = 0; i < count; i++) {
+    if (frames[i].buffer &&
+        !map_frame (
+            self, &frames[i].frame, frames[i].info, frames[i].buffer, frames[i].access, error))
+      return gst_cuda_vision_device_unmap_all (self, frames, i, FALSE, NULL);
+  }
+  return TRUE;
+}
 
-  gst_video_frame_unmap (frame);
-  return ok || gst_cuda_vision_device_fail (self, error);
+gboolean
+gst_cuda_vision_device_unmap_all (GstCudaVisionDevice *self, GstCudaVisionAccess *frames,
+    gint count, gboolean worked, GError **error)
+{
+  gboolean ok = worked || gst_cuda_vision_device_fail (self, error);
+
+  for (gint i = count - 1; i >= 0; i--) {
+    if (!frames[i].buffer)
+      continue;
+    if (CLASS (self)->end && !CLASS (self)->end (self, frames[i].frame.map[0].memory) && ok)
+      ok = gst_cuda_vision_device_fail (self, error);
+    gst_video_frame_unmap (&frames[i].frame);
+  }
+  return ok;
 }
 
 GstBuffer *

@@ -54,16 +54,23 @@ GstBufferPool *gst_cuda_vision_device_new_pool (GstCudaVisionDevice *self, GstCa
     GstBufferPool *offered, guint min_buffers, GError **error);
 
 gboolean gst_cuda_vision_device_can_read (GstCudaVisionDevice *self, GstBuffer *buffer);
-/* The picture of a buffer that the device cannot read, without its metadata, in one that it can. */
-GstBuffer *gst_cuda_vision_device_stage (
-    GstCudaVisionDevice *self, const GstVideoInfo *info, GstBuffer *buffer, GError **error);
+/* Replaces a buffer that the device cannot read with a copy that it can. */
+gboolean gst_cuda_vision_device_stage (
+    GstCudaVisionDevice *self, const GstVideoInfo *info, GstBuffer **buffer, GError **error);
 
-/* The runner's work between these two comes after the buffer's earlier users and before its later
- * ones. `access` is GST_MAP_READ, or GST_MAP_WRITE to replace the whole picture. */
-gboolean gst_cuda_vision_device_map (GstCudaVisionDevice *self, GstVideoFrame *frame,
-    const GstVideoInfo *info, GstBuffer *buffer, GstMapFlags access, GError **error);
-gboolean gst_cuda_vision_device_unmap (
-    GstCudaVisionDevice *self, GstVideoFrame *frame, GError **error);
+typedef struct {
+  GstBuffer *buffer; /* Or NULL, to leave this one out. */
+  const GstVideoInfo *info;
+  GstMapFlags access; /* GST_MAP_READ, or GST_MAP_WRITE to replace the whole picture. */
+  GstVideoFrame frame; /* While it is mapped. */
+} GstCudaVisionAccess;
+
+/* The runner's work between these two comes after the buffers' earlier users and before their later
+ * ones. `worked` is whether that work went well; if not, the runner's message becomes the error. */
+gboolean gst_cuda_vision_device_map_all (
+    GstCudaVisionDevice *self, GstCudaVisionAccess *frames, gint count, GError **error);
+gboolean gst_cuda_vision_device_unmap_all (GstCudaVisionDevice *self, GstCudaVisionAccess *frames,
+    gint count, gboolean worked, GError **error);
 
 /* A new buffer of `size` bytes, mapped for the runner to fill until the end call. Both fail with a
  * message in the runner. */

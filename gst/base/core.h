@@ -1,0 +1,54 @@
+/* What every element embeds, whichever GStreamer class it derives from. */
+#pragma once
+
+#include "base/backend.h"
+#include "base/negotiation.h"
+#include "base/settings.h"
+#include "results/results.h"
+#include "text/lists.h"
+
+typedef struct {
+  GstElement *element;
+  const GstCudaVisionLists *roi;
+  GstCudaVisionSettings *settings;
+  GstCudaVisionBackend backend;
+  GstCudaVisionDownstream downstream;
+  GstCudaVisionResults results;
+} GstCudaVisionCore;
+
+/* The offsets are those of the GstCudaVisionCore, and of a gint, in the instance. */
+void gst_cuda_vision_install_roi (gpointer klass, gsize offset);
+void gst_cuda_vision_install_bit_depth (gpointer klass, gsize offset);
+
+/* Posts and frees the error, if there is one. Returns whether all was well. */
+gboolean gst_cuda_vision_report (gpointer element, GError **error);
+
+/* For GObjectClass.constructed. */
+void gst_cuda_vision_core_init (
+    GstCudaVisionCore *self, gpointer element, GstCudaVisionConfigureFunc configure);
+
+/* These post their errors. A start that fails needs no stop. */
+gboolean gst_cuda_vision_core_start (GstCudaVisionCore *self);
+void gst_cuda_vision_core_stop (GstCudaVisionCore *self);
+/* At the end of the stream. Nothing else would report a fault in frames that no one reads. */
+void gst_cuda_vision_core_finish (GstCudaVisionCore *self);
+gboolean gst_cuda_vision_core_decide_allocation (
+    GstCudaVisionCore *self, GstPad *src_pad, GstQuery *query);
+gboolean gst_cuda_vision_core_propose_allocation (
+    GstCudaVisionCore *self, GstQuery *query, guint held_buffers);
+
+/* The shared part of the configure step, once there are caps. */
+gboolean gst_cuda_vision_core_configure (
+    GstCudaVisionCore *self, const GstVideoInfo *info, CuvRect *region, GError **error);
+
+/* The same pictures as caps, in the kinds of memory that the backend has. */
+GstCaps *gst_cuda_vision_core_caps (GstCudaVisionCore *self, const GstCaps *caps);
+/* After a query on a sink pad has been answered: says why, if it found no caps for lack of a GPU.
+ */
+void gst_cuda_vision_core_explain (
+    GstCudaVisionCore *self, GstQuery *query, GstPad *sink_pad, GstPad *src_pad);
+
+/* Before each frame: runs the controllers, and follows the frame to its CUDA context. Returns
+ * whether that was a move, which loses the runner's slots and outdates the pools. */
+gboolean gst_cuda_vision_core_meet (
+    GstCudaVisionCore *self, const GstSegment *segment, GstBuffer *buffer, GError **error);
