@@ -3,23 +3,29 @@ gst_deps = [
   dependency('gstreamer-video-1.0', version: gst_version),
 ]
 shared_sources = files(
+  'base/aggregator.c',
   'base/backend.c',
   'base/core.c',
   'base/filter.c',
   'base/format.c',
   'base/negotiation.c',
+  'base/pairing.c',
+  'base/reference.c',
   'base/settings.c',
   'device/device.c',
   'image/still.c',
   'results/json.c',
   'results/results.c',
+  'results/summary.c',
   'text/kernel.c',
   'text/lists.c',
 )
 element_sources = files(
+  'compare.c',
   'convert.c',
   'convolve.c',
   'histeq.c',
+  'integral.c',
   'median.c',
   'stats.c',
 )

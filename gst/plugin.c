@@ -13,8 +13,10 @@ plugin_init (GstPlugin *plugin)
   gst_cuda_vision_results_register_meta ();
 
   gboolean ok = TRUE;
+  ok &= GST_ELEMENT_REGISTER (cudacompare, plugin);
   ok &= GST_ELEMENT_REGISTER (cudaconvolve, plugin);
   ok &= GST_ELEMENT_REGISTER (cudahisteq, plugin);
+  ok &= GST_ELEMENT_REGISTER (cudaintegral, plugin);
   ok &= GST_ELEMENT_REGISTER (cudamedian, plugin);
   ok &= GST_ELEMENT_REGISTER (cudanv12convert, plugin);
   ok &= GST_ELEMENT_REGISTER (cudastats, plugin);

@@ -1,0 +1,216 @@
+/* The reference's flow: its end, flushes and seeks. */
+#include "base/reference.h"
+
+#include "base/debug.h"
+#include "base/format.h"
+
+#define AGGREGATOR_CLASS GST_AGGREGATOR_CLASS (g_type_class_peek (GST_TYPE_AGGREGATOR))
+#define GET(field) g_atomic_int_get (&self->flow.field)
+#define SET(field, value) g_atomic_int_set (&self->flow.field, value)
+
+/* Has GstAggregator act as if the event had reached the head of the reference's queue. */
+static gboolean
+pretend (GstCudaVisionReference *self, GstEvent *event)
+{
+  return AGGREGATOR_CLASS->sink_event (self->aggregator, self->pad, event);
+}
+
+/* It waits again when a stream starts on the pad. */
+static void
+stop_waiting (GstCudaVisionReference *self)
+{
+  pretend (self, gst_event_new_eos ());
+}
+
+static GstPadProbeReturn
+count_arrival (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
+{
+  GstCudaVisionReference *self = data;
+
+  if (!GET (moving) && g_atomic_int_add (&self->flow.arrivals, 1) > 0)
+    SET (moving, TRUE);
+  /* In 1.28 an aggregator that has ended leaves its sources blocked. */
+  if (GET (unwanted)) {
+    gst_buffer_unref (probe->data);
+    GST_PAD_PROBE_INFO_FLOW_RETURN (probe) = GST_FLOW_EOS;
+    return GST_PAD_PROBE_HANDLED;
+  }
+  return GST_PAD_PROBE_OK;
+}
+
+static GstAggregatorPad *
+add_pad (GstElement *element, const gchar *name)
+{
+  GstPad *pad = g_object_new (GST_TYPE_AGGREGATOR_PAD, "name", name, "direction", GST_PAD_SINK,
+      "template", gst_element_get_pad_template (element, name), NULL);
+
+  GST_PAD_SET_ACCEPT_INTERSECT (pad);
+  gst_element_add_pad (element, pad);
+  return GST_AGGREGATOR_PAD (pad);
+}
+
+void
+gst_cuda_vision_reference_init (GstCudaVisionReference *self, GstAggregator *aggregator)
+{
+  self->aggregator = aggregator;
+  self->sink_pad = add_pad (GST_ELEMENT (aggregator), "sink");
+  self->pad = add_pad (GST_ELEMENT (aggregator), "reference");
+  gst_pad_add_probe (GST_PAD (self->pad), GST_PAD_PROBE_TYPE_BUFFER, count_arrival, self, NULL);
+  g_signal_connect_swapped (self->pad, "unlinked", G_CALLBACK (stop_waiting), self);
+}
+
+void
+gst_cuda_vision_reference_reset (GstCudaVisionReference *self)
+{
+  gst_clear_buffer (&self->frames.buffer);
+  self->frames = (struct GstCudaVisionReferenceFrames){ 0 };
+  self->flow = (struct GstCudaVisionReferenceFlow){ 0 };
+  if (!gst_pad_is_linked (GST_PAD (self->pad)))
+    stop_waiting (self);
+}
+
+void
+gst_cuda_vision_reference_dismiss (GstCudaVisionReference *self)
+{
+  SET (unwanted, TRUE);
+  gst_aggregator_pad_drop_buffer (self->pad);
+  stop_waiting (self);
+}
+
+gboolean
+gst_cuda_vision_reference_event (GstCudaVisionReference *self, GstEvent *event)
+{
+  GstCaps *caps;
+  gboolean ok = TRUE;
+
+  switch (GST_EVENT_TYPE (event)) {
+    case GST_EVENT_STREAM_START:
+    case GST_EVENT_EOS:
+      SET (ended, GST_EVENT_TYPE (event) == GST_EVENT_EOS);
+      /* A stream that starts too late must not make the end wait. */
+      if (GET (unwanted))
+        break;
+      return pretend (self, event);
+    case GST_EVENT_SEGMENT:
+    case GST_EVENT_FLUSH_START:
+    case GST_EVENT_FLUSH_STOP:
+      return pretend (self, event);
+    case GST_EVENT_CAPS:
+      gst_event_parse_caps (event, &caps);
+      ok = gst_cuda_vision_info_from_caps (&self->frames.next_info, caps);
+      break;
+    default:
+      break;
+  }
+  gst_event_unref (event);
+  return ok;
+}
+
+/* Flushes. */
+
+static gboolean
+is_streaming (GstCudaVisionReference *self)
+{
+  return gst_pad_is_linked (GST_PAD (self->pad)) && (GET (moving) || !GET (got_eos));
+}
+
+static GstEvent *
+numbered (GstEvent *event, guint32 seqnum)
+{
+  gst_event_set_seqnum (event, seqnum);
+  return event;
+}
+
+/* Ends the flush that we began for the reference, if it has not taken that over. */
+static void
+stop_standing_in (GstCudaVisionReference *self, guint32 seqnum, gboolean more_to_come)
+{
+  if (!g_atomic_int_compare_and_exchange (&self->flow.standing_in, TRUE, FALSE))
+    return;
+  SET (flushed, TRUE);
+  SET (ended, !more_to_come && gst_pad_is_linked (GST_PAD (self->pad)));
+  pretend (self, numbered (gst_event_new_flush_stop (TRUE), seqnum));
+  if (!more_to_come)
+    stop_waiting (self);
+}
+
+static void
+note_event (GstCudaVisionReference *self, GstEventType type, guint32 seqnum)
+{
+  if (type == GST_EVENT_STREAM_START)
+    SET (moving, FALSE);
+  if (type == GST_EVENT_STREAM_START || type == GST_EVENT_FLUSH_STOP) {
+    SET (arrivals, 0);
+    SET (got_eos, FALSE);
+  }
+  if (type == GST_EVENT_FLUSH_STOP) {
+    SET (standing_in, FALSE);
+    SET (ended, FALSE);
+    SET (flushed, TRUE);
+    SET (flush_seqnum, seqnum);
+  }
+  if (type == GST_EVENT_EOS)
+    SET (got_eos, TRUE);
+}
+
+GstFlowReturn
+gst_cuda_vision_reference_queue_event (
+    GstCudaVisionReference *self, GstAggregatorPad *pad, GstEvent *event)
+{
+  const GstEventType type = GST_EVENT_TYPE (event);
+  const guint32 seqnum = gst_event_get_seqnum (event);
+
+  if (pad == self->pad)
+    note_event (self, type, seqnum);
+  if (type == GST_EVENT_FLUSH_STOP)
+    SET (sought, TRUE);
+  if (type == GST_EVENT_FLUSH_STOP || (type == GST_EVENT_STREAM_START && pad != self->pad))
+    SET (unwanted, FALSE);
+
+  const GstFlowReturn flow = AGGREGATOR_CLASS->sink_event_pre_queue (self->aggregator, pad, event);
+  if (pad == self->pad)
+    return flow;
+
+  if (type == GST_EVENT_FLUSH_START && (GET (seeking) || !is_streaming (self))) {
+    SET (standing_in, TRUE);
+    pretend (self, numbered (gst_event_new_flush_start (), seqnum));
+  } else if (type == GST_EVENT_FLUSH_STOP && !GET (seeking)) {
+    stop_standing_in (self, seqnum, FALSE);
+  }
+  return flow;
+}
+
+/* The first input decides. GstAggregator's own seek would stop the output for good if either input
+ * refused it. */
+gboolean
+gst_cuda_vision_reference_seek (GstCudaVisionReference *self, GstEvent *event)
+{
+  g_autoptr (GstEvent) seek = event;
+  const guint32 seqnum = gst_event_get_seqnum (seek);
+  GstSeekFlags flags;
+
+  /* Each sink after a tee sends it. */
+  if ((guint32) GET (seek_seqnum) == seqnum)
+    return TRUE;
+
+  /* Without a flush, the longer stream could never finish its segment. */
+  gst_event_parse_seek (seek, NULL, NULL, &flags, NULL, NULL, NULL, NULL);
+  if (is_streaming (self) && (!(flags & GST_SEEK_FLAG_FLUSH) || (flags & GST_SEEK_FLAG_SEGMENT)))
+    return FALSE;
+
+  SET (seeking, TRUE);
+  const gboolean ok = gst_pad_push_event (GST_PAD (self->sink_pad), gst_event_ref (seek));
+  /* A source that feeds both inputs has flushed both by now. */
+  const gboolean follows = (guint32) GET (flush_seqnum) == seqnum ||
+      ((ok || GET (standing_in)) && is_streaming (self) &&
+          gst_pad_push_event (GST_PAD (self->pad), gst_event_ref (seek)));
+
+  if (GET (standing_in) && !follows && GET (moving))
+    GST_ELEMENT_WARNING (self->aggregator, STREAM, FAILED,
+        ("The reference cannot seek, so the frames from here on have no partner"), (NULL));
+  stop_standing_in (self, seqnum, follows);
+  SET (seeking, FALSE);
+  if (ok)
+    SET (seek_seqnum, seqnum);
+  return ok;
+}

@@ -1,0 +1,71 @@
+/* An aggregator's second input, and which of its frames goes with a frame of the first.
+ *
+ * GstAggregator treats its pads alike: it waits for each, and flushes only when all have. The
+ * reference may be unlinked, a single picture or unable to seek, so we stand in for it then. */
+#pragma once
+
+#include <gst/base/gstaggregator.h>
+#include <gst/video/video.h>
+
+typedef enum {
+  GST_CUDA_VISION_PAIRING_TIME,
+  GST_CUDA_VISION_PAIRING_INDEX,
+} GstCudaVisionPairing;
+
+typedef enum {
+  GST_CUDA_VISION_PAIRED, /* With `buffer`. */
+  GST_CUDA_VISION_UNPAIRED,
+  GST_CUDA_VISION_UNDECIDED, /* Ask again when the pad has more. */
+} GstCudaVisionVerdict;
+
+typedef struct {
+  GstAggregator *aggregator;
+  GstAggregatorPad *pad, *sink_pad;
+  GstCudaVisionPairing pairing;
+
+  /* The aggregator's thread has these. */
+  struct GstCudaVisionReferenceFrames {
+    GstVideoInfo next_info; /* Of the frames still in the pad. */
+    GstBuffer *buffer; /* The last one that was taken from it. */
+    GstVideoInfo info;
+    GstSegment segment;
+    gboolean waiting; /* For its partner, which is still to come. */
+    gboolean stalled; /* A live reference has missed its deadline, and sent nothing since. */
+    guint64 unpaired;
+  } frames;
+
+  /* These are atomic. */
+  struct GstCudaVisionReferenceFlow {
+    gint arrivals; /* Since the last flush, up to 2. */
+    gboolean moving; /* The stream has more than one frame. */
+    gboolean got_eos, ended; /* The end has arrived; all before it has been taken too. */
+    gboolean unwanted; /* The first input has ended. */
+    gboolean flushed; /* Since the last pairing. */
+    gboolean sought; /* Either input has been flushed. */
+    gboolean seeking, standing_in;
+    guint seek_seqnum, flush_seqnum;
+  } flow;
+} GstCudaVisionReference;
+
+/* Adds both of the aggregator's sink pads, from its templates "sink" and "reference". */
+void gst_cuda_vision_reference_init (GstCudaVisionReference *self, GstAggregator *aggregator);
+/* At the start and at the stop. */
+void gst_cuda_vision_reference_reset (GstCudaVisionReference *self);
+
+/* These three take the event. They are GstAggregatorClass.sink_event_pre_queue for both pads,
+ * sink_event for the reference, and src_event for seeks. */
+GstFlowReturn gst_cuda_vision_reference_queue_event (
+    GstCudaVisionReference *self, GstAggregatorPad *pad, GstEvent *event);
+gboolean gst_cuda_vision_reference_event (GstCudaVisionReference *self, GstEvent *event);
+gboolean gst_cuda_vision_reference_seek (GstCudaVisionReference *self, GstEvent *event);
+
+/* The first input has ended: stops waiting for the reference, and tells its source to stop. */
+void gst_cuda_vision_reference_dismiss (GstCudaVisionReference *self);
+
+/* The running time until which a live pipeline waits for this frame's partner. */
+GstClockTime gst_cuda_vision_reference_deadline (GstCudaVisionReference *self, GstBuffer *frame);
+/* Looks for the partner of the first input's next frame. */
+GstCudaVisionVerdict gst_cuda_vision_reference_pair (
+    GstCudaVisionReference *self, GstBuffer *frame, const GstVideoInfo *info, gboolean timeout);
+/* After a frame: gives `buffer` back to its pool, unless it may serve again. */
+void gst_cuda_vision_reference_release (GstCudaVisionReference *self);
