@@ -123,3 +123,16 @@ def assert_within(got, want, tolerance):
     assert [plane.shape for plane in got] == [plane.shape for plane in want]
     errors = [np.abs(a.astype(float) - b).max() for a, b in zip(got, want)]
     assert max(errors) <= tolerance, errors
+
+
+def luma(format, picture):
+    if format not in RGB:
+        return picture[0]
+    return ((np.dstack(picture[:3]) @ [299, 587, 114] + 500) // 1000).astype("u1")
+
+
+def as_gray(format, levels, picture):
+    """A gray picture with the alpha of another."""
+    if format in RGB:
+        return [levels] * 3 + picture[3:]
+    return [levels, *flat(format, *levels.shape, [1 << FORMATS[format].depth - 1] * 3)[1:]]

@@ -107,6 +107,18 @@ def read_results(path):
     return [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines()]
 
 
+def comma_locale(folder):
+    """The environment of a locale that writes 1,5, which this compiles into the folder."""
+    (folder / "source").write_text(
+        'LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n'
+    )
+    # It warns of the categories that are missing, and exits with 1 for that.
+    subprocess.run(["localedef", "-c", "-f", "/dev/null", "-i", "source", "./comma"], cwd=folder)
+    locale = {"LOCPATH": str(folder), "LC_ALL": "", "LANG": "C", "LC_NUMERIC": "comma"}
+    assert subprocess.check_output(["/usr/bin/printf", "%.1f", "1"], env=locale) == b"1,0"
+    return locale
+
+
 def feed(pipeline, format, pictures, tags="", **options):
     """Launches `pipeline` after a source of the pictures, each a list of components."""
     height, width = pictures[0][0].shape

@@ -12,7 +12,9 @@ main (int argc, char **argv)
   gst_init (NULL, NULL);
 
   add_buffer_tests ();
+  add_compare_tests ();
   add_lifecycle_tests ();
+  add_pairing_tests ();
   add_property_tests ();
   add_result_tests ();
 #if CUV_HAVE_CUDA

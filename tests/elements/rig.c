@@ -7,6 +7,7 @@ const gchar *const every_element[] = {
   "cudaconvolve @ size=5 roi=1,1,9999,9999",
   "cudaconvolve @ filter=sharpen",
   "cudastats @",
+  "cudaintegral @ output=threshold-level size=7",
   "cudanv12convert @",
   NULL,
 };

@@ -16,12 +16,15 @@ extern const gchar *const every_element[];
 extern const gchar *backend;
 
 void add_test (const gchar *backend_name, const gchar *name, GTestFunc test);
+#define ADD_CPU_TEST(test) add_test ("cpu", #test, test)
 #define ADD_GPU_TEST(test) add_test ("cuda", #test, test)
 #define ADD_TEST(test) (add_test ("cpu", #test, test), ADD_GPU_TEST (test))
 
 void add_buffer_tests (void);
+void add_compare_tests (void);
 void add_gpu_tests (void);
 void add_lifecycle_tests (void);
+void add_pairing_tests (void);
 void add_property_tests (void);
 void add_result_tests (void);
 

@@ -1,9 +1,7 @@
 """The results file."""
 
-import subprocess
-
 import frames
-from support import feed, launch, quote, read_results
+from support import comma_locale, feed, launch, quote, read_results
 
 SOURCE = "videotestsrc num-buffers=3 ! video/x-raw,format=GRAY8,framerate=25/1"
 
@@ -44,17 +42,9 @@ def test_names_and_paths_stay_text(tmp_path):
 
 
 def test_numbers_do_not_depend_on_the_locale(tmp_path):
-    (tmp_path / "source").write_text(
-        'LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n'
-    )
-    # It warns of the categories that are missing, and exits with 1 for that.
-    subprocess.run(["localedef", "-c", "-f", "/dev/null", "-i", "source", "./comma"], cwd=tmp_path)
-    locale = {"LOCPATH": str(tmp_path), "LC_ALL": "", "LANG": "C", "LC_NUMERIC": "comma"}
-    assert subprocess.check_output(["/usr/bin/printf", "%.1f", "1"], env=locale) == b"1,0"
-
     elements = (
         f"cudaconvolve backend=cpu kernel=0.5 ! cudastats backend=cpu location={tmp_path}/out"
     )
     picture = frames.flat("GRAY8", 1, 2, [[2, 4]])
-    feed(f"{elements} ! fakesink", "GRAY8", [picture], env=locale)
+    feed(f"{elements} ! fakesink", "GRAY8", [picture], env=comma_locale(tmp_path))
     assert read_results(tmp_path / "out")[0]["y-mean"] == 1.5
