@@ -164,14 +164,14 @@ gst_cuda_vision_reference_queue_event (
     note_event (self, type, seqnum);
   if (type == GST_EVENT_FLUSH_STOP)
     SET (sought, TRUE);
-  if (type == GST_EVENT_FLUSH_STOP || (type == GST_EVENT_STREAM_START && pad != self->pad))
+  if (pad != self->pad && (type == GST_EVENT_FLUSH_STOP || type == GST_EVENT_STREAM_START))
     SET (unwanted, FALSE);
 
   const GstFlowReturn flow = AGGREGATOR_CLASS->sink_event_pre_queue (self->aggregator, pad, event);
   if (pad == self->pad)
     return flow;
 
-  if (type == GST_EVENT_FLUSH_START && (GET (seeking) || !is_streaming (self))) {
+  if (type == GST_EVENT_FLUSH_START && (GET (seeking) || GET (unwanted) || !is_streaming (self))) {
     SET (standing_in, TRUE);
     pretend (self, numbered (gst_event_new_flush_start (), seqnum));
   } else if (type == GST_EVENT_FLUSH_STOP && !GET (seeking)) {

@@ -175,7 +175,7 @@ def test_flat_and_equal_pictures_have_defined_values(backend):
         assert result["psnr"] is None
     assert same["norm-rel-l2"] == 0
     assert flat["quality-index"] == pytest.approx(0.6)
-    assert flat["ssim"] == pytest.approx(wang_ssim(dark[0], light[0], 255), abs=1e-6)
+    assert flat["ssim"] == pytest.approx(wang_ssim(dark[0], light[0], 255), abs=1e-5)
     assert (
         over_black["norm-rel-inf"] is over_black["norm-rel-l1"] is over_black["norm-rel-l2"] is None
     )

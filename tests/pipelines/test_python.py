@@ -1,6 +1,7 @@
 """Results as an application in plain PyGObject reads them. A bundle has no PyGObject."""
 
 import math
+import os
 import pickle
 import re
 import subprocess
@@ -30,8 +31,9 @@ def read_with_python(pipeline, format, pictures, folder, env=None):
     libraries = subprocess.check_output(
         ["ldd", support.BUILD / "gst/libgstcudavision.so"], text=True
     )
+    paths = [re.search(r"=> (\S*)/libgstreamer-1\.0", libraries)[1], os.getenv("LD_LIBRARY_PATH")]
     environment = {
-        "LD_LIBRARY_PATH": re.search(r"=> (\S*)/libgstreamer-1\.0", libraries)[1],
+        "LD_LIBRARY_PATH": ":".join(filter(None, paths)),
         "ASAN_OPTIONS": "detect_leaks=0",
         **(env or {}),
     }
