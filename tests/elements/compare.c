@@ -204,31 +204,36 @@ entry (const GstStructure *result, const gchar *table, guint64 x, guint64 y)
   return value;
 }
 
-/* Every sample is 65535, or in the reference 257, except that the last is 0 or 65535. */
-static void
-totals_of_the_largest_16_bit_frame_are_exact (void)
+#define LARGEST RAW ("GRAY16_LE", 16384, 16384)
+
+/* All its bytes are alike, except for those of the last sample. */
+static GstBuffer *
+largest_frame (guint8 bytes, guint8 last)
 {
-  const gchar *caps = RAW ("GRAY16_LE", 16384, 16384);
+  const gsize size = info_of (LARGEST).size;
+  GstBuffer *buffer = gst_buffer_new_allocate (NULL, size, NULL);
+
+  gst_buffer_memset (buffer, 0, bytes, size - 2);
+  gst_buffer_memset (buffer, size - 2, last, 2);
+  return buffer;
+}
+
+static void
+errors_of_the_largest_16_bit_frame_are_exact (void)
+{
   const guint64 count = 16384 * 16384, error = 65535 - 257;
   const gboolean cuda = g_str_equal (backend, "cuda");
   /* SSIM's totals are integers in CUDA only, and it is slow in C. */
-  g_autoptr (Rig) rig =
-      rig_new (cuda ? "cudacompare @ name=it ! cudaintegral @ name=tables"
-                    : "cudacompare @ name=it measure=error ! cudaintegral @ name=tables",
-          caps, NULL);
+  g_autoptr (Rig) rig = rig_new (
+      cuda ? "cudacompare @ name=it" : "cudacompare @ name=it measure=error", LARGEST, NULL);
   GstHarness *second = gst_harness_new_with_element (rig->element, "reference", NULL);
-  g_autoptr (GstBuffer) input = gst_buffer_new_allocate (NULL, 2 * count, NULL);
-  GstBuffer *reference = gst_buffer_new_allocate (NULL, 2 * count, NULL);
+  g_autoptr (GstBuffer) input = largest_frame (0xff, 0);
 
-  gst_buffer_memset (input, 0, 0xff, 2 * count - 2);
-  gst_buffer_memset (input, 2 * count - 2, 0, 2);
-  gst_buffer_memset (reference, 0, 1, 2 * count - 2);
-  gst_buffer_memset (reference, 2 * count - 2, 0xff, 2);
-  gst_harness_set_src_caps_str (second, caps);
-  g_assert_cmpint (gst_harness_push (second, reference), ==, GST_FLOW_OK);
+  gst_harness_set_src_caps_str (second, LARGEST);
+  g_assert_cmpint (gst_harness_push (second, largest_frame (1, 0xff)), ==, GST_FLOW_OK);
 
   g_autoptr (GstBuffer) output = rig_process (rig, input);
-  const GstStructure *errors = result_of (output, "it"), *tables = result_of (output, "tables");
+  const GstStructure *errors = result_of (output, "it");
   g_assert_cmpuint (FIELD (uint64, errors, "y-dot"), ==, (count - 1) * 65535 * 257);
   g_assert_cmpuint (FIELD (uint64, errors, "y-norm-diff-l1"), ==, (count - 1) * error + 65535);
   g_assert_cmpuint (FIELD (uint64, errors, "y-over-tolerance"), ==, count);
@@ -241,6 +246,15 @@ totals_of_the_largest_16_bit_frame_are_exact (void)
   if (cuda)
     g_assert_cmpfloat_with_epsilon (
         FIELD (double, errors, "y-ssim"), (2 * 255 + 6.5025) / (255 * 255 + 1 + 6.5025), 1e-5);
+  gst_harness_teardown (second);
+}
+
+static void
+integrals_of_the_largest_16_bit_frame_are_exact (void)
+{
+  g_autoptr (GstBuffer) input = largest_frame (0xff, 0);
+  g_autoptr (GstBuffer) output = process_once ("cudaintegral @ name=it", LARGEST, input);
+  const GstStructure *tables = result_of (output, "it");
 
   g_assert_cmpint (FIELD (int, tables, "integral-bits"), ==, 64);
   for (guint64 y = 0; y <= 16384; y += 64) {
@@ -249,7 +263,6 @@ totals_of_the_largest_16_bit_frame_are_exact (void)
     g_assert_cmpuint (entry (tables, "integral", x, y), ==, samples * 65535);
     g_assert_cmpuint (entry (tables, "squared-integral", x, y), ==, samples * 65535 * 65535);
   }
-  gst_harness_teardown (second);
 }
 
 void
@@ -258,5 +271,6 @@ add_compare_tests (void)
   ADD_CPU_TEST (frames_metas_and_events_pass_as_through_a_filter);
   ADD_TEST (the_file_follows_changes_of_properties_and_caps);
   ADD_GPU_TEST (comparisons_of_every_format_agree_with_the_cpu);
-  ADD_TEST (totals_of_the_largest_16_bit_frame_are_exact);
+  ADD_TEST (errors_of_the_largest_16_bit_frame_are_exact);
+  ADD_TEST (integrals_of_the_largest_16_bit_frame_are_exact);
 }

@@ -27,14 +27,7 @@ run_clear (Run *run)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Run, run_clear)
 
-static guint64
-number (const GstStructure *structure, const gchar *field)
-{
-  guint64 value;
-
-  g_assert_true (gst_structure_get_uint64 (structure, field, &value));
-  return value;
-}
+#define NUMBER(structure, field) g_value_get_uint64 (gst_structure_get_value (structure, field))
 
 static void
 count_result (Run *run, const GstStructure *result)
@@ -43,7 +36,7 @@ count_result (Run *run, const GstStructure *result)
 
   g_assert_true (gst_structure_get_double (result, "y-ssim", &ssim));
   if (run->equal + run->unequal == 0)
-    run->first_time = number (result, "timestamp");
+    run->first_time = NUMBER (result, "timestamp");
   ++*(ssim == 1 ? &run->equal : &run->unequal);
 }
 
@@ -85,9 +78,9 @@ expect (Run *run, Counts want)
 
   g_assert_cmpuint (run->equal, ==, want.equal);
   g_assert_cmpuint (run->unequal, ==, want.unequal);
-  g_assert_cmpuint (number (summary, "frames"), ==, want.equal + want.unequal);
-  g_assert_cmpuint (number (summary, "unpaired-frames"), ==, want.unpaired_frames);
-  g_assert_cmpuint (number (summary, "unpaired-references"), ==, want.unpaired_references);
+  g_assert_cmpuint (NUMBER (summary, "frames"), ==, want.equal + want.unequal);
+  g_assert_cmpuint (NUMBER (summary, "unpaired-frames"), ==, want.unpaired_frames);
+  g_assert_cmpuint (NUMBER (summary, "unpaired-references"), ==, want.unpaired_references);
 }
 
 /* Twice, since nothing may be left over from the first time. */
@@ -252,7 +245,7 @@ expect_seeks (const gchar *description)
     g_assert_true (seek (&run, GST_SEEK_FLAG_FLUSH, first));
 
     g_autoptr (GstStructure) summary = play (&run);
-    g_assert_cmpuint (number (summary, "unpaired-frames"), ==, 0);
+    g_assert_cmpuint (NUMBER (summary, "unpaired-frames"), ==, 0);
     g_assert_cmpuint (run.equal, ==, 10);
     g_assert_cmpuint (run.unequal, ==, 0);
     g_assert_cmpuint (run.first_time, ==, TIME_OF (first));
@@ -302,8 +295,8 @@ inputs_may_resume_at_different_key_frames (void)
     g_autoptr (GstStructure) summary = play (&run);
     g_assert_cmpuint (run.equal, >, 30);
     g_assert_cmpuint (run.unequal, ==, 0);
-    g_assert_cmpuint (number (summary, "unpaired-frames"), ==, 0);
-    g_assert_cmpuint (number (summary, "unpaired-references"), ==, 3);
+    g_assert_cmpuint (NUMBER (summary, "unpaired-frames"), ==, 0);
+    g_assert_cmpuint (NUMBER (summary, "unpaired-references"), ==, 3);
   }
 }
 
@@ -336,7 +329,7 @@ a_seek_that_is_refused_changes_nothing (void)
   g_assert_false (seek (&run, GST_SEEK_FLAG_FLUSH, 5));
 
   g_autoptr (GstStructure) summary = play (&run);
-  g_assert_cmpuint (number (summary, "frames"), ==, 9);
+  g_assert_cmpuint (NUMBER (summary, "frames"), ==, 9);
   g_assert_cmpuint (run.unequal, ==, 0);
 }
 
@@ -350,7 +343,7 @@ a_reference_that_cannot_follow_a_seek_is_left_behind (void)
   g_assert_true (seek (&run, GST_SEEK_FLAG_FLUSH, 50));
 
   g_autoptr (GstStructure) summary = play (&run);
-  g_assert_cmpuint (number (summary, "unpaired-frames"), ==, 10);
+  g_assert_cmpuint (NUMBER (summary, "unpaired-frames"), ==, 10);
   g_assert_cmpuint (run.warnings, ==, 1);
 }
 
