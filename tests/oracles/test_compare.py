@@ -21,7 +21,8 @@ def compare(properties, format, a, b, backend="cpu"):
         (folder / "b").write_bytes(b"".join(data))
         feed(
             f"cudacompare name=c backend={backend} {properties} location={folder}/results"
-            f" ! filesink location={folder}/out  filesrc location={folder}/b blocksize={len(data[0])}"
+            f" ! filesink location={folder}/out"
+            f"  filesrc location={folder}/b blocksize={len(data[0])}"
             f" ! video/x-raw,format={format},width={width},height={height},framerate=25/1"
             " ! c.reference",
             format,

@@ -1,5 +1,5 @@
-"""An application in plain PyGObject: runs a pipeline that ends in an appsink named "out", and pickles
-the results that it finds in the messages and in the metas.
+"""An application in plain PyGObject: runs a pipeline that ends in an appsink named "out", and
+pickles the results that it finds in the messages and in the metas.
 
     read_results.py PIPELINE FILE
 """

@@ -65,7 +65,8 @@ def test_the_steady_state_allocates_nothing(trace, tmp_path):  # noqa: F811
     def costs(frame_count):
         events = trace(
             f"videotestsrc num-buffers={frame_count} ! video/x-raw,format=NV12,width=320,height=240"
-            f" ! cudacompare measure=error+ms-ssim output=ssim-map reference-file={tmp_path}/golden.png"
+            " ! cudacompare measure=error+ms-ssim output=ssim-map"
+            f" reference-file={tmp_path}/golden.png"
             " ! cudaintegral output=stddev ! fakesink"
         )
         assert frames_moved(events, 320 * 240) == (frame_count + 1, 0)

@@ -104,7 +104,7 @@ def test_message_meta_and_json_agree_for_elements_in_series(backend, tmp_path):
         assert 0 < meta["score"]["y-ssim"] < 1 and math.isnan(meta["score"]["y-ms-ssim"])
         assert_integrals(meta["tables"], picture[0])
 
-    (summary,) = [fields for title, fields in messages if title == "cudacompare-summary"]
+    (summary,) = (fields for title, fields in messages if title == "cudacompare-summary")
     mse, ssim = ([meta["score"][field] for meta in metas] for field in ("y-mse", "v-ssim"))
     assert summary["frames"] == len(pictures)
     assert (summary["y-mse-worst"], summary["y-mse-worst-frame"]) == (max(mse), np.argmax(mse))
