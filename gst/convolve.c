@@ -1,22 +1,15 @@
-/* cudaconvolve: smooths, sharpens, or filters with your own weights.
+/* cudaconvolve: smooths, sharpens, finds edges, or filters with your own weights.
  *
  *   gst-launch-1.0 videotestsrc num-buffers=100 ! cudaconvolve kernel="1 2 1; 2 4 2; 1 2 1" \
  *     divisor=0 ! fakesink
  */
-#include "convolve/convolve.h"
 #include "base/filter.h"
+#include "convolve/named.h"
 #include "elements.h"
 #include "text/kernel.h"
 
-#define DEFAULT_SIZE 3
 #define DEFAULT_AMOUNT 1.0
-#define FORMATS GST_CUDA_VISION_YUV8 ", GRAY8"
 
-typedef enum {
-  FILTER_GAUSSIAN,
-  FILTER_BOX,
-  FILTER_SHARPEN
-} Filter;
 typedef enum {
   ABSOLUTE_FALSE,
   ABSOLUTE_TRUE,
@@ -32,20 +25,26 @@ G_DECLARE_FINAL_TYPE (
 struct _GstCudaVisionConvolve {
   GstCudaVisionFilter parent;
 
-  Filter filter;
-  gint size, chroma;
-  gdouble sigma, amount, divisor;
+  CuvNamedFilter named;
+  gint chroma;
+  gdouble divisor;
   Absolute absolute;
   const GstCudaVisionKernel *kernel, *kernel_file;
   const GstCudaVisionLists *anchor;
 
-  gdouble small_weights[9];
+  gdouble *named_weights;
   CuvConvolve params;
 };
 
 G_DEFINE_TYPE (GstCudaVisionConvolve, gst_cuda_vision_convolve, GST_TYPE_CUDA_VISION_FILTER)
 GST_ELEMENT_REGISTER_DEFINE (
     cudaconvolve, "cudaconvolve", GST_RANK_NONE, gst_cuda_vision_convolve_get_type ())
+
+static gboolean
+refuse_zero_sum (GError **error)
+{
+  return GST_CUDA_VISION_REFUSE (error, "divisor: 0 means the sum of the weights, which is 0");
+}
 
 static gboolean
 use_kernel (GstCudaVisionConvolve *self, const GstCudaVisionKernel *kernel, GError **error)
@@ -59,40 +58,31 @@ use_kernel (GstCudaVisionConvolve *self, const GstCudaVisionKernel *kernel, GErr
     magnitude += ABS (kernel->weights[i]);
   }
   if (ABS (divisor) <= 1e-12 * magnitude)
-    return GST_CUDA_VISION_REFUSE (error, "divisor: 0 means the sum of the weights, which is 0");
+    return refuse_zero_sum (error);
   cuv_convolve_set_weights (&self->params, kernel->width, kernel->height, kernel->weights, divisor);
   return TRUE;
 }
 
 static gboolean
-use_named_filter (GstCudaVisionConvolve *self, GError **error)
+use_named_filter (GstCudaVisionConvolve *self, gint depth, GError **error)
 {
-  const gint size = self->size ? self->size
-      : self->sigma > 0        ? cuv_gaussian_size (self->sigma)
-                               : DEFAULT_SIZE;
-  const gdouble a = self->amount;
+  const gint side = cuv_named_filter_side (&self->named, depth);
 
-  if (self->filter == FILTER_SHARPEN) {
-    memcpy (self->small_weights, (gdouble[]){ 0, -a, 0, -a, 1 + 4 * a, -a, 0, -a, 0 },
-        sizeof self->small_weights);
-    cuv_convolve_set_weights (&self->params, 3, 3, self->small_weights, 1);
-  } else if (size > CUV_CONVOLVE_MAX_SIZE) {
-    return GST_CUDA_VISION_REFUSE (error,
-        "sigma: it needs a size of %d, and the limit is %d; lower it or set size", size,
-        CUV_CONVOLVE_MAX_SIZE);
-  } else if (self->filter == FILTER_BOX) {
-    cuv_convolve_set_box (&self->params, size);
-  } else {
-    cuv_convolve_set_gaussian (&self->params, size, self->sigma);
-  }
-  /* These weights already sum to 1. */
+  if (side > CUV_CONVOLVE_MAX_SIZE)
+    return GST_CUDA_VISION_REFUSE (error, "%s: it needs a size of %d, and the limit is %d",
+        self->named.size ? "size" : "sigma", side, CUV_CONVOLVE_MAX_SIZE);
+  self->named_weights = g_renew (gdouble, self->named_weights, side * side);
+  cuv_convolve_set_named (&self->params, &self->named, depth, self->named_weights);
+  /* These have their own divisor. */
   self->params.divisor *= self->divisor ? self->divisor : 1;
-  return TRUE;
+  return self->divisor || self->named.filter < CUV_FILTER_LAPLACIAN || refuse_zero_sum (error);
 }
 
 static gboolean
 use_anchor (CuvConvolve *params, const gint *anchor, GError **error)
 {
+  if (params->gradient && (anchor[0] != 1 || anchor[1] != 1))
+    return GST_CUDA_VISION_REFUSE (error, "anchor: the sobel filter is always centred");
   params->anchor_x = anchor[0];
   params->anchor_y = anchor[1];
   return (anchor[0] >= 0 && anchor[0] < params->width && anchor[1] >= 0 &&
@@ -106,22 +96,35 @@ configure (GstCudaVisionFilter *filter, GError **error)
 {
   GstCudaVisionConvolve *self = GST_CUDA_VISION_CONVOLVE (filter);
   const GstCudaVisionKernel *kernel = self->kernel ? self->kernel : self->kernel_file;
-  const gboolean smoothing = !kernel && self->filter != FILTER_SHARPEN;
+  const gboolean smooths = !kernel && self->named.filter <= CUV_FILTER_BOX;
+  const gboolean finds_edges = !kernel && self->named.filter >= CUV_FILTER_LAPLACIAN;
+  const gint depth =
+      filter->negotiated ? gst_cuda_vision_depth (&filter->in_info, filter->bit_depth) : 8;
 
-  if (self->size && self->size % 2 == 0)
-    return GST_CUDA_VISION_REFUSE (error, "size: %d is even; it must be odd", self->size);
-  if (!(kernel ? use_kernel (self, kernel, error) : use_named_filter (self, error)))
+  if (self->named.size && self->named.size % 2 == 0)
+    return GST_CUDA_VISION_REFUSE (error, "size: %d is even; it must be odd", self->named.size);
+  if (!(kernel ? use_kernel (self, kernel, error) : use_named_filter (self, depth, error)))
     return FALSE;
   if (self->anchor && !use_anchor (&self->params, self->anchor->storage, error))
     return FALSE;
   if (!(cuv_convolve_gain (&self->params) <= CUV_CONVOLVE_MAX_GAIN))
     return GST_CUDA_VISION_REFUSE (error,
         "divisor: the weights' magnitudes add up to more than %d times it", CUV_CONVOLVE_MAX_GAIN);
+  if (self->params.method == CUV_METHOD_SEPARABLE &&
+      !cuv_convolve_is_separable (&self->params, depth))
+    return GST_CUDA_VISION_REFUSE (
+        error, "method: separable needs a kernel that is a column times a row, and this is not");
 
-  self->params.absolute = self->absolute == ABSOLUTE_TRUE;
-  self->params.chroma = self->chroma != CHROMA_AUTO ? (CuvChroma) self->chroma
-      : smoothing                                   ? CUV_CHROMA_FILTER
-                                                    : CUV_CHROMA_KEEP;
+  self->params.absolute =
+      self->absolute == ABSOLUTE_AUTO ? finds_edges : self->absolute == ABSOLUTE_TRUE;
+  if (!filter->negotiated || !GST_VIDEO_INFO_IS_YUV (&filter->in_info))
+    self->params.chroma = CUV_CHROMA_FILTER;
+  else if (self->chroma != CHROMA_AUTO)
+    self->params.chroma = (CuvChroma) self->chroma;
+  else
+    self->params.chroma = smooths ? CUV_CHROMA_FILTER
+        : finds_edges             ? CUV_CHROMA_GRAY
+                                  : CUV_CHROMA_KEEP;
   return TRUE;
 }
 
@@ -129,6 +132,13 @@ static bool
 process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, const CuvImage *dst)
 {
   return CUV_RUN (cuv_convolve, runner, &GST_CUDA_VISION_CONVOLVE (filter)->params, src, dst);
+}
+
+static void
+finalize (GObject *object)
+{
+  g_free (GST_CUDA_VISION_CONVOLVE (object)->named_weights);
+  G_OBJECT_CLASS (gst_cuda_vision_convolve_parent_class)->finalize (object);
 }
 
 static void
@@ -140,15 +150,45 @@ static void
 gst_cuda_vision_convolve_class_init (GstCudaVisionConvolveClass *klass)
 {
   static const GEnumValue filters[] = {
-    { FILTER_GAUSSIAN, "Gaussian blur, from size and sigma", "gaussian" },
-    { FILTER_BOX, "The mean of a square", "box" },
-    { FILTER_SHARPEN, "The pixel minus amount times its Laplacian", "sharpen" },
+    { CUV_FILTER_GAUSSIAN, "Gaussian blur, from size and sigma", "gaussian" },
+    { CUV_FILTER_BOX, "The mean of a square", "box" },
+    { CUV_FILTER_SHARPEN, "The pixel minus amount times its Laplacian", "sharpen" },
+    { CUV_FILTER_UNSHARP, "The pixel plus amount times what a Gaussian blur removes", "unsharp" },
+    { CUV_FILTER_HIGHPASS, "9 times the pixel, minus its eight neighbours", "highpass" },
+    { CUV_FILTER_EMBOSS, "A relief", "emboss" },
+    { CUV_FILTER_LAPLACIAN, "Edges in all directions, by the second derivative", "laplacian" },
+    { CUV_FILTER_SOBEL_X, "The gradient from left to right", "sobel-x" },
+    { CUV_FILTER_SOBEL_Y, "The gradient from top to bottom", "sobel-y" },
+    { CUV_FILTER_SOBEL, "The gradient's magnitude", "sobel" },
+    { CUV_FILTER_SHIFT_DIFFERENCE, "The pixel minus its neighbour towards direction",
+        "shift-difference" },
+    { CUV_FILTER_MATCHED_EDGE, "The rise towards direction, averaged along the edge",
+        "matched-edge" },
+    { CUV_FILTER_COMPASS, "Prewitt's compass gradient towards direction", "compass" },
+    { 0 },
+  };
+  static const GEnumValue directions[] = {
+    { 0, "Up", "n" },
+    { 1, "Up and right", "ne" },
+    { 2, "Right", "e" },
+    { 3, "Down and right", "se" },
+    { 4, "Down", "s" },
+    { 5, "Down and left", "sw" },
+    { 6, "Left", "w" },
+    { 7, "Up and left", "nw" },
+    { 0 },
+  };
+  static const GEnumValue methods[] = {
+    { CUV_METHOD_AUTO, "The fastest for the kernel", "auto" },
+    { CUV_METHOD_DIRECT, "Every weight for every pixel", "direct" },
+    { CUV_METHOD_SEPARABLE, "A column, then a row", "separable" },
+    { CUV_METHOD_FFT, "A product of spectra", "fft" },
     { 0 },
   };
   static const GEnumValue absolutes[] = {
     { ABSOLUTE_FALSE, "Keep the sign", "false" },
     { ABSOLUTE_TRUE, "Take the magnitude", "true" },
-    { ABSOLUTE_AUTO, "As suits the filter", "auto" },
+    { ABSOLUTE_AUTO, "Take it for edge filters", "auto" },
     { 0 },
   };
   static const GEnumValue borders[] = {
@@ -163,24 +203,29 @@ gst_cuda_vision_convolve_class_init (GstCudaVisionConvolveClass *klass)
     { CUV_CHROMA_FILTER, "Filter it like luma", "filter" },
     { CUV_CHROMA_KEEP, "Leave it unchanged", "keep" },
     { CUV_CHROMA_GRAY, "Remove it", "gray" },
-    { CHROMA_AUTO, "Filter it when smoothing, else keep it", "auto" },
+    { CHROMA_AUTO, "Filter it when smoothing, remove it for edge filters, else keep it", "auto" },
     { 0 },
   };
 
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvolve, filter),
+  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvolve, named.filter),
       g_param_spec_enum ("filter", "Filter", "The weights, unless a kernel is given",
-          g_enum_register_static ("GstCudaVisionConvolveFilter", filters), FILTER_GAUSSIAN,
+          g_enum_register_static ("GstCudaVisionConvolveFilter", filters), CUV_FILTER_GAUSSIAN,
           GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvolve, size),
+  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvolve, named.size),
       g_param_spec_int ("size", "Size",
-          "Side of a smoothing filter, an odd number (0: from sigma, or 3)", 0,
+          "Side of a blur, or length of a matched edge, an odd number (0: from sigma, or 3)", 0,
           CUV_CONVOLVE_MAX_SIZE, 0, GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvolve, sigma),
+  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvolve, named.sigma),
       g_param_spec_double ("sigma", "Sigma",
           "Standard deviation of the Gaussian in pixels (0: from size)", 0, 1000, 0,
           GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvolve, amount),
+  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvolve, named.amount),
       g_param_spec_double ("amount", "Amount", "Strength of sharpening", 0, 100, DEFAULT_AMOUNT,
+          GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvolve, named.direction),
+      g_param_spec_enum ("direction", "Direction",
+          "Of the shift-difference, matched-edge and compass filters",
+          g_enum_register_static ("GstCudaVisionConvolveDirection", directions), 0,
           GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install_parsed (klass, offsetof (GstCudaVisionConvolve, kernel),
       gst_cuda_vision_parse_kernel,
@@ -212,15 +257,21 @@ gst_cuda_vision_convolve_class_init (GstCudaVisionConvolveClass *klass)
       g_param_spec_enum ("border", "Border", "What lies beyond the edges of the row abcd",
           g_enum_register_static ("GstCudaVisionBorder", borders), CUV_BORDER_REFLECT101,
           GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvolve, params.method),
+      g_param_spec_enum ("method", "Method", "How to compute the sums",
+          g_enum_register_static ("GstCudaVisionConvolveMethod", methods), CUV_METHOD_AUTO,
+          GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvolve, chroma),
       g_param_spec_enum ("chroma", "Chroma", "What to do with the colour of YUV",
           g_enum_register_static ("GstCudaVisionConvolveChroma", chroma), CHROMA_AUTO,
           GST_CUDA_VISION_CONTROLLABLE));
 
+  G_OBJECT_CLASS (klass)->finalize = finalize;
   klass->parent_class.configure = configure;
   klass->parent_class.process = process;
-  gst_cuda_vision_filter_class_add_pads (&klass->parent_class, FORMATS, FORMATS);
+  gst_cuda_vision_filter_class_add_pads (
+      &klass->parent_class, GST_CUDA_VISION_FORMATS, GST_CUDA_VISION_FORMATS);
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA convolution filter",
-      "Filter/Effect/Video/Hardware", "Smooths, sharpens, or filters with your own weights",
-      GST_CUDA_VISION_AUTHOR);
+      "Filter/Effect/Video/Hardware",
+      "Smooths, sharpens, finds edges, or filters with your own weights", GST_CUDA_VISION_AUTHOR);
 }

@@ -8,7 +8,8 @@
 
 #define DEFAULT_CLIP_LIMIT 2.0
 #define DEFAULT_TILES 8
-#define FORMATS GST_CUDA_VISION_YUV8 ", GRAY8"
+#define DEFAULT_LOW_PERCENTILE 1.0
+#define DEFAULT_HIGH_PERCENTILE 99.0
 
 G_DECLARE_FINAL_TYPE (
     GstCudaVisionHisteq, gst_cuda_vision_histeq, GST, CUDA_VISION_HISTEQ, GstCudaVisionFilter)
@@ -16,24 +17,66 @@ G_DECLARE_FINAL_TYPE (
 struct _GstCudaVisionHisteq {
   GstCudaVisionFilter parent;
   CuvHisteq params;
+
+  /* What made the last frame's maps. A depth of 0 means that they are of no more use. */
+  CuvHisteq last;
+  gint last_depth;
 };
 
 G_DEFINE_TYPE (GstCudaVisionHisteq, gst_cuda_vision_histeq, GST_TYPE_CUDA_VISION_FILTER)
 GST_ELEMENT_REGISTER_DEFINE (
     cudahisteq, "cudahisteq", GST_RANK_NONE, gst_cuda_vision_histeq_get_type ())
 
+static void
+forget (GstCudaVisionFilter *filter, gboolean slots_lost)
+{
+  GST_CUDA_VISION_HISTEQ (filter)->last_depth = 0;
+}
+
 static gboolean
 configure (GstCudaVisionFilter *filter, GError **error)
 {
-  GST_CUDA_VISION_HISTEQ (filter)->params.limited =
-      filter->in_info.colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235;
+  CuvHisteq *params = &GST_CUDA_VISION_HISTEQ (filter)->params;
+  const gint depth =
+      filter->negotiated ? gst_cuda_vision_depth (&filter->in_info, filter->bit_depth) : 8;
+
+  if (params->low_percentile >= params->high_percentile)
+    return GST_CUDA_VISION_REFUSE (error, "low-percentile: it must be less than high-percentile");
+  if (params->mode == CUV_HISTEQ_CLAHE &&
+      params->tiles_x * params->tiles_y > CUV_HISTEQ_MAX_LEVELS >> depth)
+    return GST_CUDA_VISION_REFUSE (error,
+        "tiles-x, tiles-y: %dx%d tiles are too many at %d bits, where the limit is %d in all",
+        params->tiles_x, params->tiles_y, depth, CUV_HISTEQ_MAX_LEVELS >> depth);
+  params->limited = filter->in_info.colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235;
+  filter->neutral = params->strength == 0;
+  if (filter->neutral)
+    forget (filter, FALSE);
   return TRUE;
+}
+
+static gboolean
+continues (const CuvHisteq *last, const CuvHisteq *next)
+{
+  return last->smoothing > 0 && last->mode == next->mode && last->clip_limit == next->clip_limit &&
+      last->tiles_x == next->tiles_x && last->tiles_y == next->tiles_y &&
+      last->low_percentile == next->low_percentile &&
+      last->high_percentile == next->high_percentile;
 }
 
 static bool
 process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, const CuvImage *dst)
 {
-  return CUV_RUN (cuv_histeq, runner, &GST_CUDA_VISION_HISTEQ (filter)->params, src, dst);
+  GstCudaVisionHisteq *self = GST_CUDA_VISION_HISTEQ (filter);
+  CuvPlane luma;
+
+  self->params.restart =
+      self->last_depth != src->plane[0].depth || !continues (&self->last, &self->params);
+  self->last = self->params;
+  self->last_depth = src->plane[0].depth;
+  if (!GST_VIDEO_INFO_IS_RGB (&filter->in_info))
+    return CUV_RUN (cuv_histeq, runner, &self->params, src, dst);
+  return gst_cuda_vision_luma (runner, CUV_SLOT_LUMA, &filter->in_info, src, &luma) &&
+      cuv_histeq_rgb (runner, &self->params, &luma, src, dst);
 }
 
 static void
@@ -47,6 +90,7 @@ gst_cuda_vision_histeq_class_init (GstCudaVisionHisteqClass *klass)
   static const GEnumValue modes[] = {
     { CUV_HISTEQ_GLOBAL, "One mapping for the whole frame", "global" },
     { CUV_HISTEQ_CLAHE, "A mapping for each tile, with limited contrast", "clahe" },
+    { CUV_HISTEQ_STRETCH, "A straight line between two percentiles", "stretch" },
     { 0 },
   };
 
@@ -64,12 +108,29 @@ gst_cuda_vision_histeq_class_init (GstCudaVisionHisteqClass *klass)
   gst_cuda_vision_install (klass, offsetof (GstCudaVisionHisteq, params.tiles_y),
       g_param_spec_int ("tiles-y", "Tiles down", "Rows of CLAHE's grid", 1, CUV_HISTEQ_MAX_TILES,
           DEFAULT_TILES, GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaVisionHisteq, params.low_percentile),
+      g_param_spec_double ("low-percentile", "Low percentile", "The level that stretch makes black",
+          0, 100, DEFAULT_LOW_PERCENTILE, GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaVisionHisteq, params.high_percentile),
+      g_param_spec_double ("high-percentile", "High percentile",
+          "The level that stretch makes white", 0, 100, DEFAULT_HIGH_PERCENTILE,
+          GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaVisionHisteq, params.strength),
+      g_param_spec_double ("strength", "Strength",
+          "The result's share of the output; the rest is the input", 0, 1, 1,
+          GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaVisionHisteq, params.smoothing),
+      g_param_spec_double ("smoothing", "Smoothing",
+          "The last frame's share of the mapping, against pumping. A seek or a scene cut resets it",
+          0, 1, 0, GST_CUDA_VISION_CONTROLLABLE));
 
   klass->parent_class.configure = configure;
+  klass->parent_class.forget = forget;
   klass->parent_class.process = process;
-  gst_cuda_vision_filter_class_add_pads (&klass->parent_class, FORMATS, FORMATS);
+  gst_cuda_vision_filter_class_add_pads (
+      &klass->parent_class, GST_CUDA_VISION_FORMATS, GST_CUDA_VISION_FORMATS);
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA histogram equaliser",
       "Filter/Effect/Video/Hardware",
-      "Raises contrast by global or adaptive (CLAHE) histogram equalisation",
+      "Raises contrast by global or adaptive (CLAHE) histogram equalisation, or by stretching",
       GST_CUDA_VISION_AUTHOR);
 }

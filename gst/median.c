@@ -7,7 +7,7 @@
 #include "elements.h"
 
 #define DEFAULT_SIZE 3
-#define FORMATS GST_CUDA_VISION_YUV8 ", GRAY8"
+#define DEFAULT_PERCENTILE 50.0
 
 G_DECLARE_FINAL_TYPE (
     GstCudaVisionMedian, gst_cuda_vision_median, GST, CUDA_VISION_MEDIAN, GstCudaVisionFilter)
@@ -32,7 +32,11 @@ configure (GstCudaVisionFilter *filter, GError **error)
 static bool
 process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, const CuvImage *dst)
 {
-  return CUV_RUN (cuv_median, runner, &GST_CUDA_VISION_MEDIAN (filter)->params, src, dst);
+  CuvMedian params = GST_CUDA_VISION_MEDIAN (filter)->params;
+
+  if (!GST_VIDEO_INFO_IS_YUV (&filter->in_info))
+    params.chroma = CUV_CHROMA_FILTER;
+  return CUV_RUN (cuv_median, runner, &params, src, dst);
 }
 
 static void
@@ -43,6 +47,12 @@ gst_cuda_vision_median_init (GstCudaVisionMedian *self)
 static void
 gst_cuda_vision_median_class_init (GstCudaVisionMedianClass *klass)
 {
+  static const GEnumValue shapes[] = {
+    { CUV_SHAPE_SQUARE, "The whole square", "square" },
+    { CUV_SHAPE_CROSS, "Its middle row and column, which keeps corners", "cross" },
+    { CUV_SHAPE_DISC, "The disc inside it, which favours no direction", "disc" },
+    { 0 },
+  };
   static const GEnumValue chroma[] = {
     { CUV_CHROMA_FILTER, "Filter it like luma", "filter" },
     { CUV_CHROMA_KEEP, "Leave it unchanged", "keep" },
@@ -50,8 +60,16 @@ gst_cuda_vision_median_class_init (GstCudaVisionMedianClass *klass)
   };
 
   gst_cuda_vision_install (klass, offsetof (GstCudaVisionMedian, params.size),
-      g_param_spec_int ("size", "Size", "Side of the square window, an odd number", 3,
-          CUV_MEDIAN_MAX_SIZE, DEFAULT_SIZE, GST_CUDA_VISION_CONTROLLABLE));
+      g_param_spec_int ("size", "Size", "Side of the window, an odd number", 3, CUV_MEDIAN_MAX_SIZE,
+          DEFAULT_SIZE, GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaVisionMedian, params.shape),
+      g_param_spec_enum ("shape", "Shape", "The samples that the window holds",
+          g_enum_register_static ("GstCudaVisionMedianShape", shapes), CUV_SHAPE_SQUARE,
+          GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaVisionMedian, params.percentile),
+      g_param_spec_double ("percentile", "Percentile",
+          "Which sample to take (0: erode, 50: the median, 100: dilate)", 0, 100,
+          DEFAULT_PERCENTILE, GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaVisionMedian, params.chroma),
       g_param_spec_enum ("chroma", "Chroma", "What to do with the colour of YUV",
           g_enum_register_static ("GstCudaVisionMedianChroma", chroma), CUV_CHROMA_FILTER,
@@ -59,8 +77,10 @@ gst_cuda_vision_median_class_init (GstCudaVisionMedianClass *klass)
 
   klass->parent_class.configure = configure;
   klass->parent_class.process = process;
-  gst_cuda_vision_filter_class_add_pads (&klass->parent_class, FORMATS, FORMATS);
+  gst_cuda_vision_filter_class_add_pads (
+      &klass->parent_class, GST_CUDA_VISION_FORMATS, GST_CUDA_VISION_FORMATS);
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA median filter",
-      "Filter/Effect/Video/Hardware", "Replaces each sample by the median of its neighbourhood",
+      "Filter/Effect/Video/Hardware",
+      "Replaces each sample by the median, or another rank, of its neighbourhood",
       GST_CUDA_VISION_AUTHOR);
 }

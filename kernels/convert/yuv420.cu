@@ -12,15 +12,6 @@ struct Yuv420Job {
   int32_t matrix[3][3], offset[3];
 };
 
-static __device__ __forceinline__ uint32_t
-pack_saturated (int a, int b, int c, int d)
-{
-  uint32_t upper, word;
-  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;" : "=r"(upper) : "r"(d), "r"(c));
-  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %3;" : "=r"(word) : "r"(b), "r"(a), "r"(upper));
-  return word;
-}
-
 // U and V interleaved, from either layout.
 static __device__ __forceinline__ Bytes<16>
 load_chroma (const Yuv420Job &job, int x, int y)

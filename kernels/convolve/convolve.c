@@ -1,102 +1,136 @@
-/* One output row at a time, as weighted sums of whole rows. */
-#include "convolve/convolve.h"
+/* One row of one channel at a time, as weighted sums of whole rows. */
+#include "convolve/methods.h"
 
-#include <math.h>
 #include <string.h>
 
-#include "copy/copy.h"
+typedef struct {
+  const CuvConvolve *params;
+  CuvPlane src;
+  double *line; /* Has room for its borders. */
+} Channel;
 
-/* Adds weight times row y of the plane, which may lie outside it, to line. */
+/* Adds weight times row y, which may lie outside the plane, to the line. */
 static void
-add_row (const CuvConvolve *params, const CuvPlane *src, int y, double weight, double *line)
+add_row (const Channel *channel, int y, double weight)
 {
-  const int from = cuv_border_index (y, src->height, params->border), count = cuv_row_bytes (src);
+  const CuvPlane src = channel->src;
+  const int from = cuv_border_index (y, src.height, channel->params->border);
 
-  if (from < 0)
-    return;
-  const uint8_t *row = cuv_row (src, from);
-  for (int x = 0; x < count; x++)
-    line[x] += weight * row[x];
+  for (int x = 0; from >= 0 && x < src.width; x++)
+    channel->line[x] += weight * cuv_load (&src, cuv_row (&src, from), x);
 }
 
 static void
-fill_border (const CuvConvolve *params, const CuvPlane *src, int first, int count, double *line)
+fill_border (const Channel *channel, int first, int count)
 {
   for (int x = first; x < first + count; x++) {
-    const int from = cuv_border_index (x, src->width, params->border);
+    const int from = cuv_border_index (x, channel->src.width, channel->params->border);
 
-    for (int c = 0; c < src->channels; c++)
-      line[x * src->channels + c] = from < 0 ? 0 : line[from * src->channels + c];
+    channel->line[x] = from < 0 ? 0 : channel->line[from];
   }
 }
 
-/* Adds line, filtered with one row of weights, to sums. line has room for its borders. */
+/* Adds the line, filtered with one row of weights, to sums, and clears it. */
 static void
-add_filtered (const CuvConvolve *params, const CuvPlane *src, const double *weights, double *line,
-    double *sums)
+flush_line (const Channel *channel, const double *weights, double *sums)
 {
-  const int count = cuv_row_bytes (src);
+  const CuvConvolve *params = channel->params;
+  const int width = channel->src.width;
 
-  fill_border (params, src, -params->anchor_x, params->anchor_x, line);
-  fill_border (params, src, src->width, params->width - 1 - params->anchor_x, line);
+  fill_border (channel, -params->anchor_x, params->anchor_x);
+  fill_border (channel, width, params->width - 1 - params->anchor_x);
   for (int i = 0; i < params->width; i++) {
-    const double weight = weights[i], *taps = line + (i - params->anchor_x) * src->channels;
+    const double weight = weights[i], *taps = channel->line + i - params->anchor_x;
 
     if (weight != 0)
-      for (int x = 0; x < count; x++)
+      for (int x = 0; x < width; x++)
         sums[x] += weight * taps[x];
+  }
+  memset (channel->line, 0, width * sizeof (double));
+}
+
+static void
+add_direct (const Channel *channel, int top, bool transposed, double *sums)
+{
+  const CuvConvolve *params = channel->params;
+  double weights[CUV_CONVOLVE_MAX_SIZE];
+
+  for (int j = 0; j < params->height; j++) {
+    for (int i = 0; i < params->width; i++)
+      weights[i] = cuv_convolve_weight (params, transposed ? j : i, transposed ? i : j);
+    add_row (channel, top + j, 1);
+    flush_line (channel, weights, sums);
   }
 }
 
 static void
-sum_row (const CuvConvolve *params, const CuvPlane *src, int y, double *line, double *sums)
+add_separable (const Channel *channel, int top, double *sums)
 {
-  const size_t size = cuv_row_bytes (src) * sizeof (double);
-  const int top = y - params->anchor_y;
+  const CuvConvolve *params = channel->params;
+  double middle[CUV_CONVOLVE_MAX_SIZE] = { 0 };
 
-  memset (sums, 0, size);
-  if (params->weights) {
-    for (int j = 0; j < params->height; j++) {
-      memset (line, 0, size);
-      add_row (params, src, top + j, 1, line);
-      add_filtered (params, src, params->weights + j * params->width, line, sums);
-    }
-  } else {
-    memset (line, 0, size);
-    for (int j = 0; j < params->height; j++)
-      add_row (params, src, top + j, params->down[j], line);
-    add_filtered (params, src, params->across, line, sums);
+  for (int j = 0; j < params->height; j++)
+    add_row (channel, top + j, params->down[j]);
+  flush_line (channel, params->across, sums);
+
+  if (params->middle != 0) {
+    middle[params->width / 2] = params->middle;
+    add_row (channel, top + params->height / 2, 1);
+    flush_line (channel, middle, sums);
   }
 }
 
-static uint8_t
-finish (const CuvConvolve *params, double sum)
+/* `sums` has room for two rows. */
+static void
+filter_row (const Channel *channel, CuvMethod method, int y, CuvPlane dst, double *sums)
 {
-  const double value = sum / params->divisor;
+  const CuvConvolve *params = channel->params;
+  const double full = cuv_full_scale (&dst);
+  double *second = sums + dst.width;
 
-  return (uint8_t) cuv_clamp (
-      (int) lrint ((params->absolute ? fabs (value) : value) + params->bias), 0, 255);
+  memset (sums, 0, 2 * sizeof (double) * dst.width);
+  if (method == CUV_METHOD_SEPARABLE)
+    add_separable (channel, y - params->anchor_y, sums);
+  else
+    add_direct (channel, y - params->anchor_y, false, sums);
+  if (params->gradient)
+    add_direct (channel, y - params->anchor_y, true, second);
+
+  for (int x = 0; x < dst.width; x++) {
+    const double sum =
+        params->gradient ? sqrt (sums[x] * sums[x] + second[x] * second[x]) : sums[x];
+    const double ratio = sum / params->divisor;
+    const double value = (params->absolute ? fabs (ratio) : ratio) + params->bias;
+
+    cuv_store (&dst, cuv_row (&dst, y), x,
+        (int) lrint (value < 0 ? 0
+                : value > full ? full
+                               : value));
+  }
 }
 
 bool
 cuv_convolve_c (
     CuvRunner *runner, const CuvConvolve *params, const CuvImage *src, const CuvImage *dst)
 {
-  const int n_planes = cuv_pass_chroma (params->chroma, src, dst);
+  const CuvMethod method = cuv_convolve_method (params, src->plane[0].depth, false);
 
-  for (int i = 0; i < n_planes; i++) {
-    const CuvPlane *plane = &src->plane[i];
-    const int count = cuv_row_bytes (plane), border = params->width * plane->channels;
-    double *sums = cuv_scratch_c (runner, 2 * sizeof (double) * (count + border));
+  if (method == CUV_METHOD_FFT)
+    return cuv_convolve_fourier (runner, params, src, dst);
 
-    if (!sums)
-      return false;
-    for (int y = 0; y < plane->height; y++) {
-      uint8_t *out = cuv_row (&dst->plane[i], y);
+  const size_t width = src->plane[0].width, size = sizeof (double) * (3 * width + params->width);
+  double *sums = cuv_scratch_c (runner, size);
 
-      sum_row (params, plane, y, sums + count + border, sums);
-      for (int x = 0; x < count; x++)
-        out[x] = finish (params, sums[x]);
+  if (!sums || !cuv_pass_c (runner, params->chroma, src, dst))
+    return false;
+  for (int i = 0; i < cuv_filtered_planes (params->chroma, src); i++) {
+    for (int c = 0; c < cuv_color_channels (&src->plane[i]); c++) {
+      const Channel channel = { params, cuv_channel (src->plane[i], c),
+        sums + 2 * width + params->anchor_x };
+
+      memset (sums, 0, size);
+      for (int y = 0; y < src->plane[i].height; y++)
+        filter_row (&channel, method, y, cuv_channel (dst->plane[i], c), sums);
     }
   }
   return true;

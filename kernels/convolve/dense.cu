@@ -5,49 +5,61 @@
 #include <vector>
 
 constexpr int ROWS = 16, STAGED_ROWS = ROWS + BAND - 1;
+// Summing this many columns of a band apart keeps the rounding error of the largest kernels small.
+constexpr int PIECE = 32;
 
 struct alignas (16) BandColumn {
   float weights[BAND];
 };
 
 static __host__ __device__ int
-halo_bytes (const Footprint &footprint, int channels)
+reach_bytes (const Footprint &footprint, const CuvPlane &plane)
 {
-  return cuv_div_up (footprint.reach_x () * channels, 16) * 16;
+  return cuv_reach (footprint.width, footprint.anchor_x) * cuv_pixel_bytes (&plane);
 }
 
+static __host__ __device__ int
+halo_bytes (const Footprint &footprint, const CuvPlane &plane)
+{
+  return cuv_div_up (reach_bytes (footprint, plane), 16) * 16;
+}
+
+template <typename Sample>
 static __global__ void
-__launch_bounds__ (TILE_WIDTH) dense_kernel (const __grid_constant__ Frame frame,
+__launch_bounds__ (COLUMNS<Sample>) dense_kernel (const __grid_constant__ Frame frame,
     const BandColumn *__restrict__ columns, Footprint footprint, Finish finish)
 {
   extern __shared__ Bytes<16> shared[];
 
-  const Tile<ROWS, TILE_WIDTH> tile (frame);
+  const Tile<ROWS, COLUMNS<Sample>> tile (frame);
   if (tile.pass (frame.chroma))
     return;
 
-  const int channels = tile.src.channels, halo = halo_bytes (footprint, channels);
-  const int pitch = TILE_WIDTH + 2 * halo;
+  const Significant<Sample> significant (tile.src);
+  const int channels = tile.src.channels, halo = halo_bytes (footprint, tile.src);
+  const int pitch = (TILE_WIDTH + 2 * halo) / sizeof (Sample);
   float sums[ROWS] = {};
 
   for (int band = 0; band < footprint.height; band += BAND) {
     tile.stage (shared, tile.y + band - footprint.anchor_y, STAGED_ROWS, halo,
-        footprint.reach_x () * channels, footprint.border);
+        reach_bytes (footprint, tile.src), footprint.border);
 
-    // Summing each band apart keeps the rounding error of the largest kernels small.
-    float partial[ROWS] = {};
-    const uint8_t *samples =
-        (const uint8_t *) shared + halo + threadIdx.x - footprint.anchor_x * channels;
-    for (int i = 0; i < footprint.width; i++, samples += channels) {
-      const BandColumn column = *columns++;
-      add_band (partial, column.weights, [&] (int row) { return samples[row * pitch]; });
-    }
+    const Sample *samples =
+        (const Sample *) (shared + halo / 16) + threadIdx.x - footprint.anchor_x * channels;
+    for (int left = 0; left < footprint.width; left += PIECE) {
+      float partial[ROWS] = {};
+      for (int i = left; i < min (left + PIECE, footprint.width); i++, samples += channels) {
+        const BandColumn column = *columns++;
+        add_band (
+            partial, column.weights, [&] (int row) { return significant (samples[row * pitch]); });
+      }
 #pragma unroll
-    for (int row = 0; row < ROWS; row++)
-      sums[row] += partial[row];
+      for (int row = 0; row < ROWS; row++)
+        sums[row] += partial[row];
+    }
     __syncthreads ();
   }
-  store_column (tile, sums, finish);
+  store_column<Sample> (tile, sums, finish);
 }
 
 // The weights are too many for kernel arguments, so they stay in the scratch memory.
@@ -64,7 +76,7 @@ upload_weights (CuvRunner *runner, const CuvConvolve *params)
     return nullptr;
 
   std::vector<BandColumn> columns (count);
-  const double unit = Finish::unit (params);
+  const double unit = Finish::unit (params) * DENORMAL_BOOST;
   for (int j = 0; j < params->height; j++)
     for (int i = 0; i < params->width; i++)
       columns[j / BAND * params->width + i].weights[j % BAND] =
@@ -84,8 +96,10 @@ convolve_dense (CuvRunner *runner, const CuvConvolve *params, const Frame &frame
     return false;
 
   const Footprint footprint (params);
-  const int shared = STAGED_ROWS * (TILE_WIDTH + 2 * halo_bytes (footprint, most_channels (frame)));
-  dense_kernel<<<tile_grid (&frame.src, ROWS), TILE_WIDTH, shared, runner->stream>>> (
-      frame, columns, footprint, Finish (params));
+  const CuvPlane &plane = widest_pixels (frame);
+  const int shared = STAGED_ROWS * (TILE_WIDTH + 2 * halo_bytes (footprint, plane));
+  const auto kernel = plane.bytes == 1 ? dense_kernel<uint8_t> : dense_kernel<uint16_t>;
+  kernel<<<tile_grid (&frame.src, ROWS), TILE_WIDTH / plane.bytes, shared, runner->stream>>> (
+      frame, columns, footprint, Finish (params, plane));
   return CUV_LAUNCHED (runner);
 }

@@ -1,15 +1,19 @@
-// What the CUDA methods of convolution share.
+// What the direct and separable CUDA methods share.
 #pragma once
 
-#include <math.h>
-
-#include "convolve/convolve.h"
+#include "convolve/methods.h"
 #include "core/tile.cuh"
 
-// Turns a sum into a sample.
+// A sample's bits, read as a float, are a denormal: the sample times 2^-149. Multiplying those runs
+// at full speed, so samples need no conversion if the weights make up for it. This much keeps both
+// the weights and the sums in float32's range.
+constexpr double DENORMAL_BOOST = 0x1p100;
+
+// Turns a sum of samples' bits times boosted weights into a sample.
 struct Finish {
   float scale, bias;
   uint32_t sign_mask;
+  int full, shift;
 
   // Weights are multiplied by this. It is a power of two, so they keep their digits while they move
   // into float32's range, and has the divisor's sign, so that scale is positive.
@@ -18,17 +22,33 @@ struct Finish {
     return copysign (ldexp (1, -ilogb (params->divisor)), params->divisor);
   }
 
-  explicit Finish (const CuvConvolve *params)
-      : scale (1 / (params->divisor * unit (params))), bias (params->bias),
-        sign_mask (params->absolute ? 0x7fffffff : 0xffffffff)
+  Finish (const CuvConvolve *params, const CuvPlane &plane)
+      : scale (ldexp (1 / DENORMAL_BOOST, 149 - plane.shift) / (params->divisor * unit (params))),
+        bias (params->bias), sign_mask (params->absolute ? 0x7fffffff : 0xffffffff),
+        full (cuv_full_scale (&plane)), shift (plane.shift)
   {
   }
 
-  // Only the low byte is meaningful.
+  __device__ int round (float sum) const
+  {
+    return __float2int_rn (fmaf (__uint_as_float (__float_as_uint (sum) & sign_mask), scale, bias));
+  }
+
   __device__ uint32_t operator() (float sum) const
   {
-    const float value = fmaf (__uint_as_float (__float_as_uint (sum) & sign_mask), scale, bias);
-    return round_to_byte (fminf (fmaxf (value, 0), 255));
+    return min (max (round (sum), 0), full) << shift;
+  }
+
+  // A word of 8-bit samples, and one of deeper samples.
+
+  __device__ uint32_t operator() (const float (&sums)[4]) const
+  {
+    return pack_saturated (round (sums[0]), round (sums[1]), round (sums[2]), round (sums[3]));
+  }
+
+  __device__ uint32_t operator() (const float (&sums)[2]) const
+  {
+    return __byte_perm ((*this) (sums[0]), (*this) (sums[1]), 0x5410);
   }
 };
 
@@ -41,30 +61,18 @@ struct Footprint {
         anchor_y (params->anchor_y), border (params->border)
   {
   }
-
-  // The farthest tap from the anchor, in pixels.
-  __host__ __device__ int reach_x () const
-  {
-    return max (anchor_x, width - 1 - anchor_x);
-  }
-
-  int reach_y () const
-  {
-    return max (anchor_y, height - 1 - anchor_y);
-  }
 };
 
-// Large kernels are taken this many rows at a time, padded with zeros.
-constexpr int BAND = 8;
+constexpr int BAND = CUV_KERNEL_BAND;
 
 // Slides one band of a column of weights down a column of samples, for ROWS outputs.
-template <int ROWS, typename Sample>
+template <int ROWS, typename Load>
 static __device__ __forceinline__ void
-add_band (float (&sums)[ROWS], const float *weights, Sample sample)
+add_band (float (&sums)[ROWS], const float *weights, Load load)
 {
 #pragma unroll
   for (int row = 0; row < ROWS + BAND - 1; row++) {
-    const float value = byte_to_float (sample (row), 0);
+    const float value = __uint_as_float (load (row));
 #pragma unroll
     for (int j = 0; j < BAND; j++)
       if (row - j >= 0 && row - j < ROWS)
@@ -72,24 +80,30 @@ add_band (float (&sums)[ROWS], const float *weights, Sample sample)
   }
 }
 
-// Stores the sums of a block that has one thread for each column of its tile.
-template <int ROWS>
+// For large kernels, a block has one thread for each column of samples in its tile.
+template <typename Sample>
+constexpr int COLUMNS = TILE_WIDTH / sizeof (Sample);
+
+template <typename Sample, int ROWS, int THREADS>
 static __device__ __forceinline__ void
-store_column (const Tile<ROWS, TILE_WIDTH> &tile, const float (&sums)[ROWS], const Finish &finish)
+store_column (const Tile<ROWS, THREADS> &tile, const float (&sums)[ROWS], const Finish &finish)
 {
-  const int x = tile.x + threadIdx.x;
+  const int x = tile.x + threadIdx.x * sizeof (Sample);
+  const bool alpha = tile.src.channels == 4 && x % 4 == 3;
 #pragma unroll
   for (int row = 0; row < ROWS; row++)
     if (x < tile.row_bytes && tile.y + row < tile.dst.height)
-      cuv_row (&tile.dst, tile.y + row)[x] = finish (sums[row]);
+      *(Sample *) (cuv_row (&tile.dst, tile.y + row) + x) =
+          alpha ? cuv_row (&tile.src, tile.y + row)[x] : finish (sums[row]);
 }
 
-// The last plane has the most channels.
-static inline int
-most_channels (const Frame &frame)
+static inline const CuvPlane &
+widest_pixels (const Frame &frame)
 {
-  return frame.src.plane[frame.src.n_planes - 1].channels;
+  return frame.src.plane[frame.src.n_planes - 1];
 }
 
+// The first is for kernels within CUV_SMALL_KERNEL_REACH.
+bool convolve_small (CuvRunner *runner, const CuvConvolve *params, const Frame &frame);
 bool convolve_dense (CuvRunner *runner, const CuvConvolve *params, const Frame &frame);
 bool convolve_separable (CuvRunner *runner, const CuvConvolve *params, const Frame &frame);

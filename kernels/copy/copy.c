@@ -26,20 +26,26 @@ cuv_clear_c (CuvRunner *runner, const CuvImage *dst)
   return true;
 }
 
-int
-cuv_pass_chroma (CuvChroma chroma, const CuvImage *src, const CuvImage *dst)
+static void
+fill_gray (const CuvPlane *plane)
 {
-  if (chroma == CUV_CHROMA_FILTER)
-    return src->n_planes;
+  for (int y = 0; y < plane->height; y++)
+    for (int x = 0; x < plane->width; x++)
+      for (int c = 0; c < plane->channels; c++)
+        cuv_store (plane, cuv_row (plane, y) + c * plane->bytes, x, 1 << (plane->depth - 1));
+}
 
-  for (int i = 1; i < src->n_planes; i++) {
-    const CuvPlane *plane = &dst->plane[i];
+bool
+cuv_pass_c (CuvRunner *runner, CuvChroma chroma, const CuvImage *src, const CuvImage *dst)
+{
+  if (src->plane[0].channels == 4)
+    return cuv_copy_c (runner, src, dst);
 
+  for (int i = cuv_filtered_planes (chroma, src); i < src->n_planes; i++) {
     if (chroma == CUV_CHROMA_KEEP)
-      copy_plane (&src->plane[i], plane);
+      copy_plane (&src->plane[i], &dst->plane[i]);
     else
-      for (int y = 0; y < plane->height; y++)
-        memset (cuv_row (plane, y), 128, cuv_row_bytes (plane));
+      fill_gray (&dst->plane[i]);
   }
-  return 1;
+  return true;
 }

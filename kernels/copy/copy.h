@@ -12,8 +12,15 @@ bool cuv_copy_cuda (CuvRunner *runner, const CuvImage *src, const CuvImage *dst)
 bool cuv_clear_c (CuvRunner *runner, const CuvImage *dst);
 bool cuv_clear_cuda (CuvRunner *runner, const CuvImage *dst);
 
-/* For the C versions of 8-bit filters: writes the planes that `chroma` leaves unfiltered, and
- * returns how many planes come before them. */
-int cuv_pass_chroma (CuvChroma chroma, const CuvImage *src, const CuvImage *dst);
+/* Writes what a filter leaves out: the planes after cuv_filtered_planes, and alpha. Call it first,
+ * since it may write the other channels as well. */
+bool cuv_pass_c (CuvRunner *runner, CuvChroma chroma, const CuvImage *src, const CuvImage *dst);
+bool cuv_pass_cuda (CuvRunner *runner, CuvChroma chroma, const CuvImage *src, const CuvImage *dst);
+
+CUV_INLINE int
+cuv_filtered_planes (CuvChroma chroma, const CuvImage *image)
+{
+  return chroma == CUV_CHROMA_FILTER ? image->n_planes : 1;
+}
 
 CUV_END_DECLS

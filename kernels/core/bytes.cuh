@@ -69,6 +69,15 @@ pack_low_bytes (uint32_t a, uint32_t b, uint32_t c, uint32_t d)
   return __byte_perm (__byte_perm (a, b, 0x40), __byte_perm (c, d, 0x40), 0x5410);
 }
 
+static __device__ __forceinline__ uint32_t
+pack_saturated (int a, int b, int c, int d)
+{
+  uint32_t upper, word;
+  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;" : "=r"(upper) : "r"(d), "r"(c));
+  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %3;" : "=r"(word) : "r"(b), "r"(a), "r"(upper));
+  return word;
+}
+
 // Conversion instructions run at a fraction of the rate of additions, so the next two go through
 // the floats from 2^23 up, whose low bits count whole numbers.
 

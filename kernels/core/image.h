@@ -29,7 +29,8 @@ typedef struct {
   int shift; /* Unused bits below them. */
 } CuvPlane;
 
-/* The first plane has the most rows, and the last the most channels. */
+/* The first plane has the most rows, and the last the most channels. All have one depth. Only the
+ * chroma plane of YUV has two channels, and only a single 8-bit plane has three or four. */
 typedef struct {
   int n_planes;
   CuvPlane plane[CUV_MAX_PLANES];
@@ -93,9 +94,22 @@ cuv_row (const CuvPlane *plane, int y)
 }
 
 CUV_INLINE int
+cuv_pixel_bytes (const CuvPlane *plane)
+{
+  return plane->channels * plane->bytes;
+}
+
+CUV_INLINE int
 cuv_row_bytes (const CuvPlane *plane)
 {
-  return plane->width * plane->channels * plane->bytes;
+  return plane->width * cuv_pixel_bytes (plane);
+}
+
+/* The channels that filters work on. A fourth is alpha, which they leave unchanged. */
+CUV_INLINE int
+cuv_color_channels (const CuvPlane *plane)
+{
+  return plane->channels == 4 ? 3 : plane->channels;
 }
 
 CUV_INLINE int
@@ -124,6 +138,14 @@ cuv_store (const CuvPlane *plane, uint8_t *row, int x, int value)
   sample[0] = (uint8_t) bits;
   if (plane->bytes == 2)
     sample[1] = (uint8_t) (bits >> 8);
+}
+
+/* The plane from a later channel on, for cuv_load and cuv_store. */
+CUV_INLINE CuvPlane
+cuv_channel (CuvPlane plane, int channel)
+{
+  plane.data += channel * plane.bytes;
+  return plane;
 }
 
 /* The rectangle, which must lie inside the plane, as a plane of its own. */

@@ -14,6 +14,33 @@ struct Frame {
   CuvChroma chroma;
 };
 
+// cuv_border_index for a byte position in a row.
+static __device__ __forceinline__ int
+border_byte (const CuvPlane &plane, int at, CuvBorder border)
+{
+  if (at >= 0 && at < cuv_row_bytes (&plane))
+    return at;
+  const int step = cuv_pixel_bytes (&plane), byte = (at % step + step) % step;
+  const int pixel = cuv_border_index ((at - byte) / step, plane.width, border);
+  return pixel < 0 ? -1 : pixel * step + byte;
+}
+
+// Clears the bits below a plane's depth and saturates those above it, in a word of samples.
+template <typename Sample>
+struct Significant {
+  uint32_t largest;
+
+  __device__ explicit Significant (const CuvPlane &plane)
+      : largest (0x10001u * (cuv_full_scale (&plane) << plane.shift))
+  {
+  }
+
+  __device__ uint32_t operator() (uint32_t word) const
+  {
+    return sizeof (Sample) == 1 ? word : __vminu2 (word, largest) & largest;
+  }
+};
+
 static inline dim3
 tile_grid (const CuvImage *image, int tile_height)
 {
@@ -35,7 +62,7 @@ struct Tile {
   {
   }
 
-  // Calls map (Bytes<16>) on the tile's samples and stores what it returns.
+  // Calls map (Bytes<16>, x, y) on the tile's samples and stores what it returns.
   template <typename Map>
   __device__ void map (Map map) const
   {
@@ -53,7 +80,8 @@ struct Tile {
 #pragma unroll
     for (int i = 0; i < STEPS; i++)
       if (left < row_bytes && top + i * DOWN < bottom)
-        store_bytes (cuv_row (&dst, top + i * DOWN) + left, map (bytes[i]), row_bytes - left);
+        store_bytes (cuv_row (&dst, top + i * DOWN) + left, map (bytes[i], left, top + i * DOWN),
+            row_bytes - left);
   }
 
   __device__ bool outside () const
@@ -69,9 +97,9 @@ struct Tile {
     if (blockIdx.z == 0 || chroma == CUV_CHROMA_FILTER)
       return false;
 
-    constexpr uint32_t GRAY = 0x80808080;
-    map ([=] (Bytes<16> bytes) {
-      return chroma == CUV_CHROMA_KEEP ? bytes : Bytes<16>{ { GRAY, GRAY, GRAY, GRAY } };
+    const uint32_t gray = src.bytes == 1 ? 0x80808080 : 0x10001u << (src.depth + src.shift - 1);
+    map ([=] (Bytes<16> bytes, int, int) {
+      return chroma == CUV_CHROMA_KEEP ? bytes : Bytes<16>{ { gray, gray, gray, gray } };
     });
     return true;
   }
@@ -103,25 +131,17 @@ struct Tile {
     const int n_edge = n_left + max (0, min (row_bytes + reach, left + pitch) - whole);
     for (int i = threadIdx.x; i < rows * n_edge; i += THREADS) {
       const int row = i / n_edge, at = i % n_edge - n_left + (i % n_edge < n_left ? 0 : whole);
-      ((uint8_t *) shared)[row * pitch + at - left] =
-          sample (border_byte (at, border), cuv_border_index (top + row, src.height, border));
+      ((uint8_t *) shared)[row * pitch + at - left] = sample<uint8_t> (
+          border_byte (src, at, border), cuv_border_index (top + row, src.height, border));
     }
     __pipeline_wait_prior (0);
     __syncthreads ();
   }
 
-  // cuv_border_index for a byte position in a row of 8-bit samples.
-  __device__ int border_byte (int at, CuvBorder border) const
+  // Negative positions stand for a border of zeros.
+  template <typename Sample>
+  __device__ Sample sample (int from_x, int from_y) const
   {
-    if (at >= 0 && at < row_bytes)
-      return at;
-    const int channel = (at % src.channels + src.channels) % src.channels;
-    const int pixel = cuv_border_index ((at - channel) / src.channels, src.width, border);
-    return pixel < 0 ? -1 : pixel * src.channels + channel;
-  }
-
-  __device__ uint8_t sample (int from_x, int from_y) const
-  {
-    return from_x < 0 || from_y < 0 ? 0 : cuv_row (&src, from_y)[from_x];
+    return from_x < 0 || from_y < 0 ? 0 : *(const Sample *) (cuv_row (&src, from_y) + from_x);
   }
 };

@@ -7,92 +7,108 @@
 constexpr int STRIPS_ACROSS = TILE_WIDTH / 4;
 
 // One row of a strip, with the neighbours that SIZE taps over C channels reach.
-template <int SIZE, int C>
+template <int SIZE, typename Sample, int C>
 struct StripRow {
-  static constexpr int REACH = SIZE / 2 * C, SIDE_WORDS = (REACH + 3) / 4;
+  static constexpr int BYTES = sizeof (Sample), SAMPLES = 4 / BYTES;
+  static constexpr int REACH = SIZE / 2 * C * BYTES, SIDE_WORDS = (REACH + 3) / 4;
   uint32_t word[2 * SIDE_WORDS + 1];
 
-  // The byte of `word` that is tap `tap` for the strip's sample `sample`.
+  // The byte of `word` where tap `tap` of the strip's sample `sample` starts.
   static __device__ constexpr int index (int sample, int tap)
   {
-    return 4 * SIDE_WORDS - REACH + sample + tap * C;
+    return 4 * SIDE_WORDS - REACH + (sample + tap * C) * BYTES;
   }
 };
 
-// Window<C> has SIZE, ROWS (per thread) and UNROLL, push (StripRow), which moves it down a row, and
-// result (), the four output bytes.
-template <template <int> class Window>
-struct WindowShape {
-  static constexpr int SIZE = Window<1>::SIZE, ROWS = Window<1>::ROWS;
-  static constexpr int THREADS = 128, HEIGHT = THREADS / STRIPS_ACROSS * ROWS;
-  static constexpr int HALO = 16, PITCH = TILE_WIDTH + 2 * HALO;
-};
+// A Filter has SIZE, UNROLL and Window<Sample, C>, which is made from it and has push (StripRow),
+// which moves it down a row, and result (), the four output bytes.
+constexpr int STRIP_ROWS = 16, WINDOW_THREADS = 128;
+constexpr int WINDOW_HEIGHT = WINDOW_THREADS / STRIPS_ACROSS * STRIP_ROWS;
+constexpr int WINDOW_HALO = 16, WINDOW_PITCH = TILE_WIDTH + 2 * WINDOW_HALO;
+using WindowTile = Tile<WINDOW_HEIGHT, WINDOW_THREADS>;
 
-template <typename Shape, int C, typename Window>
+template <typename Sample, int C, typename Filter>
 static __device__ __forceinline__ void
-slide (const Tile<Shape::HEIGHT, Shape::THREADS> &tile, const Bytes<16> *shared, Window window)
+slide (const WindowTile &tile, const Bytes<16> *shared, const Filter &filter)
 {
-  using Row = StripRow<Shape::SIZE, C>;
-  const int strip = threadIdx.x % STRIPS_ACROSS, top = threadIdx.x / STRIPS_ACROSS * Shape::ROWS;
+  using Row = StripRow<Filter::SIZE, Sample, C>;
+  constexpr int WORDS = WINDOW_PITCH / 4;
+  const int strip = threadIdx.x % STRIPS_ACROSS, top = threadIdx.x / STRIPS_ACROSS * STRIP_ROWS;
   const int x = tile.x + 4 * strip, count = tile.row_bytes - x;
   const int rows = tile.src.height - tile.y - top;
   if (count <= 0 || rows <= 0)
     return;
 
-  const uint32_t *from = (const uint32_t *) shared + (top * Shape::PITCH + Shape::HALO) / 4 + strip;
+  typename Filter::template Window<Sample, C> window{ filter };
+  const Significant<Sample> significant (tile.src);
+  const uint32_t *from = (const uint32_t *) shared + top * WORDS + WINDOW_HALO / 4 + strip;
   auto push = [&] (int row) {
     Row samples;
 #pragma unroll
     for (int i = 0; i <= 2 * Row::SIDE_WORDS; i++)
-      samples.word[i] = from[row * (Shape::PITCH / 4) + i - Row::SIDE_WORDS];
+      samples.word[i] = significant (from[row * WORDS + i - Row::SIDE_WORDS]);
     window.push (samples);
+  };
+  auto next = [&] (int row) {
+    push (row + Filter::SIZE - 1);
+    return C == 4 ? __byte_perm (window.result (), from[(row + Filter::SIZE / 2) * WORDS], 0x7210)
+                  : window.result ();
   };
 
 #pragma unroll
-  for (int row = 0; row < Shape::SIZE - 1; row++)
+  for (int row = 0; row < Filter::SIZE - 1; row++)
     push (row);
 
   const ptrdiff_t pitch = tile.dst.pitch;
   uint8_t *to = cuv_row (&tile.dst, tile.y + top) + x;
-  const bool whole_words =
-      count >= 4 && rows >= Shape::ROWS && is_aligned (to, 4) && pitch % 4 == 0;
-#pragma unroll Window::UNROLL
-  for (int row = 0; row < Shape::ROWS; row++, to += pitch) {
-    push (row + Shape::SIZE - 1);
-    const uint32_t result = window.result ();
+  const bool whole_words = count >= 4 && is_aligned (to, 4) && pitch % 4 == 0;
+  if (Filter::UNROLL > 1 && whole_words && rows >= STRIP_ROWS) {
+#pragma unroll Filter::UNROLL
+    for (int row = 0; row < STRIP_ROWS; row++, to += pitch)
+      *(uint32_t *) to = next (row);
+    return;
+  }
+#pragma unroll 1
+  for (int row = 0; row < min (rows, STRIP_ROWS); row++, to += pitch) {
+    const uint32_t word = next (row);
     if (whole_words)
-      *(uint32_t *) to = result;
-    else if (row < rows)
-      store_bytes (to, Bytes<4>{ { result } }, count);
+      *(uint32_t *) to = word;
+    else
+      store_bytes (to, Bytes<4>{ { word } }, count);
   }
 }
 
-template <template <int> class Window, typename Params>
+// C is the channels of the first plane. With 1, the others may have 2.
+template <typename Sample, int C, typename Filter>
 static __global__ void
-__launch_bounds__ (WindowShape<Window>::THREADS) window_kernel (
-    const __grid_constant__ Frame frame, const __grid_constant__ Params params, CuvBorder border)
+__launch_bounds__ (WINDOW_THREADS) window_kernel (
+    const __grid_constant__ Frame frame, const __grid_constant__ Filter filter, CuvBorder border)
 {
-  using Shape = WindowShape<Window>;
-  constexpr int RADIUS = Shape::SIZE / 2, ROWS = Shape::HEIGHT + 2 * RADIUS;
-  __shared__ Bytes<16> shared[ROWS * Shape::PITCH / 16];
+  constexpr int RADIUS = Filter::SIZE / 2, ROWS = WINDOW_HEIGHT + 2 * RADIUS;
+  __shared__ Bytes<16> shared[ROWS * WINDOW_PITCH / 16];
 
-  const Tile<Shape::HEIGHT, Shape::THREADS> tile (frame);
+  const WindowTile tile (frame);
   if (tile.pass (frame.chroma))
     return;
-  tile.stage (shared, tile.y - RADIUS, ROWS, Shape::HALO, RADIUS * tile.src.channels, border);
-  if (tile.src.channels == 1)
-    slide<Shape, 1> (tile, shared, Window<1>{ params });
-  else
-    slide<Shape, 2> (tile, shared, Window<2>{ params });
+  tile.stage (
+      shared, tile.y - RADIUS, ROWS, WINDOW_HALO, RADIUS * cuv_pixel_bytes (&tile.src), border);
+  if (C > 1 || tile.src.channels == 1)
+    slide<Sample, C> (tile, shared, filter);
+  else if constexpr (C == 1)
+    slide<Sample, 2> (tile, shared, filter);
 }
 
-// Each thread's window is made from params.
-template <template <int> class Window, typename Params>
-static void
-launch_window (CuvRunner *runner, const Frame &frame, const Params &params, CuvBorder border)
+template <typename Filter>
+static bool
+launch_window (CuvRunner *runner, const Frame &frame, const Filter &filter, CuvBorder border)
 {
-  using Shape = WindowShape<Window>;
-  window_kernel<Window>
-      <<<tile_grid (&frame.src, Shape::HEIGHT), Shape::THREADS, 0, runner->stream>>> (
-          frame, params, border);
+  const CuvPlane &first = frame.src.plane[0];
+  const auto kernel = first.bytes == 2 ? window_kernel<uint16_t, 1, Filter>
+      : first.channels == 1            ? window_kernel<uint8_t, 1, Filter>
+      : first.channels == 3            ? window_kernel<uint8_t, 3, Filter>
+                                       : window_kernel<uint8_t, 4, Filter>;
+
+  kernel<<<tile_grid (&frame.src, WINDOW_HEIGHT), WINDOW_THREADS, 0, runner->stream>>> (
+      frame, filter, border);
+  return CUV_LAUNCHED (runner);
 }

@@ -1,73 +1,48 @@
-#include "histeq/histeq.h"
+#include "histeq/plan.h"
 
-#include <math.h>
+#include <string.h>
 
 #include "copy/copy.h"
 
-typedef uint8_t Map[256];
-
-CuvTileGrid
-cuv_histeq_grid (const CuvHisteq *params, const CuvPlane *plane)
-{
-  const bool clahe = params->mode == CUV_HISTEQ_CLAHE;
-  CuvTileGrid grid = { .tiles_x = clahe ? params->tiles_x : 1,
-    .tiles_y = clahe ? params->tiles_y : 1 };
-  /* As in OpenCV, a side that does divide still grows when the other does not. */
-  const bool padded = plane->width % grid.tiles_x || plane->height % grid.tiles_y;
-
-  grid.width = plane->width / grid.tiles_x + padded;
-  grid.height = plane->height / grid.tiles_y + padded;
-  grid.limit = grid.width * grid.height;
-  if (params->clip_limit > 0 && params->clip_limit < 256)
-    grid.limit = (int) fmax (1, params->clip_limit * grid.limit / 256);
-  return grid;
-}
-
 static void
-count_tile (
-    const CuvPlane *src, const CuvTileGrid *grid, int tile, const Map expand, int *histogram)
+count_tile (const CuvHisteqPlan *plan, CuvPlane src, int tile, const uint16_t *expand, int *counts)
 {
-  const int left = tile % grid->tiles_x * grid->width, top = tile / grid->tiles_x * grid->height;
+  const int left = tile % plan->tiles_x * plan->width, top = tile / plan->tiles_x * plan->height;
 
-  for (int y = top; y < top + grid->height; y++) {
-    const uint8_t *row = cuv_row (src, cuv_border_index (y, src->height, CUV_BORDER_REFLECT101));
+  memset (counts, 0, plan->levels * sizeof *counts);
+  for (int y = top; y < top + plan->height; y++) {
+    const uint8_t *row = cuv_row (&src, cuv_border_index (y, src.height, CUV_BORDER_REFLECT101));
 
-    for (int x = left; x < left + grid->width; x++)
-      histogram[expand[row[cuv_border_index (x, src->width, CUV_BORDER_REFLECT101)]]]++;
+    for (int x = left, right = left + plan->width; x < right; x++)
+      counts[expand[cuv_load (
+          &src, row, cuv_border_index (x, src.width, CUV_BORDER_REFLECT101))]]++;
   }
 }
 
-static uint8_t
-scale_count (int count, float scale)
+/* Returns the tile's share of the scene's change. */
+static int64_t
+make_map (const CuvHisteqPlan *plan, int tile, const int *counts, uint16_t *map)
 {
-  return (uint8_t) cuv_clamp ((int) lrintf ((float) count * scale), 0, 255);
-}
+  CuvTileSummary summary = { 0 };
+  int64_t moments[2] = { 0 };
+  int sum = 0;
 
-static void
-make_global_map (const CuvTileGrid *grid, const int *histogram, Map map)
-{
-  int lowest = 0, sum = 0;
+  for (int level = 0; level < plan->levels; level++) {
+    const int kept = cuv_clamp (counts[level], 0, plan->limit);
 
-  while (!histogram[lowest])
-    lowest++;
-  const int others = grid->width * grid->height - histogram[lowest];
-  for (int level = 0; level < 256; level++) {
-    sum += level > lowest ? histogram[level] : 0;
-    map[level] = others ? scale_count (sum, 255.0f / (float) others) : (uint8_t) level;
+    sum += kept;
+    cuv_note_ranks (plan, &summary, level, kept, sum);
+    moments[0] += (int64_t) counts[level] * level;
+    moments[1] += (int64_t) counts[level] * level * level;
   }
-}
+  summary.excess = plan->area - sum;
 
-static void
-make_clipped_map (const CuvTileGrid *grid, const int *histogram, Map map)
-{
-  int excess = 0, sum = 0;
-
-  for (int level = 0; level < 256; level++)
-    excess += histogram[level] - cuv_clamp (histogram[level], 0, grid->limit);
-  for (int level = 0; level < 256; level++) {
-    sum += cuv_clamp (histogram[level], 0, grid->limit) + cuv_share_of_excess (level, excess);
-    map[level] = scale_count (sum, 255.0f / (float) (grid->width * grid->height));
+  sum = 0;
+  for (int level = 0; level < plan->levels; level++) {
+    sum += cuv_clamp (counts[level], 0, plan->limit);
+    map[level] = (uint16_t) cuv_map_level (plan, &summary, level, sum);
   }
+  return plan->smoothed ? cuv_scene_change (plan, tile, moments[0], moments[1]) : 0;
 }
 
 /* The two tiles whose centres lie around a position, and the second one's weight. */
@@ -93,49 +68,57 @@ blend (float first, float second, float weight)
 }
 
 static int
-blend_maps (Map *maps, int tiles_x, Between x, Between y, int level)
+blend_maps (const CuvHisteqPlan *plan, const uint16_t *entries, Between x, Between y)
 {
-  Map *upper = maps + y.first * tiles_x, *lower = maps + y.second * tiles_x;
+  const uint16_t *upper = entries + y.first * plan->tiles_x * plan->levels;
+  const uint16_t *lower = entries + y.second * plan->tiles_x * plan->levels;
+  const int left = x.first * plan->levels, right = x.second * plan->levels;
 
-  return (int) lrintf (blend (blend (upper[x.first][level], upper[x.second][level], x.weight),
-      blend (lower[x.first][level], lower[x.second][level], x.weight), y.weight));
+  return (int) lrintf (blend (blend (upper[left], upper[right], x.weight),
+      blend (lower[left], lower[right], x.weight), y.weight));
+}
+
+static void
+apply_maps (
+    CuvHisteqPlan plan, const uint16_t *expand, const uint16_t *maps, CuvPlane src, CuvPlane dst)
+{
+  for (int y = 0; y < src.height; y++) {
+    const Between down = locate (y, plan.height, plan.tiles_y);
+
+    for (int x = 0; x < src.width; x++) {
+      const int value = cuv_load (&src, cuv_row (&src, y), x);
+      const int level = plan.mode == CUV_HISTEQ_CLAHE
+          ? blend_maps (&plan, maps + expand[value], locate (x, plan.width, plan.tiles_x), down)
+          : maps[expand[value]];
+
+      cuv_store (&dst, cuv_row (&dst, y), x, cuv_histeq_finish (&plan, value, level));
+    }
+  }
 }
 
 bool
 cuv_histeq_c (CuvRunner *runner, const CuvHisteq *params, const CuvImage *src, const CuvImage *dst)
 {
-  const CuvPlane *luma = &src->plane[0];
-  const CuvTileGrid grid = cuv_histeq_grid (params, luma);
-  const bool clahe = params->mode == CUV_HISTEQ_CLAHE;
-  Map *maps = cuv_scratch_c (runner, sizeof (Map) * grid.tiles_x * grid.tiles_y);
-  Map expand;
+  CuvHisteqPlan plan;
+  int64_t change = 0;
 
-  if (!maps)
+  if (!cuv_histeq_plan (runner, params, src->plane, &plan))
     return false;
-  for (int value = 0; value < 256; value++)
-    expand[value] = (uint8_t) cuv_expand_range (value, params->limited);
+  int *counts =
+      cuv_scratch_c (runner, plan.levels * (sizeof (int) + (1 + plan.n_tiles) * sizeof (uint16_t)));
+  if (!counts)
+    return false;
 
-  for (int tile = 0; tile < grid.tiles_x * grid.tiles_y; tile++) {
-    int histogram[256] = { 0 };
-
-    count_tile (luma, &grid, tile, expand, histogram);
-    (clahe ? make_clipped_map : make_global_map) (&grid, histogram, maps[tile]);
+  uint16_t *expand = (uint16_t *) (counts + plan.levels), *maps = expand + plan.levels;
+  for (int value = 0; value < plan.levels; value++)
+    expand[value] = (uint16_t) cuv_expand_range (&plan, value);
+  for (int tile = 0; tile < plan.n_tiles; tile++) {
+    count_tile (&plan, src->plane[0], tile, expand, counts);
+    change += make_map (&plan, tile, counts, maps + tile * plan.levels);
   }
+  for (int i = 0; plan.smoothed && i < plan.n_tiles * plan.levels; i++)
+    maps[i] = (uint16_t) cuv_smooth_entry (&plan, i, maps[i], change > 0);
 
-  for (int y = 0; y < luma->height; y++) {
-    const Between down = locate (y, grid.height, grid.tiles_y);
-    const uint8_t *in = cuv_row (luma, y);
-    uint8_t *out = cuv_row (&dst->plane[0], y);
-
-    for (int x = 0; x < luma->width; x++) {
-      const int level = expand[in[x]];
-      const int mapped = clahe
-          ? blend_maps (maps, grid.tiles_x, locate (x, grid.width, grid.tiles_x), down, level)
-          : maps[0][level];
-
-      out[x] = (uint8_t) cuv_compress_range (mapped, params->limited);
-    }
-  }
-  cuv_pass_chroma (CUV_CHROMA_KEEP, src, dst);
-  return true;
+  apply_maps (plan, expand, maps, src->plane[0], dst->plane[0]);
+  return cuv_pass_c (runner, CUV_CHROMA_KEEP, src, dst);
 }

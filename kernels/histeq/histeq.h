@@ -1,14 +1,17 @@
-/* Histogram equalisation of the first plane, which has one 8-bit channel. The others are copied.
- * On full-range samples both modes equal OpenCV's exactly, which fixes the order of every float32
- * operation below; "rne" rounds to nearest, ties to even.
+/* Histogram equalisation of the first plane, which has one channel. The others are copied.
+ * On full-range samples the first two modes equal OpenCV's exactly, which fixes the order of every
+ * float32 operation below. "rne" rounds to nearest, ties to even, and F is the full scale.
  *
  * Global (equalizeHist). With m the lowest occupied level of N samples, level v becomes
- * rne ((h[m + 1] + ... + h[v]) * (255 / (N - h[m]))). A constant picture is unchanged.
+ * rne ((h[m + 1] + ... + h[v]) * (F / (N - h[m]))). A constant picture is unchanged.
  *
  * CLAHE. Unless both sides divide by the grid, the picture is extended right and down to the next
  * larger multiple, with reflect-101. Each tile's histogram is cut to the limit, the excess is
- * spread over all levels, and level v maps to rne ((h[0] + ... + h[v]) * (255 / area)). A sample
+ * spread over all levels, and level v maps to rne ((h[0] + ... + h[v]) * (F / area)). A sample
  * blends the maps of the four nearest tile centres, first across and then down.
+ *
+ * Stretch. The levels at two percentiles become 0 and F, with a straight line between them. If they
+ * are one level, the picture is unchanged.
  *
  * Limited-range samples are expanded to full range first and compressed afterwards. */
 #pragma once
@@ -18,52 +21,36 @@
 CUV_BEGIN_DECLS
 
 #define CUV_HISTEQ_MAX_TILES 64
+/* Of all tiles together. Each takes 6 bytes, or 10 with smoothing. */
+#define CUV_HISTEQ_MAX_LEVELS (1 << 26)
 
 typedef enum {
   CUV_HISTEQ_GLOBAL,
   CUV_HISTEQ_CLAHE,
+  CUV_HISTEQ_STRETCH,
 } CuvHisteqMode;
 
 typedef struct {
   CuvHisteqMode mode;
-  bool limited; /* Black is 16 and white 235. */
+  bool limited; /* Black is 16 and white 235, shifted up to the depth. */
   double clip_limit; /* In multiples of a tile's mean count per level. 0 means no limit. */
   int tiles_x, tiles_y; /* 1 to CUV_HISTEQ_MAX_TILES. */
+  double low_percentile, high_percentile; /* Ranks as the rank filter's. */
+  double strength; /* From 0, the input, to 1. */
+
+  /* The last frame's share of each map, unless the scene has been cut: see cuv_scene_change. */
+  double smoothing;
+  /* Required unless the last call smoothed too, with this mode, grid and depth. */
+  bool restart;
 } CuvHisteq;
-
-typedef struct {
-  int tiles_x, tiles_y;
-  int width, height; /* Of one tile. */
-  int limit; /* The largest count that a level keeps. */
-} CuvTileGrid;
-
-/* Global equalisation has a single tile. */
-CuvTileGrid cuv_histeq_grid (const CuvHisteq *params, const CuvPlane *plane);
-
-CUV_INLINE int
-cuv_expand_range (int value, bool limited)
-{
-  return limited ? ((cuv_clamp (value, 16, 235) - 16) * 255 + 109) / 219 : value;
-}
-
-CUV_INLINE unsigned
-cuv_compress_range (unsigned value, bool limited)
-{
-  return limited ? 16 + (value * 219 + 127) / 255 : value;
-}
-
-/* A level's share of what the limit cut off. The remainder goes to evenly spaced levels. */
-CUV_INLINE int
-cuv_share_of_excess (int level, int excess)
-{
-  const int remainder = excess % 256, spacing = remainder ? 256 / remainder : 1;
-
-  return excess / 256 + (level % spacing == 0 && level / spacing < remainder);
-}
 
 bool cuv_histeq_c (
     CuvRunner *runner, const CuvHisteq *params, const CuvImage *src, const CuvImage *dst);
 bool cuv_histeq_cuda (
     CuvRunner *runner, const CuvHisteq *params, const CuvImage *src, const CuvImage *dst);
+
+/* For RGB, on either kind of runner: equalises its luma, and gives it the result by cuv_relight. */
+bool cuv_histeq_rgb (CuvRunner *runner, const CuvHisteq *params, const CuvPlane *luma,
+    const CuvImage *src, const CuvImage *dst);
 
 CUV_END_DECLS

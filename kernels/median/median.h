@@ -1,19 +1,34 @@
-/* Median: each sample becomes the middle one of the size x size samples of its channel around it.
- * Borders are replicated. Exact; the same as OpenCV's medianBlur.
- *
- * Planes have 8-bit samples and one or two channels. */
+/* Rank filter: each sample becomes the one of a given rank among the samples of its channel in a
+ * window around it. Borders are replicated. Exact; the same as SciPy's rank_filter, and for the
+ * median of a square as OpenCV's medianBlur. */
 #pragma once
 
 #include "core/runner.h"
 
 CUV_BEGIN_DECLS
 
-#define CUV_MEDIAN_MAX_SIZE 7
+#define CUV_MEDIAN_MAX_SIZE 127
+
+typedef enum {
+  CUV_SHAPE_SQUARE,
+  CUV_SHAPE_CROSS, /* The middle row and column. */
+  CUV_SHAPE_DISC, /* dx^2 + dy^2 <= (size / 2)^2 */
+} CuvShape;
 
 typedef struct {
   int size; /* Odd, 3 to CUV_MEDIAN_MAX_SIZE. */
+  CuvShape shape;
+  double percentile; /* Of n samples, rank min (n - 1, floor (n * percentile / 100)). */
   CuvChroma chroma;
 } CuvMedian;
+
+typedef struct {
+  int radius, samples, rank;
+  /* How far the row, or the column, at each distance from the centre extends to either side. */
+  int reach[CUV_MEDIAN_MAX_SIZE / 2 + 1];
+} CuvWindow;
+
+CuvWindow cuv_median_window (const CuvMedian *params);
 
 bool cuv_median_c (
     CuvRunner *runner, const CuvMedian *params, const CuvImage *src, const CuvImage *dst);

@@ -5,7 +5,9 @@
 #define FRAMES 16 /* In rotation, which at 4K is several times the largest L2 cache. */
 #define CALLS 64
 #define RUNS 5
-#define LONGEST_RUN_MS 20.0f /* Slow operations get fewer calls. */
+#define CACHED 4
+#define UNFILLED N_FILLS
+#define LONGEST_RUN_MS 20.0f /* Slow operations get fewer calls, and the slowest only one. */
 
 void
 bench_begin (Check *check)
@@ -18,25 +20,44 @@ bench_begin (Check *check)
   g_print ("\n| Operation | Time | Copy | NPP | Speed against NPP |\n|---|--:|--:|--:|--:|\n");
 }
 
-/* Every frame has the first one's content, which is all that the host has to make. */
-static void
-make_frames (Check *check, Picture *frames, const Format *format, int height, Fill fill)
-{
-  for (int i = 0; i < FRAMES; i++) {
-    picture_init (&frames[i], format, check->width, height, NULL, false);
-    if (i == 0)
-      picture_fill (frames, fill, check->rand);
-    for (int plane = 0; i > 0 && plane < frames->host.n_planes; plane++)
-      MUST (cudaMemcpy (frames[i].block[plane].device, frames->block[plane].device,
-          frames->block[plane].size, cudaMemcpyDeviceToDevice));
-  }
-}
+typedef struct {
+  Fill fill;
+  int height;
+  Picture picture[FRAMES];
+} Frames;
 
-static void
-clear_frames (Picture *frames)
+/* Rows mostly need the frames of an earlier one, and making those takes longer than timing them. */
+static const Picture *
+get_frames (Check *check, GQueue *cache, const Format *format, int height, Fill fill)
 {
-  for (int i = 0; i < FRAMES; i++)
-    picture_clear (&frames[i]);
+  for (const GList *link = cache->head; link; link = link->next) {
+    const Frames *old = link->data;
+
+    if (old->picture->format == format && old->height == height && old->fill == fill)
+      return old->picture;
+  }
+
+  if (cache->length == CACHED) {
+    g_autofree Frames *oldest = g_queue_pop_tail (cache);
+
+    for (int i = 0; i < FRAMES; i++)
+      picture_clear (&oldest->picture[i]);
+  }
+
+  Frames *frames = g_new (Frames, 1);
+  Picture *first = frames->picture;
+  frames->fill = fill;
+  frames->height = height;
+  for (Picture *picture = first; picture < first + FRAMES; picture++) {
+    picture_init (picture, format, check->width, height, NULL, false);
+    if (picture == first && fill != UNFILLED)
+      picture_fill (first, fill, check->rand);
+    for (int plane = 0; picture > first && plane < first->host.n_planes; plane++)
+      MUST (cudaMemcpy (picture->block[plane].device, first->block[plane].device,
+          first->block[plane].size, cudaMemcpyDeviceToDevice));
+  }
+  g_queue_push_head (cache, frames);
+  return first;
 }
 
 static int
@@ -78,6 +99,8 @@ microseconds (CuvRunner *runner, Operation operation, const void *params, const 
   const float one = time_calls (runner, operation, params, src, dst, 1, 1);
   const int calls = (int) CLAMP (LONGEST_RUN_MS / one, 1, CALLS);
 
+  if (one > RUNS * LONGEST_RUN_MS)
+    return 1000.0 * one;
   for (int run = 0; run < RUNS; run++)
     runs[run] = time_calls (runner, operation, params, src, dst, 2 + run * calls, calls);
   qsort (runs, RUNS, sizeof (float), compare_floats);
@@ -103,25 +126,44 @@ count_bytes (const CuvImage *image)
 void
 bench_row (Check *check, const BenchRow *row)
 {
-  Picture src[FRAMES], dst[FRAMES];
+  static GQueue sources, destinations, copy_sources, copy_destinations;
   const Operation peer = check_peer (check, row->peer);
-
-  make_frames (check, src, row->in, check->height, row->fill);
-  make_frames (check, dst, row->out ? row->out : &gray8, check->height, FILL_FLAT);
+  const Picture *src = get_frames (check, &sources, row->in, check->height, row->fill);
+  const Picture *dst =
+      get_frames (check, &destinations, row->out ? row->out : &gray8, check->height, UNFILLED);
   const size_t traffic = count_bytes (&src->host) + (row->out ? count_bytes (&dst->host) : 0);
   const double ours = microseconds (&check->cuda, row->operation, row->params, src, dst);
   const double theirs = peer ? microseconds (&check->cuda, peer, &row->peer_size, src, dst) : 0;
-  clear_frames (src);
-  clear_frames (dst);
+  const int copy_height = (int) (traffic / 2 / check->width);
 
-  make_frames (check, src, &gray8, (int) (traffic / 2 / check->width), FILL_NOISE);
-  make_frames (check, dst, &gray8, src->host.plane[0].height, FILL_FLAT);
+  src = get_frames (check, &copy_sources, &gray8, copy_height, UNFILLED);
+  dst = get_frames (check, &copy_destinations, &gray8, copy_height, UNFILLED);
   g_print (
       "| %s | %.1f | %.1f |", row->name, ours, microseconds (&check->cuda, copy, NULL, src, dst));
   if (peer)
     g_print (" %.1f | %.1fx |\n", theirs, theirs / ours);
   else
     g_print (" | |\n");
-  clear_frames (src);
-  clear_frames (dst);
+}
+
+void
+bench_layouts (Check *check, Operation operation, const void *params, const char *peer,
+    int peer_size, const char *name, ...)
+{
+  static const Format *const formats[] = { &gray8, &gray16, &rgb, &rgba };
+  va_list arguments;
+
+  va_start (arguments, name);
+  g_autofree char *text = g_strdup_vprintf (name, arguments);
+  va_end (arguments);
+
+  for (size_t i = 0; i < G_N_ELEMENTS (formats); i++) {
+    g_autofree char *title = g_strconcat (text, ", ", formats[i]->name, NULL);
+    /* NPP's Sobel filters take no unsigned 16-bit samples. */
+    const bool has_peer = formats[i] != &gray16 || g_strcmp0 (peer, "sobel") != 0;
+
+    bench_row (check,
+        &(BenchRow){ title, operation, params, formats[i], formats[i], FILL_NATURAL,
+            has_peer ? peer : NULL, peer_size });
+  }
 }

@@ -113,7 +113,7 @@ run_cases (Check *check, void (*make_case) (Check *), int cases)
 
     check->width = size ? size[0] : pick_side (check, 256, 800);
     check->height = size ? size[1] : pick_side (check, 32, 100);
-    check->cuda.primed = false;
+    check->c.primed = check->cuda.primed = false;
     make_case (check);
   }
 }

@@ -47,6 +47,9 @@ typedef struct {
 void bench_begin (Check *check);
 /* Prints a row of the table. */
 void bench_row (Check *check, const BenchRow *row);
+/* For a filter, one row for each layout of samples that has kernels of its own. */
+void bench_layouts (Check *check, Operation operation, const void *params, const char *peer,
+    int peer_size, const char *name, ...) G_GNUC_PRINTF (6, 7);
 
 /* clang-format off */
 #define FOR_EACH_OPERATION(X) \
@@ -55,6 +58,7 @@ void bench_row (Check *check, const BenchRow *row);
   X (luma) \
   X (median) \
   X (convolve) \
+  X (fourier) \
   X (histeq) \
   X (stats)
 /* clang-format on */

@@ -1,5 +1,5 @@
-#include "convolve/convolve.h"
-#include "check.h"
+#include "convolve/named.h"
+#include "filter.h"
 
 static double weights[CUV_CONVOLVE_MAX_SIZE * CUV_CONVOLVE_MAX_SIZE];
 
@@ -49,73 +49,135 @@ pick_size (Check *check)
   return check_pick (check, 1, CHECK_ONE_OF (check, largest));
 }
 
-void
-check_convolve (Check *check)
+static void
+set_named (CuvConvolve *params, CuvFilter filter, int size)
 {
-  enum {
-    WHOLE,
-    REAL,
-    SEPARABLE,
-    GAUSSIAN,
-    BOX,
-    KINDS
-  };
-  const int kind = check->index % KINDS;
-  const Format *format = check_filter_format (check);
-  int width = pick_size (check), height = pick_size (check);
-  CuvConvolve params = {
-    .bias = check_pick (check, 0, 1) ? 0 : check_pick (check, -128, 128),
-    .absolute = check_pick (check, 0, 1),
-    .border = check_pick (check, CUV_BORDER_REFLECT101, CUV_BORDER_ZERO),
-    .chroma = check_pick (check, 0, 1) ? CUV_CHROMA_FILTER
-                                       : check_pick (check, CUV_CHROMA_KEEP, CUV_CHROMA_GRAY),
-  };
+  cuv_convolve_set_named (params, &(CuvNamedFilter){ filter, size, .amount = 1 }, 8, weights);
+}
 
-  /* The largest kernels go on frames that the C version finishes quickly. */
-  if (check->index % 37 < KINDS && check->index % 2) {
+static void
+set_any_named (Check *check, CuvConvolve *params, int width, int height)
+{
+  static const CuvFilter often[] = { CUV_FILTER_GAUSSIAN, CUV_FILTER_UNSHARP, CUV_FILTER_SOBEL };
+  CuvNamedFilter named = { .size = MIN (width | 1, CUV_CONVOLVE_MAX_SIZE - 2) };
+
+  named.filter = check_pick (check, 0, 1) ? CHECK_ONE_OF (check, often)
+                                          : (CuvFilter) check_pick (check, 0, CUV_FILTER_COMPASS);
+  named.sigma = g_rand_double_range (check->rand, 0.5, height);
+  named.amount = g_rand_double_range (check->rand, 0, 3);
+  named.direction = check_pick (check, 0, 7);
+  cuv_convolve_set_named (params, &named, 8, weights);
+  params->divisor *= check_pick (check, 0, 3) ? 1 : -2;
+}
+
+/* CUDA's result must lie between the float64 results for two biases, the stated error apart. */
+static void
+check_method (Check *check, bool fourier)
+{
+  static void (*const kinds[]) (Check *, CuvConvolve *, int, int) = { set_whole_weights,
+    set_real_weights, set_separable_weights, set_any_named, set_any_named };
+  const int kind = check->index % (int) G_N_ELEMENTS (kinds);
+  const Format *format = check_format (check);
+  int width = pick_size (check), height = pick_size (check);
+  CuvConvolve params = { 0 };
+
+  params.bias = check_pick (check, 0, 1) ? 0 : check_pick (check, -128, 128);
+  params.absolute = check_pick (check, 0, 1);
+  params.border = check_pick (check, CUV_BORDER_REFLECT101, CUV_BORDER_ZERO);
+  params.chroma = check_pick (check, 0, 1) ? CUV_CHROMA_FILTER
+                                           : check_pick (check, CUV_CHROMA_KEEP, CUV_CHROMA_GRAY);
+  if (check->index % 14 == 13) {
     width = check_pick (check, 0, 1) ? CUV_CONVOLVE_MAX_SIZE : check_pick (check, 41, 254);
     height = check_pick (check, 0, 1) ? CUV_CONVOLVE_MAX_SIZE : check_pick (check, 41, 254);
-    check->width = MIN (check->width, 300);
-    check->height = MIN (check->height, 20);
   }
-
-  if (kind == GAUSSIAN)
-    cuv_convolve_set_gaussian (&params, width | 1, g_rand_double_range (check->rand, 0.3, width));
-  else if (kind == BOX)
-    cuv_convolve_set_box (&params, width | 1);
-  else
-    (kind == WHOLE         ? set_whole_weights
-            : kind == REAL ? set_real_weights
-                           : set_separable_weights) (check, &params, width, height);
-  if (check_pick (check, 0, 2) == 0) {
+  kinds[kind](check, &params, width, height);
+  if (!params.gradient && check_pick (check, 0, 2) == 0) {
     params.anchor_x = check_pick (check, 0, params.width - 1);
     params.anchor_y = check_pick (check, 0, params.height - 1);
   }
 
-  const bool exact = kind == WHOLE || (kind == BOX && width < 128);
-  check_operation (check, run, &params, format, format, !exact,
-      "kind %d, %dx%d, anchor %d,%d, border %d, chroma %d", kind, params.width, params.height,
-      params.anchor_x, params.anchor_y, params.border, params.chroma);
+  const bool separable = cuv_convolve_is_separable (&params, 32);
+  const int taps = params.width * params.height;
+  const double error = (fourier || taps > 49 ? 1 : 0.1) * CUV_CONVOLVE_ERROR *
+      (cuv_convolve_gain (&params) * (1 << format->depth) + ABS (params.bias));
+  CuvConvolve upper = params;
+
+  upper.method = separable ? CUV_METHOD_SEPARABLE : CUV_METHOD_DIRECT;
+  params.method = fourier        ? CUV_METHOD_FFT
+      : check_pick (check, 0, 1) ? upper.method
+                                 : CUV_METHOD_DIRECT;
+  CuvConvolve lower = upper;
+  upper.bias += error;
+  lower.bias -= error;
+
+  const bool exact = kinds[kind] == set_whole_weights;
+  if (exact)
+    upper.bias = params.bias;
+  check_limit_area (check, 5000000 / (60 + (separable ? params.width + params.height : taps)));
+  check_filter (check,
+      &(FilterCase){ run, format, &params, &upper, exact ? NULL : &lower, .frames = 2 },
+      "kind %d, %dx%d, method %d, anchor %d,%d, border %d, chroma %d", kind, params.width,
+      params.height, params.method, params.anchor_x, params.anchor_y, params.border, params.chroma);
+}
+
+void
+check_convolve (Check *check)
+{
+  check_method (check, false);
+}
+
+void
+check_fourier (Check *check)
+{
+  check_method (check, true);
 }
 
 void
 bench_convolve (Check *check)
 {
-  static const int general[] = { 3, 5, 7, 15, 31 }, gaussian[] = { 5, 15, 31 };
+  static const int sizes[] = { 3, 5, 7, 9, 15, 31, 63, 255 };
   CuvConvolve params = { 0 };
 
-  for (size_t i = 0; i < G_N_ELEMENTS (general); i++) {
-    g_autofree char *name = g_strdup_printf ("Convolution %dx%d", general[i], general[i]);
-
-    set_real_weights (check, &params, general[i], general[i]);
-    bench_row (check,
-        &(BenchRow){ name, run, &params, &gray8, &gray8, FILL_NATURAL, "convolve", general[i] });
+  for (const int *size = sizes; size < sizes + G_N_ELEMENTS (sizes); size++) {
+    set_real_weights (check, &params, *size, *size);
+    bench_layouts (
+        check, run, &params, *size < 255 ? "convolve" : NULL, *size, "Convolution %d", *size);
   }
-  for (size_t i = 0; i < G_N_ELEMENTS (gaussian); i++) {
-    g_autofree char *name = g_strdup_printf ("Gaussian %dx%d", gaussian[i], gaussian[i]);
+  for (const int *size = sizes; size < sizes + G_N_ELEMENTS (sizes); size++) {
+    set_named (&params, CUV_FILTER_GAUSSIAN, *size);
+    bench_layouts (check, run, &params, "gaussian", *size, "Gaussian %d", *size);
+  }
+  for (const int *size = sizes; size < sizes + G_N_ELEMENTS (sizes); size++) {
+    set_named (&params, CUV_FILTER_BOX, *size);
+    bench_layouts (check, run, &params, "box", *size, "Box %d", *size);
+  }
+  for (int size = 3; size <= 63; size = 2 * size + 1) {
+    set_real_weights (check, &params, size, 1);
+    bench_layouts (check, run, &params, "row", size, "Row of %d", size);
+    set_real_weights (check, &params, 1, size);
+    bench_layouts (check, run, &params, "column", size, "Column of %d", size);
+  }
+  set_named (&params, CUV_FILTER_SOBEL_X, 0);
+  bench_layouts (check, run, &params, "sobel", 0, "Sobel, across");
+  set_named (&params, CUV_FILTER_SOBEL, 0);
+  bench_layouts (check, run, &params, NULL, 0, "Sobel, magnitude");
+}
 
-    cuv_convolve_set_gaussian (&params, gaussian[i], 0);
-    bench_row (check,
-        &(BenchRow){ name, run, &params, &gray8, &gray8, FILL_NATURAL, "gaussian", gaussian[i] });
+/* The methods around the sizes where they break even. */
+void
+bench_fourier (Check *check)
+{
+  static const char *const names[] = { "", "direct", "separable", "fft" };
+  static const int sizes[] = { 5, 7, 9, 15, 19, 23, 31, 63, 95, 127, 191, 255 };
+  CuvConvolve params = { 0 };
+
+  for (const int *size = sizes; size < sizes + G_N_ELEMENTS (sizes); size++) {
+    set_named (&params, CUV_FILTER_GAUSSIAN, *size);
+    for (params.method = *size <= 31 ? CUV_METHOD_DIRECT : CUV_METHOD_SEPARABLE;
+         params.method <= CUV_METHOD_FFT; params.method++) {
+      g_autofree char *name = g_strdup_printf ("Size %d, %s", *size, names[params.method]);
+
+      bench_row (check, &(BenchRow){ name, run, &params, &gray8, &gray8, FILL_NATURAL, NULL, 0 });
+    }
   }
 }

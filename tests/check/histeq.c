@@ -1,44 +1,83 @@
 #include "histeq/histeq.h"
-#include "check.h"
+#include "filter.h"
+#include "luma/luma.h"
+
+typedef struct {
+  CuvHisteq params;
+  const Format *format;
+} Job;
 
 static bool
-run (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage *dst)
+run (CuvRunner *runner, const void *data, const CuvImage *src, const CuvImage *dst)
 {
-  return CUV_RUN (cuv_histeq, runner, params, src, dst);
+  const Job *job = data;
+  const CuvImage components = split_components (job->format, src, src->plane[0].width);
+  CuvPlane luma;
+
+  if (job->format->model != CUV_MODEL_RGB)
+    return CUV_RUN (cuv_histeq, runner, &job->params, src, dst);
+  return cuv_keep_luma (runner, CUV_SLOT_LUMA, &components, &luma) &&
+      cuv_histeq_rgb (runner, &job->params, &luma, src, dst);
 }
 
 void
 check_histeq (Check *check)
 {
-  static const double limits[] = { 0, 0.01, 2, 2, 5, 40, 1000 };
+  static const CuvHisteqMode modes[] = { CUV_HISTEQ_GLOBAL, CUV_HISTEQ_CLAHE, CUV_HISTEQ_STRETCH,
+    CUV_HISTEQ_CLAHE };
+  static const double limits[] = { 0, 0.01, 2, 2, 5, 40, 1000, 1e6 };
+  static const double strengths[] = { 1, 1, 0.5, 0.317 }, smoothings[] = { 0, 0, 0, 0.5, 0.9, 1 };
   static const int tiles[] = { 1, 2, 3, 8, 8, 8, 13, CUV_HISTEQ_MAX_TILES };
-  const Format *format = check_filter_format (check);
-  CuvHisteq params = { .mode = check->index % 3 ? CUV_HISTEQ_CLAHE : CUV_HISTEQ_GLOBAL };
+  Job job = { { .mode = modes[check->index % 4], .restart = true }, check_format (check) };
+  CuvHisteq *params = &job.params;
 
-  params.limited = check_pick (check, 0, 1);
-  params.clip_limit = CHECK_ONE_OF (check, limits);
-  params.tiles_x = CHECK_ONE_OF (check, tiles);
-  params.tiles_y = CHECK_ONE_OF (check, tiles);
-  check_operation (check, run, &params, format, format, 0,
-      "mode %d, limited %d, clip %g, %dx%d tiles", params.mode, params.limited, params.clip_limit,
-      params.tiles_x, params.tiles_y);
+  params->limited = check_pick (check, 0, 1);
+  params->clip_limit = CHECK_ONE_OF (check, limits);
+  params->low_percentile = check_pick (check, 0, 1) ? 0 : check_pick (check, 1, 49);
+  params->high_percentile = check_pick (check, 0, 1) ? 100 : check_pick (check, 50, 99);
+  params->strength = CHECK_ONE_OF (check, strengths);
+  params->smoothing = CHECK_ONE_OF (check, smoothings);
+  params->tiles_x = CHECK_ONE_OF (check, tiles);
+  params->tiles_y = CHECK_ONE_OF (check, tiles);
+  while (params->tiles_x * params->tiles_y > (1 << 20) >> job.format->depth)
+    *(params->tiles_x > params->tiles_y ? &params->tiles_x : &params->tiles_y) /= 2;
+
+  check_filter (check,
+      &(FilterCase){
+          run, job.format, &job, &job, NULL, &params->restart, params->smoothing ? 4 : 2 },
+      "mode %d, limited %d, clip %g, %dx%d tiles, percentiles %g and %g, strength %g, smoothing %g",
+      params->mode, params->limited, params->clip_limit, params->tiles_x, params->tiles_y,
+      params->low_percentile, params->high_percentile, params->strength, params->smoothing);
 }
 
 void
 bench_histeq (Check *check)
 {
-  static const char *const fills[] = {
-    [FILL_NOISE] = ", noise", [FILL_NATURAL] = "", [FILL_FLAT] = ", flat"
+  static const char *const modes[] = { "Equalise", "CLAHE", "Stretch" };
+  static const struct {
+    const char *name;
+    const Format *format;
+    Fill fill;
+    double smoothing;
+  } rows[] = {
+    { "GRAY8", &gray8, FILL_NATURAL, 0 },
+    { "GRAY8, noise", &gray8, FILL_NOISE, 0 },
+    { "GRAY8, flat", &gray8, FILL_FLAT, 0 },
+    { "GRAY8, smoothing", &gray8, FILL_NATURAL, 0.9 },
+    { "P010", &p010, FILL_NATURAL, 0 },
+    { "GRAY16", &gray16, FILL_NATURAL, 0 },
+    { "GRAY16, flat", &gray16, FILL_FLAT, 0 },
+    { "RGB", &rgb, FILL_NATURAL, 0 },
   };
 
-  for (CuvHisteqMode mode = CUV_HISTEQ_GLOBAL; mode <= CUV_HISTEQ_CLAHE; mode++) {
-    for (Fill fill = FILL_NOISE; fill <= FILL_FLAT; fill++) {
-      g_autofree char *name =
-          g_strconcat (mode == CUV_HISTEQ_CLAHE ? "CLAHE" : "Equalise", fills[fill], NULL);
+  for (size_t i = 0; i < G_N_ELEMENTS (rows); i++) {
+    for (CuvHisteqMode mode = CUV_HISTEQ_GLOBAL; mode <= CUV_HISTEQ_STRETCH; mode++) {
+      g_autofree char *name = g_strconcat (modes[mode], ", ", rows[i].name, NULL);
+      const Format *format = rows[i].format;
+      const Job job = { { mode, format != &rgb, 2, 8, 8, 1, 99, 1, rows[i].smoothing, false },
+        format };
 
-      bench_row (check,
-          &(BenchRow){
-              name, run, &(CuvHisteq){ mode, true, 2, 8, 8 }, &gray8, &gray8, fill, NULL, 0 });
+      bench_row (check, &(BenchRow){ name, run, &job, format, format, rows[i].fill, NULL, 0 });
     }
   }
 }

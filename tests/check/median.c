@@ -1,5 +1,5 @@
 #include "median/median.h"
-#include "check.h"
+#include "filter.h"
 
 static bool
 run (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage *dst)
@@ -10,25 +10,49 @@ run (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage 
 void
 check_median (Check *check)
 {
-  const CuvMedian params = { 3 + check->index % 3 * 2,
-    check_pick (check, CUV_CHROMA_FILTER, CUV_CHROMA_KEEP) };
-  const Format *format = check_filter_format (check);
+  static const int largest_radius[] = { 1, 3, 8, 8, 20, CUV_MEDIAN_MAX_SIZE / 2 };
+  const Format *format = check_format (check);
+  CuvMedian params = { .size = 3 + check->index / 3 % 3 * 2, .percentile = 50 };
 
-  check_operation (
-      check, run, &params, format, format, 0, "size %d, chroma %d", params.size, params.chroma);
+  params.chroma = check_pick (check, 0, 2) ? CUV_CHROMA_FILTER : CUV_CHROMA_KEEP;
+  /* A third of the cases for each CUDA method. */
+  if (check->index % 3) {
+    const int radius = CHECK_ONE_OF (check, largest_radius);
+
+    params.size = 1 + 2 * (check_pick (check, 0, 2) ? check_pick (check, 1, radius) : radius);
+    params.shape = check_pick (check, CUV_SHAPE_SQUARE, CUV_SHAPE_DISC);
+    params.percentile =
+        check->index % 3 == 1 ? 100 * check_pick (check, 0, 1) : check_pick (check, 1, 99);
+  }
+  check_limit_area (check, 600000 / (params.size + format->depth));
+  check_filter (check, &(FilterCase){ run, format, &params, &params, .frames = 2 },
+      "size %d, shape %d, percentile %g, chroma %d", params.size, params.shape, params.percentile,
+      params.chroma);
 }
 
 void
 bench_median (Check *check)
 {
-  for (int size = 3; size <= CUV_MEDIAN_MAX_SIZE; size += 2) {
-    g_autofree char *name = g_strdup_printf ("Median %dx%d", size, size);
+  static const int sizes[] = { 3, 5, 7, 9, 15, 31, 63, 127 }, erosions[] = { 3, 5, 15, 31 };
+  static const char *const shapes[] = { "square", "cross", "disc" };
 
-    bench_row (check,
-        &(BenchRow){ name, run, &(CuvMedian){ .size = size }, &gray8, &gray8, FILL_NATURAL,
-            "median", size });
-  }
+  /* NPP takes seconds for a frame with the larger windows. */
+  for (size_t i = 0; i < G_N_ELEMENTS (sizes); i++)
+    bench_layouts (check, run, &(CuvMedian){ .size = sizes[i], .percentile = 50 },
+        sizes[i] < 31 ? "median" : NULL, sizes[i], "Median %d", sizes[i]);
   bench_row (check,
-      &(BenchRow){ "Median 3x3, NV12", run, &(CuvMedian){ .size = 3 }, &nv12, &nv12, FILL_NATURAL,
-          NULL, 0 });
+      &(BenchRow){ "Median 31, beside NPP", run, &(CuvMedian){ .size = 31, .percentile = 50 },
+          &gray8, &gray8, FILL_NATURAL, "median", 31 });
+  for (CuvShape shape = CUV_SHAPE_CROSS; shape <= CUV_SHAPE_DISC; shape++)
+    for (int size = 3; size <= 31; size += 28)
+      bench_layouts (check, run, &(CuvMedian){ size, shape, 50, CUV_CHROMA_FILTER }, NULL, 0,
+          "Median %d, %s", size, shapes[shape]);
+
+  for (CuvShape shape = CUV_SHAPE_SQUARE; shape <= CUV_SHAPE_DISC; shape++) {
+    g_autofree char *peer = g_strconcat ("erode_", shapes[shape], NULL);
+
+    for (size_t i = 0; i < G_N_ELEMENTS (erosions); i++)
+      bench_layouts (check, run, &(CuvMedian){ .size = erosions[i], .shape = shape }, peer,
+          erosions[i], "Erosion %d, %s", erosions[i], shapes[shape]);
+  }
 }

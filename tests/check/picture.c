@@ -52,7 +52,8 @@ allocate_plane (Picture *picture, int index, GRand *rand, int guard)
 {
   static const int alignments[] = { 16, 16, 4, 1 };
   CuvPlane *plane = &picture->host.plane[index];
-  const int alignment = rand ? MAX (alignments[g_rand_int_range (rand, 0, 4)], plane->bytes) : 256;
+  const int picked = rand ? alignments[g_rand_int_range (rand, 0, 4)] : 256;
+  const int alignment = MAX (picked, plane->bytes);
   const int offset = guard + (rand ? alignment * g_rand_int_range (rand, 0, 4) : 0);
 
   plane->pitch = alignment *
@@ -104,9 +105,9 @@ make_sample (Fill fill, int x, int y, int full, guint32 constant, guint32 noise)
 {
   switch (fill) {
     case FILL_NATURAL:
-      return (int) (40 + (x / 7 + y / 5 + constant % 64) % 150 + (x / 90 + y / 70) % 2 * 30 +
-                 noise % 9) *
-          (full / 255);
+      return (int) ((40 + (x / 7 + y / 5 + constant % 64) % 150 + (x / 90 + y / 70) % 2 * 30) *
+              (full / 255) +
+          noise % (9 * (full / 255)));
     case FILL_FLAT:
       return (int) (constant & full);
     case FILL_NEAR_ZERO:
@@ -161,8 +162,8 @@ read_sample (const CuvPlane *plane, const uint8_t *sample)
   return plane->bytes == 1 ? sample[0] : sample[0] | sample[1] << 8;
 }
 
-char *
-picture_compare (const Picture *picture, int tolerance)
+static char *
+compare (const Picture *picture, int below, int above, bool mostly_equal)
 {
   for (int i = 0; i < picture->host.n_planes; i++) {
     const CuvPlane *plane = &picture->host.plane[i];
@@ -178,15 +179,44 @@ picture_compare (const Picture *picture, int tolerance)
       const bool guard = at < start || y >= plane->height || x >= cuv_row_bytes (plane);
       const int want = read_sample (plane, c + at), got = read_sample (plane, cuda + at);
 
-      if (guard ? want != poison || got != poison : abs (want - got) > tolerance << plane->shift)
+      if (guard ? want != poison || got != poison
+                : want - got > below << plane->shift || got - want > above << plane->shift)
         return g_strdup_printf (
             "%s %td of row %td in plane %d (pitch %td, offset %td): C %d, CUDA %d",
             guard ? "guard byte" : "byte", x, y, i, plane->pitch, start, want, got);
       inexact += want != got;
     }
     /* A tolerance is for sums that fall next to a tie. It must not hide a bias. */
-    if (inexact > 8 + size / 50)
+    if (mostly_equal && inexact > 8 + size / 50)
       return g_strdup_printf ("%td samples of plane %d differ", inexact, i);
   }
   return NULL;
+}
+
+char *
+picture_compare (const Picture *picture, int tolerance)
+{
+  return compare (picture, tolerance, tolerance, true);
+}
+
+char *
+picture_compare_bound (const Picture *picture, bool upper)
+{
+  const int any = cuv_full_scale (picture->host.plane);
+
+  return compare (picture, upper ? any : 0, upper ? 0 : any, false);
+}
+
+void
+picture_add_stray_bits (Picture *picture, GRand *rand)
+{
+  for (int i = 0; i < picture->host.n_planes && picture->host.plane[i].bytes == 2; i++) {
+    const CuvPlane *plane = &picture->host.plane[i];
+    const int unused = ~(cuv_full_scale (plane) << plane->shift);
+
+    for (int y = 0; y < plane->height; y++)
+      for (int x = 0; x < plane->width * plane->channels; x += g_rand_int_range (rand, 1, 20))
+        ((uint16_t *) cuv_row (plane, y))[x] |= g_rand_int (rand) & unused;
+    upload (picture, i);
+  }
 }

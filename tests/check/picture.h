@@ -59,6 +59,10 @@ void picture_fill (Picture *picture, Fill fill, GRand *rand);
 void picture_poison (Picture *picture);
 /* NULL if the copies agree and the guards are intact, else a description to free. */
 char *picture_compare (const Picture *picture, int tolerance);
+/* The same, where the host's copy is an upper or a lower bound. */
+char *picture_compare_bound (const Picture *picture, bool upper);
+/* Sets some bits outside the depth, as cameras and decoders do. */
+void picture_add_stray_bits (Picture *picture, GRand *rand);
 
 /* A picture's planes as one plane per component, which conversion wants. */
 CuvImage split_components (const Format *format, const CuvImage *image, int width);

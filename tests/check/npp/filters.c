@@ -1,38 +1,112 @@
+#include <stdlib.h>
+
+#include "median/median.h"
 #include "peer.h"
+
+/* The version of an NPP function for the source's samples. */
+#define CALL_8U(name, ...)                                                             \
+  (src->plane[0].channels == 1          ? NPP (runner, name##_8u_C1R_Ctx, __VA_ARGS__) \
+          : src->plane[0].channels == 3 ? NPP (runner, name##_8u_C3R_Ctx, __VA_ARGS__) \
+                                        : NPP (runner, name##_8u_C4R_Ctx, __VA_ARGS__))
+#define CALL(name, ...)                                                     \
+  (src->plane[0].bytes == 2 ? NPP (runner, name##_16u_C1R_Ctx, __VA_ARGS__) \
+                            : CALL_8U (name, __VA_ARGS__))
+
+#define SOURCE (void *) DATA_AND_PITCH (src->plane[0])
+#define DESTINATION (void *) DATA_AND_PITCH (dst->plane[0])
+#define FRAMES SOURCE, size_of (src), ORIGIN, DESTINATION, size_of (src)
+#define REPLICATED NPP_BORDER_REPLICATE, context
+#define SIZE (*(const int *) params)
+#define WINDOW ((NppiSize){ SIZE, SIZE })
+#define CENTRED WINDOW, ((NppiPoint){ SIZE / 2, SIZE / 2 })
 
 /* NPP's median has no border, so it filters only the pixels whose window is inside the frame. */
 PEER (median)
 {
-  const int size = *(const int *) params;
-  const NppiSize window = { size, size },
-                 inside = { size_of (src).width - size + 1, size_of (src).height - size + 1 };
-  Npp8u *buffer = peer_prepare (runner, 0);
+  const NppiSize inside = { size_of (src).width - SIZE + 1, size_of (src).height - SIZE + 1 };
+  Npp32u size = 0;
 
+  if (!peer_prepare (runner, 0) ||
+      !CALL (nppiFilterMedianGetBufferSize, inside, WINDOW, &size, context))
+    return false;
+  Npp8u *buffer = cuv_keep_cuda (runner, CUV_SLOTS - 1, (size_t) size + 1);
   return buffer &&
-      NPP (runner, nppiFilterMedian_8u_C1R_Ctx, DATA_AND_PITCH (src->plane[0]),
-          DATA_AND_PITCH (dst->plane[0]), inside, window, ORIGIN, buffer, context);
+      CALL (nppiFilterMedian, SOURCE, DESTINATION, inside, WINDOW, ORIGIN, buffer, context);
+}
+
+PEER (erode_square)
+{
+  return peer_prepare (runner, 0) &&
+      (SIZE == 3 ? CALL (nppiErode3x3Border, FRAMES, REPLICATED)
+                 : CALL (nppiFilterMinBorder, FRAMES, CENTRED, REPLICATED));
+}
+
+static bool
+erode (
+    CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage *dst, CuvShape shape)
+{
+  const bool primed = runner->primed;
+  Npp8u *device = peer_prepare (runner, 0);
+
+  if (device && !primed) {
+    const CuvWindow window = cuv_median_window (&(CuvMedian){ .size = SIZE, .shape = shape });
+    Npp8u mask[CUV_MEDIAN_MAX_SIZE * CUV_MEDIAN_MAX_SIZE];
+
+    for (int i = 0; i < SIZE * SIZE; i++)
+      mask[i] = abs (i % SIZE - window.radius) <= window.reach[abs (i / SIZE - window.radius)];
+    if (!cuv_upload_cuda (runner, device, mask, SIZE * SIZE))
+      return false;
+  }
+  return device && CALL (nppiErodeBorder, FRAMES, device, CENTRED, REPLICATED);
+}
+
+PEER (erode_cross)
+{
+  return erode (runner, params, src, dst, CUV_SHAPE_CROSS);
+}
+
+PEER (erode_disc)
+{
+  return erode (runner, params, src, dst, CUV_SHAPE_DISC);
 }
 
 PEER (convolve)
 {
-  const int size = *(const int *) params;
-  const NppiSize window = { size, size };
-  const NppiPoint anchor = { size / 2, size / 2 };
-  const Npp32f *weights = peer_prepare (runner, size * size);
+  const Npp32f *weights = peer_prepare (runner, SIZE * SIZE);
 
-  return weights &&
-      NPP (runner, nppiFilterBorder32f_8u_C1R_Ctx, DATA_AND_PITCH (src->plane[0]), size_of (src),
-          ORIGIN, DATA_AND_PITCH (dst->plane[0]), size_of (src), weights, window, anchor,
-          NPP_BORDER_REPLICATE, context);
+  return weights && CALL (nppiFilterBorder32f, FRAMES, weights, CENTRED, REPLICATED);
 }
 
+PEER (row)
+{
+  const Npp32f *weights = peer_prepare (runner, SIZE);
+
+  return weights && CALL (nppiFilterRowBorder32f, FRAMES, weights, SIZE, SIZE / 2, REPLICATED);
+}
+
+PEER (column)
+{
+  const Npp32f *weights = peer_prepare (runner, SIZE);
+
+  return weights && CALL (nppiFilterColumnBorder32f, FRAMES, weights, SIZE, SIZE / 2, REPLICATED);
+}
+
+/* Of NPP's fixed Gaussians, only the smallest has OpenCV's weights. */
 PEER (gaussian)
 {
-  const int size = *(const int *) params;
-  const Npp32f *weights = peer_prepare (runner, size);
+  const Npp32f *weights = peer_prepare (runner, SIZE);
 
   return weights &&
-      NPP (runner, nppiFilterGaussAdvancedBorder_8u_C1R_Ctx, DATA_AND_PITCH (src->plane[0]),
-          size_of (src), ORIGIN, DATA_AND_PITCH (dst->plane[0]), size_of (src), size, weights,
-          NPP_BORDER_REPLICATE, context);
+      (SIZE == 3 ? CALL (nppiFilterGaussBorder, FRAMES, NPP_MASK_SIZE_3_X_3, REPLICATED)
+                 : CALL (nppiFilterGaussAdvancedBorder, FRAMES, SIZE, weights, REPLICATED));
+}
+
+PEER (box)
+{
+  return peer_prepare (runner, 0) && CALL (nppiFilterBoxBorder, FRAMES, CENTRED, REPLICATED);
+}
+
+PEER (sobel)
+{
+  return peer_prepare (runner, 0) && CALL_8U (nppiFilterSobelVertBorder, FRAMES, REPLICATED);
 }

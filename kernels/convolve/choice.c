@@ -1,0 +1,38 @@
+/* The break-even points are from `check --bench fourier`: see docs/performance.md. */
+#include "convolve/methods.h"
+
+static CuvMethod
+fastest_cuda (const CuvConvolve *params, bool separable)
+{
+  const int rows = cuv_div_up (params->height, CUV_KERNEL_BAND) * CUV_KERNEL_BAND;
+
+  if (cuv_convolve_fits (params, CUV_SMALL_KERNEL_REACH))
+    return CUV_METHOD_DIRECT;
+  if (separable)
+    return params->width + rows <= 300 ? CUV_METHOD_SEPARABLE : CUV_METHOD_FFT;
+  return params->width * rows <= 500 ? CUV_METHOD_DIRECT : CUV_METHOD_FFT;
+}
+
+/* The direct method skips weights of 0. */
+static CuvMethod
+fastest_c (const CuvConvolve *params, bool separable)
+{
+  int taps = 0;
+
+  if (separable && !cuv_convolve_fits (params, 1))
+    return CUV_METHOD_SEPARABLE;
+  for (int j = 0; j < params->height; j++)
+    for (int i = 0; i < params->width; i++)
+      taps += cuv_convolve_weight (params, i, j) != 0;
+  return taps <= 100 ? CUV_METHOD_DIRECT : CUV_METHOD_FFT;
+}
+
+CuvMethod
+cuv_convolve_method (const CuvConvolve *params, int depth, bool cuda)
+{
+  if (params->gradient)
+    return CUV_METHOD_DIRECT;
+  if (params->method != CUV_METHOD_AUTO)
+    return params->method;
+  return (cuda ? fastest_cuda : fastest_c) (params, cuv_convolve_is_separable (params, depth));
+}

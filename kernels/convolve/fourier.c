@@ -1,0 +1,137 @@
+#include "convolve/fourier.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define LARGEST_SIDE 1024
+/* On the GPU a batch of up to this many points stays in the L2 cache between its steps. */
+#define BATCH_POINTS (3 << 20)
+
+static bool
+cuv_gather_blocks_c (CuvRunner *runner, const CuvBlocks *blocks)
+{
+  for (int i = 0; i < 2 * blocks->n_arrays; i++) {
+    const CuvBlockPlace place = cuv_place_block (blocks, blocks->first_block + i);
+    CuvComplex *point = blocks->arrays + i / 2 * blocks->width * blocks->height;
+
+    for (int y = 0; y < blocks->height; y++)
+      for (int x = 0; x < blocks->width; x++, point++)
+        *(i % 2 ? &point->im : &point->re) = cuv_block_load (blocks, &place, x, y);
+  }
+  return true;
+}
+
+static bool
+cuv_filter_blocks_c (CuvRunner *runner, const CuvBlocks *blocks, const CuvComplex *kernel)
+{
+  CuvComplex *point = blocks->arrays;
+
+  for (int i = 0; i < blocks->n_arrays; i++)
+    for (int at = 0; at < blocks->width * blocks->height; at++, point++)
+      *point = cuv_times_conjugate (*point, kernel[at]);
+  return true;
+}
+
+static bool
+cuv_scatter_blocks_c (CuvRunner *runner, const CuvBlocks *blocks)
+{
+  for (int i = 0; i < 2 * blocks->n_arrays; i++) {
+    const CuvBlockPlace place = cuv_place_block (blocks, blocks->first_block + i);
+
+    for (int y = 0; y < blocks->step_y; y++) {
+      const CuvComplex *row = blocks->arrays + (i / 2 * blocks->height + y) * blocks->width;
+
+      for (int x = 0; x < blocks->step_x; x++)
+        cuv_block_store (blocks, &place, x, y, i % 2 ? row[x].im : row[x].re);
+    }
+  }
+  return true;
+}
+
+/* The side of block that covers a side of the plane with the fewest points. */
+static int
+block_side (int plane_side, int kernel_side)
+{
+  int best = LARGEST_SIDE;
+
+  for (int side = LARGEST_SIDE / 2; side >= kernel_side && side >= 16; side /= 2)
+    if (cuv_div_up (plane_side, side - kernel_side + 1) * side <=
+        cuv_div_up (plane_side, best - kernel_side + 1) * best)
+      best = side;
+  return best;
+}
+
+/* The transform also runs over the arrays after the kernel's, which saves it a plan of its own. */
+static bool
+make_spectrum (CuvRunner *runner, const CuvConvolve *params, const CuvFft *fft, CuvComplex *kernel)
+{
+  const int points = fft->width * fft->height;
+  CuvComplex *host = calloc (points, sizeof *host);
+
+  if (!host) {
+    snprintf (runner->error, sizeof runner->error, "no memory for the kernel's spectrum");
+    return false;
+  }
+  for (int j = 0; j < params->height; j++)
+    for (int i = 0; i < params->width; i++)
+      host[j * fft->width + i].re =
+          (float) (cuv_convolve_weight (params, i, j) / params->divisor / points);
+  runner->primed = CUV_RUN (cuv_upload, runner, kernel, host, points * sizeof *host) &&
+      CUV_RUN (cuv_fft, runner, fft, kernel, kernel);
+  free (host);
+  return runner->primed;
+}
+
+static CuvBlocks
+plan_blocks (const CuvConvolve *params, const CuvImage *src, const CuvImage *dst)
+{
+  CuvBlocks blocks = {
+    .src = *src,
+    .dst = *dst,
+    .width = block_side (src->plane[0].width, params->width),
+    .height = block_side (src->plane[0].height, params->height),
+    .anchor_x = params->anchor_x,
+    .anchor_y = params->anchor_y,
+    .border = params->border,
+    .bias = (float) params->bias,
+    .absolute = params->absolute,
+  };
+
+  blocks.src.n_planes = cuv_filtered_planes (params->chroma, src);
+  blocks.step_x = blocks.width - params->width + 1;
+  blocks.step_y = blocks.height - params->height + 1;
+  return blocks;
+}
+
+bool
+cuv_convolve_fourier (
+    CuvRunner *runner, const CuvConvolve *params, const CuvImage *src, const CuvImage *dst)
+{
+  CuvBlocks blocks = plan_blocks (params, src, dst);
+  const int points = blocks.width * blocks.height;
+  int n_blocks = 0;
+
+  for (int i = 0; i < blocks.src.n_planes; i++)
+    n_blocks += cuv_plane_blocks (&blocks, &src->plane[i]);
+  const int pairs = cuv_div_up (n_blocks, 2);
+  const int batches = runner->cuda ? cuv_div_up (pairs, BATCH_POINTS / points) : pairs;
+  blocks.n_arrays = cuv_div_up (pairs, batches);
+
+  const CuvFft forward = { CUV_FFT_FORWARD, blocks.width, blocks.height, blocks.n_arrays };
+  const CuvFft inverse = { CUV_FFT_INVERSE, blocks.width, blocks.height, blocks.n_arrays };
+  const size_t size = sizeof (CuvComplex) * points * (1 + blocks.n_arrays);
+  const bool has_spectrum = runner->primed && size <= runner->scratch.size;
+  CuvComplex *kernel = CUV_RUN (cuv_scratch, runner, size);
+  bool ok = kernel && (has_spectrum || make_spectrum (runner, params, &forward, kernel)) &&
+      CUV_RUN (cuv_pass, runner, params->chroma, src, dst);
+
+  for (; ok && blocks.first_block < n_blocks; blocks.first_block += 2 * blocks.n_arrays) {
+    blocks.arrays = kernel + points;
+    ok = CUV_RUN (cuv_gather_blocks, runner, &blocks) &&
+        CUV_RUN (cuv_fft, runner, &forward, blocks.arrays, blocks.arrays) &&
+        CUV_RUN (cuv_filter_blocks, runner, &blocks, kernel) &&
+        CUV_RUN (cuv_fft, runner, &inverse, blocks.arrays, blocks.arrays) &&
+        CUV_RUN (cuv_scatter_blocks, runner, &blocks);
+  }
+  return ok;
+}

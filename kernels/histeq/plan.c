@@ -1,0 +1,59 @@
+#include "histeq/plan.h"
+
+#include "relight/relight.h"
+
+static int
+rank_of (double percentile, int count)
+{
+  return cuv_clamp ((int) (count * percentile / 100), 0, count - 1);
+}
+
+bool
+cuv_histeq_plan (
+    CuvRunner *runner, const CuvHisteq *params, const CuvPlane *plane, CuvHisteqPlan *plan)
+{
+  const bool clahe = params->mode == CUV_HISTEQ_CLAHE, stretch = params->mode == CUV_HISTEQ_STRETCH;
+
+  *plan = (CuvHisteqPlan){
+    .mode = params->mode,
+    .limited = params->limited,
+    .restart = params->restart,
+    .depth = plane->depth,
+    .levels = 1 << plane->depth,
+    .tiles_x = clahe ? params->tiles_x : 1,
+    .tiles_y = clahe ? params->tiles_y : 1,
+    .strength = (int) lrint (params->strength * CUV_WEIGHT_ONE),
+    .renewal = (int) lrint ((1 - params->smoothing) * CUV_WEIGHT_ONE),
+  };
+
+  /* As in OpenCV, a side that does divide still grows when the other does not. */
+  const bool padded = plane->width % plan->tiles_x || plane->height % plan->tiles_y;
+  plan->n_tiles = plan->tiles_x * plan->tiles_y;
+  plan->width = plane->width / plan->tiles_x + padded;
+  plan->height = plane->height / plan->tiles_y + padded;
+  plan->limit = plan->area = plan->width * plan->height;
+  if (clahe && params->clip_limit > 0 && params->clip_limit < plan->levels)
+    plan->limit = (int) fmax (1, params->clip_limit * plan->area / plan->levels);
+  plan->low_rank = rank_of (stretch ? params->low_percentile : 0, plan->area);
+  plan->high_rank = rank_of (stretch ? params->high_percentile : 100, plan->area);
+  if (params->smoothing == 0)
+    return true;
+
+  plan->brightness = CUV_RUN (cuv_keep, runner, CUV_SLOT_HISTORY,
+      plan->n_tiles * (sizeof (CuvBrightness) + plan->levels * sizeof (int32_t)));
+  if (plan->brightness)
+    plan->smoothed = (int32_t *) (plan->brightness + plan->n_tiles);
+  return plan->brightness != NULL;
+}
+
+bool
+cuv_histeq_rgb (CuvRunner *runner, const CuvHisteq *params, const CuvPlane *luma,
+    const CuvImage *src, const CuvImage *dst)
+{
+  const CuvImage before = { 1, { *luma } };
+  CuvImage after = before;
+
+  after.plane[0].data = CUV_RUN (cuv_keep, runner, CUV_SLOT_NEW_LUMA, luma->pitch * luma->height);
+  return after.plane[0].data && CUV_RUN (cuv_histeq, runner, params, &before, &after) &&
+      CUV_RUN (cuv_relight, runner, luma, after.plane, src, dst);
+}

@@ -1,0 +1,149 @@
+/* What both versions of the equalisation share: the plan of a frame, and all arithmetic on levels.
+ */
+#pragma once
+
+#include <math.h>
+
+#include "histeq/histeq.h"
+
+CUV_BEGIN_DECLS
+
+#define CUV_SLOT_HISTORY CUV_SLOT_FIRST_FREE
+#define CUV_SLOT_NEW_LUMA (CUV_SLOT_FIRST_FREE + 1)
+#define CUV_WEIGHT_ONE (1 << 24)
+/* A smoothed map has this many bits below the point, so that slow changes still add up. */
+#define CUV_MAP_FRACTION 15
+
+typedef struct {
+  int64_t mean, variance; /* Of a tile's levels, rounded down. */
+} CuvBrightness;
+
+typedef struct {
+  CuvHisteqMode mode;
+  bool limited, restart;
+  int depth, levels;
+  int tiles_x, tiles_y, n_tiles; /* Only CLAHE has more than one. */
+  int width, height, area; /* Of one tile. */
+  int limit; /* The largest count that a level keeps. */
+  int low_rank, high_rank;
+  int strength, renewal; /* Of CUV_WEIGHT_ONE. renewal is 1 - smoothing. */
+
+  /* From frame to frame, in the runner's memory. NULL without smoothing. */
+  CuvBrightness *brightness;
+  int32_t *smoothed;
+} CuvHisteqPlan;
+
+bool cuv_histeq_plan (
+    CuvRunner *runner, const CuvHisteq *params, const CuvPlane *plane, CuvHisteqPlan *plan);
+
+/* What a tile's map depends on besides its running sums. */
+typedef struct {
+  int excess; /* What the limit cut off. */
+  int low, high; /* The levels at the two ranks. */
+  int low_sum; /* The running sum at `low`. */
+} CuvTileSummary;
+
+CUV_INLINE int
+cuv_expand_range (const CuvHisteqPlan *plan, int value)
+{
+  const int up = plan->depth - 8;
+  const unsigned above_black = cuv_clamp (value - (16 << up), 0, 219 << up);
+
+  return plan->limited ? (int) (((above_black * (plan->levels - 1) + (219 << up) / 2) >> up) / 219)
+                       : value;
+}
+
+CUV_INLINE int
+cuv_compress_range (int depth, unsigned level)
+{
+  const unsigned scaled = level * (219 << (depth - 8)) + (1 << (depth - 1));
+
+  /* Rounds level * white / full scale, without dividing. */
+  return (16 << (depth - 8)) + (int) ((scaled + ((scaled - 1) >> depth)) >> depth);
+}
+
+CUV_INLINE int
+cuv_mix (int from, int to, int weight)
+{
+  return from + (int) (((int64_t) (to - from) * weight + CUV_WEIGHT_ONE / 2) >> 24);
+}
+
+/* The output for an input value whose level was mapped to `level`. */
+CUV_INLINE int
+cuv_histeq_finish (const CuvHisteqPlan *plan, int value, int level)
+{
+  return cuv_mix (
+      value, plan->limited ? cuv_compress_range (plan->depth, level) : level, plan->strength);
+}
+
+CUV_INLINE int
+cuv_scale_count (const CuvHisteqPlan *plan, int count, int all)
+{
+  const float scale = (float) (plan->levels - 1) / (float) all;
+
+  return cuv_clamp ((int) lrintf ((float) count * scale), 0, plan->levels - 1);
+}
+
+/* What a level becomes. `sum` adds the limited counts up to and including it. */
+CUV_INLINE int
+cuv_map_level (const CuvHisteqPlan *plan, const CuvTileSummary *tile, int level, int sum)
+{
+  if (plan->mode == CUV_HISTEQ_CLAHE) {
+    /* All levels get an equal share of the excess. Its remainder goes to evenly spaced ones. */
+    const int remainder = tile->excess & (plan->levels - 1);
+    const int spaced = remainder ? level / (plan->levels / remainder) + 1 : 0;
+
+    sum += (tile->excess >> plan->depth) * (level + 1) + cuv_clamp (spaced, 0, remainder);
+    return cuv_scale_count (plan, sum, plan->area);
+  }
+  if (tile->low == tile->high)
+    return level;
+  if (plan->mode == CUV_HISTEQ_GLOBAL)
+    return cuv_scale_count (plan, sum - tile->low_sum, plan->area - tile->low_sum);
+
+  const unsigned span = tile->high - tile->low;
+  const unsigned above = cuv_clamp (level, tile->low, tile->high) - tile->low;
+  return (int) ((above * (plan->levels - 1) + span / 2) / span);
+}
+
+/* Notes a level with this count and running sum, if one of the ranks falls on it. */
+CUV_INLINE void
+cuv_note_ranks (const CuvHisteqPlan *plan, CuvTileSummary *tile, int level, int count, int sum)
+{
+  if (sum - count <= plan->low_rank && plan->low_rank < sum) {
+    tile->low = level;
+    tile->low_sum = sum;
+  }
+  if (sum - count <= plan->high_rank && plan->high_rank < sum)
+    tile->high = level;
+}
+
+/* Replaces a tile's brightness, given the sums of its levels and of their squares. The scene has
+ * been cut if the results add up to more than 0 over the tiles: the squared change of the mean is
+ * over half the variance, before and after. An object has to fill a third of the picture for that,
+ * however much it stands out. */
+CUV_INLINE int64_t
+cuv_scene_change (const CuvHisteqPlan *plan, int tile, int64_t sum, int64_t squares)
+{
+  const CuvBrightness last = plan->brightness[tile];
+  const int64_t mean = sum / plan->area, moved = mean - last.mean;
+  const CuvBrightness now = { mean, (squares - 2 * mean * sum) / plan->area + mean * mean };
+
+  plan->brightness[tile] = now;
+  return plan->restart
+      ? 1
+      : 2 * moved * moved - (now.variance > last.variance ? now.variance : last.variance);
+}
+
+/* Moves the smoothed map towards this frame's entry, and returns the result. */
+CUV_INLINE int
+cuv_smooth_entry (const CuvHisteqPlan *plan, int index, int entry, bool cut)
+{
+  const int target = entry << CUV_MAP_FRACTION;
+  const int smoothed = cut ? target : cuv_mix (plan->smoothed[index], target, plan->renewal);
+
+  plan->smoothed[index] = smoothed;
+  return (smoothed + (1 << (CUV_MAP_FRACTION - 1))) >> CUV_MAP_FRACTION;
+}
+
+CUV_END_DECLS

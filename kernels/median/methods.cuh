@@ -1,0 +1,15 @@
+// The CUDA methods of the rank filter.
+#pragma once
+
+#include "copy/copy.h"
+#include "core/tile.cuh"
+#include "median/median.h"
+
+constexpr int SMALL_MEDIAN_RADIUS = 3;
+
+// The median of a square of up to that radius.
+bool median_small (CuvRunner *runner, const CuvWindow &window, const Frame &frame);
+// The first or the last rank.
+bool median_extreme (CuvRunner *runner, const CuvWindow &window, const Frame &frame);
+// Anything.
+bool median_sliding (CuvRunner *runner, const CuvWindow &window, const Frame &frame);

@@ -1,0 +1,30 @@
+#include "relight/relight.h"
+
+#include "copy/copy.h"
+
+static uint8_t *
+sample_at (const CuvImage *image, int x, int y, int channel)
+{
+  return image->n_planes == 3 ? cuv_row (&image->plane[channel], y) + x
+                              : cuv_row (image->plane, y) + x * image->plane[0].channels + channel;
+}
+
+bool
+cuv_relight_c (CuvRunner *runner, const CuvPlane *before, const CuvPlane *after,
+    const CuvImage *src, const CuvImage *dst)
+{
+  if (!cuv_pass_c (runner, CUV_CHROMA_FILTER, src, dst))
+    return false;
+  for (int y = 0; y < before->height; y++) {
+    for (int x = 0; x < before->width; x++) {
+      int channels[3];
+
+      for (int i = 0; i < 3; i++)
+        channels[i] = *sample_at (src, x, y, i);
+      cuv_relight_pixel (cuv_row (before, y)[x], cuv_row (after, y)[x], channels);
+      for (int i = 0; i < 3; i++)
+        *sample_at (dst, x, y, i) = (uint8_t) channels[i];
+    }
+  }
+  return true;
+}

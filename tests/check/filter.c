@@ -1,0 +1,49 @@
+#include "filter.h"
+
+void
+check_limit_area (Check *check, int pixels)
+{
+  int *side = check_pick (check, 0, 1) ? &check->width : &check->height;
+  int *other = side == &check->width ? &check->height : &check->width;
+
+  *side = CLAMP (pixels / *other, 1, *side);
+  *other = CLAMP (pixels / *side, 1, *other);
+}
+
+void
+check_filter (Check *check, const FilterCase *filter, const char *description, ...)
+{
+  g_auto (Picture) src;
+  g_auto (Picture) dst;
+  const void *const references[] = { filter->upper, filter->lower };
+  va_list arguments;
+
+  va_start (arguments, description);
+  g_autofree char *text = g_strdup_vprintf (description, arguments);
+  va_end (arguments);
+
+  picture_init (&src, filter->format, check->width, check->height, check->rand, false);
+  picture_init (&dst, filter->format, check->width, check->height, check->rand, true);
+  for (int frame = 0; frame < filter->frames; frame++) {
+    const Fill fill = frame == 1 ? FILL_NOISE : check_pick (check, 0, N_FILLS - 1);
+
+    picture_fill (&src, fill, check->rand);
+    if (frame == 1)
+      picture_add_stray_bits (&src, check->rand);
+    picture_poison (&dst);
+    if (!filter->operation (&check->cuda, filter->params, &src.device, &dst.device))
+      g_error ("%s: %s", text, check->cuda.error);
+
+    for (int i = 0; i < 2 && references[i]; i++) {
+      if (!filter->operation (&check->c, references[i], &src.host, &dst.host))
+        g_error ("%s: %s", text, check->c.error);
+
+      g_autofree char *problem =
+          filter->lower ? picture_compare_bound (&dst, i == 0) : picture_compare (&dst, 0);
+      if (problem)
+        check_fail (check, filter->format, fill, text, problem);
+    }
+    if (filter->first_frame)
+      *filter->first_frame = false;
+  }
+}
