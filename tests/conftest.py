@@ -12,7 +12,7 @@ import support
 
 def pytest_addoption(parser):
     parser.addoption("--require-gpu", action="store_true", help="a skipped test is a failure")
-    parser.addoption("--clips", type=Path, help="a folder of more H.264 clips to run the chain on")
+    parser.addoption("--clips", type=Path, help="a folder of more H.264 and 10-bit HEVC clips")
 
 
 def pytest_configure(config):
@@ -26,12 +26,14 @@ def pytest_report_header():
 
 
 def pytest_generate_tests(metafunc):
-    if "video" in metafunc.fixturenames:
-        folder = metafunc.config.getoption("--clips")
-        more = (
-            [path for path in sorted(folder.iterdir()) if support.is_h264(path)] if folder else []
-        )
-        metafunc.parametrize("video", [support.CLIP, *more], ids=lambda path: path.name)
+    folder = metafunc.config.getoption("--clips")
+    for name, own, suits in (
+        ("video", support.CLIP, support.is_h264),
+        ("deep_video", support.CLIP.with_name("deep.mp4"), support.is_hevc),
+    ):
+        if name in metafunc.fixturenames:
+            more = filter(suits, sorted(folder.iterdir())) if folder else []
+            metafunc.parametrize(name, [own, *more], ids=lambda path: path.name)
 
 
 @pytest.hookimpl(tryfirst=True)

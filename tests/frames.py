@@ -44,6 +44,15 @@ COMMON_FORMATS = [format for format in FORMATS if format not in ("YUY2", "UYVY")
 FILTER_FORMATS = ["GRAY8", "NV12", "I420", "Y42B", "Y444"]
 
 
+def full_scale(format):
+    return (1 << FORMATS[format].depth) - 1
+
+
+def each_color(filter, picture):
+    """Filters every component but alpha."""
+    return [filter(plane) for plane in picture[:3]] + list(picture[3:])
+
+
 def sample_type(format):
     return np.dtype("u1" if FORMATS[format].depth == 8 else "<u2")
 

@@ -1,4 +1,5 @@
 subdir('elements')
+subdir('parsers')
 if have_cuda
   subdir('check')
   subdir('trace')

@@ -103,6 +103,10 @@ def is_h264(path):
         return path.suffix in (".264", ".h264") or b"avcC" in file.read()
 
 
+def is_hevc(path):
+    return b"hvcC" in path.read_bytes()
+
+
 def read_results(path):
     return [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines()]
 
@@ -136,6 +140,18 @@ def process_all(element, format, pictures, tags="", out=None, out_tags="", backe
 def process(element, format, picture, *arguments, **options):
     """What the element makes of one picture."""
     return process_all(element, format, [picture], *arguments, **options)[0]
+
+
+def process_each(elements, format, picture, tags="", backend="cpu"):
+    """What each element makes of one picture, all in one process."""
+    with tempfile.TemporaryDirectory() as folder:
+        branches = (
+            f"t. ! queue ! {element} backend={backend} ! filesink location={folder}/{i}"
+            for i, element in enumerate(elements)
+        )
+        feed("tee name=t " + " ".join(branches), format, [picture], tags)
+        outputs = [Path(folder, str(i)).read_bytes() for i in range(len(elements))]
+    return [frames.unpack(format, *picture[0].shape, output)[0] for output in outputs]
 
 
 def measure(element, format, picture, tags="", backend="cpu"):

@@ -26,6 +26,11 @@ def test_element(path, request):
     assert f"ok 1 {path}" in done.stdout
 
 
+def test_properties_of_the_parsers():
+    printed = run([BUILD / "tests/parsers/parsers", "--seed", "R02S" + "1234abcd" * 4]).stdout
+    assert "ok 6 " in printed and "not ok" not in printed
+
+
 @pytest.mark.parametrize("operation", OPERATIONS)
 def test_cuda_agrees_with_c(gpu, operation):
     assert " 0 failures" in run([CHECK, operation], timeout=600).stdout

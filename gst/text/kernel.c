@@ -105,7 +105,7 @@ inspect_cells (Parser *parser, const gchar *row, GError **error)
   gint count = 0;
 
   for (gchar **cell = cells; *cell; cell++) {
-    count += **cell != '\0';
+    count += (*cell)[strspn (*cell, ",")] != '\0';
     if (may_be_decimal (*cell))
       decimal = *cell;
     else if (strchr (*cell, ','))

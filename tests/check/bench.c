@@ -7,7 +7,7 @@
 #define RUNS 5
 #define CACHED 4
 #define UNFILLED N_FILLS
-#define LONGEST_RUN_MS 20.0f /* Slow operations get fewer calls, and the slowest only one. */
+#define LONGEST_RUN_MS 5.0f /* Slow operations get fewer calls, and the slowest only one. */
 
 void
 bench_begin (Check *check)

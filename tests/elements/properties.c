@@ -26,10 +26,18 @@ changes_apply_to_the_next_frame (void)
   } changes[] = {
     { "cudamedian", "size", "7" },
     { "cudamedian", "roi", "8,8,20,20" },
+    { "cudamedian size=9", "shape", "cross" },
+    { "cudamedian", "percentile", "100" },
     { "cudahisteq", "mode", "clahe" },
+    { "cudahisteq", "strength", "0" },
+    { "cudahisteq strength=0", "strength", "0.5" },
+    { "cudahisteq mode=stretch smoothing=1", "low-percentile", "30" },
     { "cudahisteq mode=clahe", "clip-limit", "40" },
     { "cudahisteq mode=clahe", "tiles-x", "3" },
     { "cudaconvolve", "sigma", "3" },
+    { "cudaconvolve", "filter", "sobel" },
+    { "cudaconvolve filter=compass", "direction", "sw" },
+    { "cudaconvolve method=fft", "size", "9" },
     { "cudaconvolve kernel=\"1 0 0 0 0 0 0 0 0;0 0 0 0 0 0 0 0 -1\"", "kernel",
         "0 0 0 0 0 0 0 0 1;-1 0 0 0 0 0 0 0 0" },
     { "cudanv12convert", "matrix", "bt2020" },
@@ -155,6 +163,26 @@ a_controller_drives_numbers (void)
   expect_like (rig, "cudaconvolve @ bias=75", 3 * GST_SECOND);
 }
 
+static void
+a_seek_resets_smoothing (void)
+{
+  g_autoptr (Rig) rig = rig_new ("cudahisteq @ mode=clahe smoothing=1", CAPS, NULL);
+  g_autoptr (GstBuffer) first = noise (CAPS, 2);
+  g_autoptr (GstBuffer) second = noise (CAPS, 1);
+  g_autoptr (GstBuffer) fresh = process_once ("cudahisteq @ mode=clahe", CAPS, second);
+  GstSegment segment;
+
+  gst_buffer_unref (rig_process (rig, first));
+  g_autoptr (GstBuffer) frozen = rig_process (rig, second);
+  g_assert_false (same_picture (CAPS, frozen, fresh));
+
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  g_assert_true (gst_harness_push_event (rig->harness, gst_event_new_flush_start ()));
+  g_assert_true (gst_harness_push_event (rig->harness, gst_event_new_flush_stop (TRUE)));
+  g_assert_true (gst_harness_push_event (rig->harness, gst_event_new_segment (&segment)));
+  expect_like (rig, "cudahisteq @ mode=clahe", 0);
+}
+
 void
 add_property_tests (void)
 {
@@ -164,4 +192,5 @@ add_property_tests (void)
   ADD_TEST (a_kernel_outlives_its_file);
   ADD_TEST (the_backend_is_fixed_while_running);
   ADD_TEST (a_controller_drives_numbers);
+  ADD_TEST (a_seek_resets_smoothing);
 }

@@ -4,6 +4,7 @@ import hashlib
 import os
 import subprocess
 
+import numpy as np
 import pytest
 
 import frames
@@ -41,6 +42,21 @@ def test_decoded_clips_agree_with_the_cpu(decoder, video, tmp_path):
     want = run_chain("parsebin ! nvh264dec", "cpu")
     assert run_chain("parsebin ! nvh264dec", "cuda") == want
     assert run_chain("decodebin", "cuda") == want
+
+
+def test_10_bit_hevc_keeps_its_depth(decoder, deep_video, tmp_path):
+    def filters(backend):
+        elements = "cudamedian @ ! cudahisteq @ mode=clahe ! cudaconvolve @ filter=sharpen"
+        return elements.replace("@", f"backend={backend}")
+
+    source = f"filesrc location={quote(deep_video)} ! parsebin ! nvh265dec"
+    for backend in "cuda", "cpu":
+        sink = f"video/x-raw,format=P010_10LE ! filesink location={tmp_path}/{backend}"
+        shown = launch(f"-v {source} ! {filters(backend)} ! {sink}").stdout
+        assert ("memory:CUDAMemory" in shown) == (backend == "cuda")
+    got, want = (np.fromfile(tmp_path / backend, "<u2") for backend in ("cuda", "cpu"))
+    assert np.array_equal(got, want) and not (got % 64).any()
+    assert len(np.unique(got)) > 512
 
 
 def test_the_chain_equals_its_elements_one_by_one(backend):

@@ -20,6 +20,14 @@ NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
         ("cudaconvolve size=2", "size: 2 is even"),
         ("cudaconvolve sigma=50", "sigma: it needs a size of 301"),
         ("cudaconvolve anchor=3,0", "anchor: 3,0 lies outside the 3x3 kernel"),
+        ("cudaconvolve filter=matched-edge direction=ne size=255", "size: it needs a size of 257"),
+        ("cudaconvolve filter=sobel anchor=0,0", "anchor: the sobel filter is always centred"),
+        ("cudaconvolve filter=laplacian divisor=0", "divisor: 0 means the sum of the weights"),
+        (
+            "cudaconvolve filter=sharpen method=separable",
+            "method: separable needs a kernel that is",
+        ),
+        ("cudahisteq low-percentile=60 high-percentile=60", "low-percentile: it must be less than"),
         ("cudaconvolve anchor=1", "anchor: it takes two numbers"),
         (
             "cudaconvolve kernel=1,-1 divisor=0",
@@ -41,6 +49,11 @@ NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 )
 def test_a_bad_value_is_an_error(element, message):
     assert message in refusal(f"{element} backend=cpu")
+
+
+def test_too_many_deep_tiles_are_refused():
+    message = refusal("cudahisteq backend=cpu mode=clahe tiles-x=33 tiles-y=32", "GRAY16_LE")
+    assert "33x32 tiles are too many at 16 bits, where the limit is 1024" in message
 
 
 @pytest.mark.parametrize("backend", ["auto", "cuda"])

@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# What the scripts that filter one picture share.
+# shellcheck source=tools/setup.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../tools/setup.sh"
+
+# Takes the script's arguments, and opens the picture as standard input. That keeps its name out of
+# gst-launch's syntax. Without an argument it draws a sample.
+open_picture() {
+  local name=${0##*/} sample
+  [[ $# -le 1 && ${1-} != -* ]] || fail "Usage: pipelines/$name [PICTURE]"
+  [[ $# -eq 0 || -f $1 ]] || fail "There is no file \"$1\"."
+  prepare python3-numpy python3-pil
+  mkdir -p demo-output
+  if (($# == 0)); then
+    sample=$("$python" "$root/pipelines/samples.py" "$name" demo-output)
+    echo "Input:  $sample"
+    set -- "$sample"
+  fi
+  exec <"$1"
+}
+
+# Runs a pipeline from that picture to the file demo-output/$1, which is replaced only on success.
+filter_picture() {
+  local output=demo-output/$1
+  shift
+  if ! gst-launch-1.0 -q filesrc location=/dev/stdin ! "$@" ! filesink location="$output.part"; then
+    rm -f "$output.part"
+    fail "The picture could not be filtered."
+  fi
+  mv "$output.part" "$output"
+  echo "Output: $output"
+}

@@ -1,0 +1,47 @@
+"""The scripts that filter one picture."""
+
+import shutil
+
+import cv2
+import numpy as np
+
+from support import ROOT, run
+
+# The shell, the build tools and GStreamer's decoders are not ours to keep free of leaks.
+QUIET = {"ASAN_OPTIONS": "detect_leaks=0"}
+
+
+def run_script(name, folder, *arguments, **options):
+    return run([ROOT / "pipelines" / name, *arguments], cwd=folder, env=QUIET, **options)
+
+
+def read(folder, name, flags=cv2.IMREAD_UNCHANGED):
+    return cv2.imread(str(folder / "demo-output" / name), flags)
+
+
+def test_edges_follow_opencv(tmp_path):
+    run_script("edges", tmp_path)
+    gray = cv2.GaussianBlur(read(tmp_path, "edges-input.jpg", cv2.IMREAD_GRAYSCALE), (0, 0), 1)
+    want = np.hypot(*(cv2.Sobel(gray, cv2.CV_64F, x, 1 - x) for x in (0, 1))).clip(0, 255)
+    assert want.mean() > 20 and np.abs(read(tmp_path, "edges.jpg") - want).mean() < 3
+
+
+def test_despeckle_removes_the_noise_from_a_file_of_any_name(tmp_path):
+    clean = np.dstack(np.mgrid[60:160, 40:200].tolist() + [np.full((100, 160), 90)]).astype("u1")
+    noisy, chance = clean.copy(), np.random.default_rng(0).random((100, 160))
+    noisy[chance < 0.03], noisy[chance > 0.97] = 0, 255
+    cv2.imwrite(str(tmp_path / "in.png"), noisy)
+    run_script("despeckle", tmp_path, shutil.move(tmp_path / "in.png", tmp_path / 'a "b" ! é.png'))
+    assert cv2.absdiff(read(tmp_path, "despeckle.png", cv2.IMREAD_COLOR), clean).max() <= 2
+
+
+def test_thermal_keeps_16_bits_and_spans_the_scale(tmp_path):
+    run_script("thermal", tmp_path)
+    before, after = read(tmp_path, "thermal-input.png"), read(tmp_path, "thermal.png")
+    low, high = np.sort(before, axis=None)[[before.size // 100, before.size * 99 // 100]]
+    assert high - low < 1000
+    assert np.abs(after - np.interp(before, [low, high], [0, 65535])).max() <= 0.51
+
+
+def test_a_missing_picture_is_named(tmp_path):
+    assert 'no file "none.jpg"' in run_script("edges", tmp_path, "none.jpg", ok=False).stderr
