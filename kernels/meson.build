@@ -35,6 +35,7 @@ if have_cuda
     'histeq/histeq.cu',
     'histeq/maps.cu',
     'luma/luma.cu',
+    'median/bitwise.cu',
     'median/extreme.cu',
     'median/median.cu',
     'median/sliding.cu',

@@ -4,13 +4,13 @@
 static CuvMethod
 fastest_cuda (const CuvConvolve *params, bool separable)
 {
-  const int rows = cuv_div_up (params->height, CUV_KERNEL_BAND) * CUV_KERNEL_BAND;
+  const int rows = cuv_padded_taps (params->height);
 
   if (cuv_convolve_fits (params, CUV_SMALL_KERNEL_REACH))
     return CUV_METHOD_DIRECT;
   if (separable)
     return params->width + rows <= 300 ? CUV_METHOD_SEPARABLE : CUV_METHOD_FFT;
-  return params->width * rows <= 500 ? CUV_METHOD_DIRECT : CUV_METHOD_FFT;
+  return params->width * rows <= 420 ? CUV_METHOD_DIRECT : CUV_METHOD_FFT;
 }
 
 /* The direct method skips weights of 0. */

@@ -8,6 +8,10 @@ constexpr int ROWS = 16, STAGED_ROWS = ROWS + BAND - 1;
 // Summing this many columns of a band apart keeps the rounding error of the largest kernels small.
 constexpr int PIECE = 32;
 
+// A block has one thread for each column of samples in its tile.
+template <typename Sample>
+constexpr int COLUMNS = TILE_WIDTH / sizeof (Sample);
+
 struct alignas (16) BandColumn {
   float weights[BAND];
 };
@@ -40,8 +44,8 @@ __launch_bounds__ (COLUMNS<Sample>) dense_kernel (const __grid_constant__ Frame 
   const int pitch = (TILE_WIDTH + 2 * halo) / sizeof (Sample);
   float sums[ROWS] = {};
 
-  for (int band = 0; band < footprint.height; band += BAND) {
-    tile.stage (shared, tile.y + band - footprint.anchor_y, STAGED_ROWS, halo,
+  for_each_band (footprint.height, [&] (int top, auto taps) {
+    tile.stage (shared, tile.y + top - footprint.anchor_y, ROWS + taps.value - 1, halo,
         reach_bytes (footprint, tile.src), footprint.border);
 
     const Sample *samples =
@@ -50,16 +54,23 @@ __launch_bounds__ (COLUMNS<Sample>) dense_kernel (const __grid_constant__ Frame 
       float partial[ROWS] = {};
       for (int i = left; i < min (left + PIECE, footprint.width); i++, samples += channels) {
         const BandColumn column = *columns++;
-        add_band (
-            partial, column.weights, [&] (int row) { return significant (samples[row * pitch]); });
+        add_taps<taps.value> (partial, column.weights,
+            [&] (int row) { return __uint_as_float (significant (samples[row * pitch])); });
       }
 #pragma unroll
       for (int row = 0; row < ROWS; row++)
         sums[row] += partial[row];
     }
     __syncthreads ();
-  }
-  store_column<Sample> (tile, sums, finish);
+  });
+
+  const int x = tile.x + threadIdx.x * sizeof (Sample);
+  const bool alpha = channels == 4 && x % 4 == 3;
+#pragma unroll
+  for (int row = 0; row < ROWS; row++)
+    if (x < tile.row_bytes && tile.y + row < tile.dst.height)
+      *(Sample *) (cuv_row (&tile.dst, tile.y + row) + x) =
+          alpha ? cuv_row (&tile.src, tile.y + row)[x] : finish (sums[row]);
 }
 
 // The weights are too many for kernel arguments, so they stay in the scratch memory.

@@ -1,6 +1,8 @@
 // What the direct and separable CUDA methods share.
 #pragma once
 
+#include <type_traits>
+
 #include "convolve/methods.h"
 #include "core/tile.cuh"
 
@@ -63,38 +65,35 @@ struct Footprint {
   }
 };
 
-constexpr int BAND = CUV_KERNEL_BAND;
+constexpr int BAND = 2 * CUV_KERNEL_STEP;
 
-// Slides one band of a column of weights down a column of samples, for ROWS outputs.
-template <int ROWS, typename Load>
+// Slides TAPS weights along a line of values, for N outputs.
+template <int TAPS, int N, typename Value>
 static __device__ __forceinline__ void
-add_band (float (&sums)[ROWS], const float *weights, Load load)
+add_taps (float (&sums)[N], const float *weights, Value value_at)
 {
 #pragma unroll
-  for (int row = 0; row < ROWS + BAND - 1; row++) {
-    const float value = __uint_as_float (load (row));
+  for (int at = 0; at < N + TAPS - 1; at++) {
+    const float value = value_at (at);
 #pragma unroll
-    for (int j = 0; j < BAND; j++)
-      if (row - j >= 0 && row - j < ROWS)
-        sums[row - j] = fmaf (weights[j], value, sums[row - j]);
+    for (int j = 0; j < TAPS; j++)
+      if (at - j >= 0 && at - j < N)
+        sums[at - j] = fmaf (weights[j], value, sums[at - j]);
   }
 }
 
-// For large kernels, a block has one thread for each column of samples in its tile.
-template <typename Sample>
-constexpr int COLUMNS = TILE_WIDTH / sizeof (Sample);
-
-template <typename Sample, int ROWS, int THREADS>
+// Calls visit (first, taps) for whole bands, and for half of one if that covers the rest. taps has
+// a constant `value`.
+template <typename Visit>
 static __device__ __forceinline__ void
-store_column (const Tile<ROWS, THREADS> &tile, const float (&sums)[ROWS], const Finish &finish)
+for_each_band (int count, Visit visit)
 {
-  const int x = tile.x + threadIdx.x * sizeof (Sample);
-  const bool alpha = tile.src.channels == 4 && x % 4 == 3;
-#pragma unroll
-  for (int row = 0; row < ROWS; row++)
-    if (x < tile.row_bytes && tile.y + row < tile.dst.height)
-      *(Sample *) (cuv_row (&tile.dst, tile.y + row) + x) =
-          alpha ? cuv_row (&tile.src, tile.y + row)[x] : finish (sums[row]);
+  int first = 0;
+#pragma unroll 1
+  for (; count - first > BAND / 2; first += BAND)
+    visit (first, std::integral_constant<int, BAND> ());
+  if (first < count)
+    visit (first, std::integral_constant<int, BAND / 2> ());
 }
 
 static inline const CuvPlane &

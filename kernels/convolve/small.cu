@@ -2,7 +2,15 @@
 #include "convolve/methods.cuh"
 #include "core/window.cuh"
 
-template <int N, typename Sample, int C>
+// Which weights count.
+enum Form {
+  SQUARE,
+  ROW,
+  COLUMN,
+  GRADIENT,
+};
+
+template <int N, Form FORM, typename Sample, int C>
 struct RunningSums {
   using Row = StripRow<N, Sample, C>;
   // sums[j] is the output that the latest row was kernel row j of.
@@ -19,9 +27,9 @@ struct RunningSums {
 #pragma unroll
         for (int i = 0; i < N; i++) {
           const int at = row.index (sample, i);
-          const uint32_t bits = __byte_perm (
-              row.word[at / 4], 0, Row::BYTES == 1 ? 0x4440 + at % 4 : 0x4410 + at % 4 * 0x11);
-          sum = fmaf (weight (i, j), __uint_as_float (bits), sum);
+          const uint32_t bits = sample_at<Sample> (row.word[at / 4], at % 4 / Row::BYTES);
+          if ((FORM != ROW || j == N / 2) && (FORM != COLUMN || i == N / 2))
+            sum = fmaf (weight (i, j), __uint_as_float (bits), sum);
         }
         sums[j][sample] = sum;
       }
@@ -29,9 +37,9 @@ struct RunningSums {
   }
 };
 
-template <int N, bool GRADIENT>
+template <int N, Form FORM>
 struct Small {
-  static constexpr int SIZE = N, UNROLL = N == 3 && !GRADIENT ? 4 : 1;
+  static constexpr int SIZE = N, UNROLL = FORM == GRADIENT || (FORM == SQUARE && N > 3) ? 1 : 4;
   float weights[N][N];
   Finish finish;
 
@@ -39,12 +47,12 @@ struct Small {
   struct Window {
     using Row = StripRow<N, Sample, C>;
     const Small &filter;
-    RunningSums<N, Sample, C> straight = {}, transposed = {};
+    RunningSums<N, FORM, Sample, C> straight = {}, transposed = {};
 
     __device__ __forceinline__ void push (const Row &row)
     {
       straight.push (row, [&] (int i, int j) { return filter.weights[j][i]; });
-      if (GRADIENT)
+      if (FORM == GRADIENT)
         transposed.push (row, [&] (int i, int j) { return filter.weights[i][j]; });
     }
 
@@ -54,22 +62,22 @@ struct Small {
 #pragma unroll
       for (int i = 0; i < Row::SAMPLES; i++) {
         const float a = straight.sums[N - 1][i], b = transposed.sums[N - 1][i];
-        sums[i] = GRADIENT ? sqrtf (a * a + b * b) : a;
+        sums[i] = FORM == GRADIENT ? sqrtf (a * a + b * b) : a;
       }
       return filter.finish (sums);
     }
   };
 };
 
-template <int N, bool GRADIENT>
+template <int N, Form FORM>
 static bool
 launch (CuvRunner *runner, const CuvConvolve *params, const Frame &frame)
 {
-  Small<N, GRADIENT> small = { {}, Finish (params, frame.src.plane[0]) };
+  Small<N, FORM> small = { {}, Finish (params, frame.src.plane[0]) };
   const double unit = Finish::unit (params) * DENORMAL_BOOST;
 
   // A length loses the sign that the unit gave the weights.
-  if (GRADIENT && unit < 0 && !params->absolute)
+  if (FORM == GRADIENT && unit < 0 && !params->absolute)
     small.finish.scale = -small.finish.scale;
   for (int j = 0; j < params->height; j++)
     for (int i = 0; i < params->width; i++)
@@ -81,10 +89,15 @@ launch (CuvRunner *runner, const CuvConvolve *params, const Frame &frame)
 bool
 convolve_small (CuvRunner *runner, const CuvConvolve *params, const Frame &frame)
 {
-  const auto sized = params->gradient ? launch<3, true>
-      : cuv_convolve_fits (params, 1) ? launch<3, false>
-      : cuv_convolve_fits (params, 2) ? launch<5, false>
-                                      : launch<7, false>;
+  const bool row = params->height == 1;
 
-  return sized (runner, params, frame);
+  if (params->gradient)
+    return launch<3, GRADIENT> (runner, params, frame);
+  if (cuv_convolve_fits (params, 1))
+    return (row ? launch<3, ROW> : launch<3, SQUARE>) (runner, params, frame);
+  if (params->width == 1)
+    return launch<7, COLUMN> (runner, params, frame);
+  if (cuv_convolve_fits (params, 2))
+    return (row ? launch<5, ROW> : launch<5, SQUARE>) (runner, params, frame);
+  return (row ? launch<7, ROW> : launch<7, SQUARE>) (runner, params, frame);
 }

@@ -4,8 +4,8 @@
 
 #include <cuda_pipeline_primitives.h>
 
+#include "copy/copy.h"
 #include "core/bytes.cuh"
-#include "core/runner.h"
 
 constexpr int TILE_WIDTH = 256;
 
@@ -13,6 +13,21 @@ struct Frame {
   CuvImage src, dst;
   CuvChroma chroma;
 };
+
+// For kernels that have a grid of their own, and see to alpha themselves.
+static inline bool
+pass_chroma (CuvRunner *runner, const Frame &frame)
+{
+  return frame.src.n_planes == 1 || cuv_pass_cuda (runner, frame.chroma, &frame.src, &frame.dst);
+}
+
+// Sample i of a word.
+template <typename Sample>
+static __device__ __forceinline__ uint32_t
+sample_at (uint32_t word, int i)
+{
+  return __byte_perm (word, 0, sizeof (Sample) == 1 ? 0x4440 + i : 0x4410 + i * 0x22);
+}
 
 // cuv_border_index for a byte position in a row.
 static __device__ __forceinline__ int
@@ -42,11 +57,11 @@ struct Significant {
 };
 
 static inline dim3
-tile_grid (const CuvImage *image, int tile_height)
+tile_grid (const CuvImage *image, int tile_height, int tile_width = TILE_WIDTH)
 {
   dim3 grid (1, cuv_div_up (image->plane[0].height, tile_height), image->n_planes);
   for (int i = 0; i < image->n_planes; i++)
-    grid.x = max ((int) grid.x, cuv_div_up (cuv_row_bytes (&image->plane[i]), TILE_WIDTH));
+    grid.x = max ((int) grid.x, cuv_div_up (cuv_row_bytes (&image->plane[i]), tile_width));
   return grid;
 }
 
@@ -131,17 +146,16 @@ struct Tile {
     const int n_edge = n_left + max (0, min (row_bytes + reach, left + pitch) - whole);
     for (int i = threadIdx.x; i < rows * n_edge; i += THREADS) {
       const int row = i / n_edge, at = i % n_edge - n_left + (i % n_edge < n_left ? 0 : whole);
-      ((uint8_t *) shared)[row * pitch + at - left] = sample<uint8_t> (
-          border_byte (src, at, border), cuv_border_index (top + row, src.height, border));
+      ((uint8_t *) shared)[row * pitch + at - left] =
+          sample (border_byte (src, at, border), cuv_border_index (top + row, src.height, border));
     }
     __pipeline_wait_prior (0);
     __syncthreads ();
   }
 
   // Negative positions stand for a border of zeros.
-  template <typename Sample>
-  __device__ Sample sample (int from_x, int from_y) const
+  __device__ uint8_t sample (int from_x, int from_y) const
   {
-    return from_x < 0 || from_y < 0 ? 0 : *(const Sample *) (cuv_row (&src, from_y) + from_x);
+    return from_x < 0 || from_y < 0 ? 0 : cuv_row (&src, from_y)[from_x];
   }
 };

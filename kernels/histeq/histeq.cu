@@ -120,8 +120,8 @@ __launch_bounds__ (APPLY_THREADS) apply_deep_kernel (const __grid_constant__ Fra
     Bytes<16> out = {};
 #pragma unroll
     for (int i = 0; i < 8; i++) {
-      const int value =
-          min ((uint16_t) (in.word[i / 2] >> i % 2 * 16) >> tile.src.shift, plan.levels - 1);
+      const int value = min (
+          (int) sample_at<uint16_t> (in.word[i / 2], i % 2) >> tile.src.shift, plan.levels - 1);
       const int level = cuv_expand_range (&plan, value);
       const int mapped = plan.mode == CUV_HISTEQ_CLAHE
           ? blend (Between::locate (left / 2 + i, tiles_per_pixel.x), down, level)

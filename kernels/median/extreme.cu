@@ -1,6 +1,7 @@
 // Erosion, and dilation as the erosion of the inverted picture. A thread keeps the minima of
 // columns that grow by a row at each end. Whenever they are as tall as some columns of the window,
 // it takes those from its neighbours, so any shape costs in proportion to its side.
+#include "core/strip.cuh"
 #include "median/methods.cuh"
 #include "median/pair.cuh"
 
@@ -12,44 +13,6 @@ halo_words (const CuvWindow &window, const CuvPlane &plane)
 {
   return cuv_div_up (window.radius * cuv_pixel_bytes (&plane), 4);
 }
-
-// Reads four bytes from one place in any row, with the borders replicated.
-struct Strip {
-  const CuvPlane &plane;
-  const bool whole;
-  int at[4];
-
-  __device__ Strip (const CuvPlane &plane, int x)
-      : plane (plane), whole (x >= 0 && x + 4 <= cuv_row_bytes (&plane) &&
-                           is_aligned (plane.data, 4) && plane.pitch % 4 == 0),
-        at{ x }
-  {
-#pragma unroll
-    for (int i = 0; i < 4; i++)
-      if (!whole)
-        at[i] = border_byte (plane, x + i, CUV_BORDER_REPLICATE);
-  }
-
-  // Rows y, y + step, and so on.
-  template <int N>
-  __device__ __forceinline__ void load (uint32_t (&words)[N], int y, int step) const
-  {
-    auto row = [&] (int i) {
-      return plane.data +
-          (int64_t) min (max (y + i * step, 0), plane.height - 1) * (int) plane.pitch;
-    };
-
-    if (whole) {
-#pragma unroll
-      for (int i = 0; i < N; i++)
-        words[i] = *(const uint32_t *) (row (i) + at[0]);
-    } else {
-#pragma unroll
-      for (int i = 0; i < N; i++)
-        words[i] = pack_low_bytes (row (i)[at[0]], row (i)[at[1]], row (i)[at[2]], row (i)[at[3]]);
-    }
-  }
-};
 
 template <typename Sample>
 struct Minima {
@@ -117,12 +80,15 @@ __launch_bounds__ (THREADS)
 
   const bool writes = x >= left && x < row_bytes && threadIdx.x + halo < THREADS;
   const uint32_t invert = window.rank ? ~0u : 0;
-  const Strip strip (src, x < row_bytes + 4 * halo ? x : 0);
+  const Strip strip (src, x < row_bytes + 4 * halo ? x : 0, CUV_BORDER_REPLICATE);
+  auto rows = [&] (int first, int apart) {
+    return [=, last = src.height - 1] (int i) { return max (min (first + i * apart, last), 0); };
+  };
   uint32_t own[ROWS], ends[2];
   Minima<Sample> columns;
 
-  strip.load (own, y, 1);
-  strip.load (ends, y - 1, ROWS + 1);
+  strip.load (own, rows (y, 1));
+  strip.load (ends, rows (y - 1, ROWS + 1));
 #pragma unroll
   for (int i = 0; i < ROWS; i++)
     columns.set (i, own[i] ^ invert);
@@ -132,7 +98,7 @@ __launch_bounds__ (THREADS)
     for (; reach < window.reach[dx]; reach++) {
       const uint32_t above = ends[0] ^ invert, below = ends[1] ^ invert;
       if (reach + 1 < window.radius)
-        strip.load (ends, y - reach - 2, ROWS + 2 * reach + 3);
+        strip.load (ends, rows (y - reach - 2, ROWS + 2 * reach + 3));
       columns.grow (above, below);
     }
 
@@ -174,8 +140,7 @@ median_extreme (CuvRunner *runner, const CuvWindow &window, const Frame &frame)
   const auto kernel = first.bytes == 1 ? extreme_kernel<uint8_t> : extreme_kernel<uint16_t>;
   dim3 grid (1, cuv_div_up (first.height, ROWS), cuv_filtered_planes (frame.chroma, &frame.src));
 
-  if ((int) grid.z < frame.src.n_planes &&
-      !cuv_pass_cuda (runner, frame.chroma, &frame.src, &frame.dst))
+  if (!pass_chroma (runner, frame))
     return false;
   for (const CuvPlane *plane = frame.src.plane; plane < frame.src.plane + grid.z; plane++)
     grid.x = max ((int) grid.x,

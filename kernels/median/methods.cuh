@@ -1,7 +1,6 @@
 // The CUDA methods of the rank filter.
 #pragma once
 
-#include "copy/copy.h"
 #include "core/tile.cuh"
 #include "median/median.h"
 
@@ -11,5 +10,6 @@ constexpr int SMALL_MEDIAN_RADIUS = 3;
 bool median_small (CuvRunner *runner, const CuvWindow &window, const Frame &frame);
 // The first or the last rank.
 bool median_extreme (CuvRunner *runner, const CuvWindow &window, const Frame &frame);
-// Anything.
+// Anything, for samples of one byte and of two.
 bool median_sliding (CuvRunner *runner, const CuvWindow &window, const Frame &frame);
+bool median_bitwise (CuvRunner *runner, const CuvWindow &window, const Frame &frame);

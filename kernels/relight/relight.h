@@ -11,15 +11,17 @@ CUV_BEGIN_DECLS
 CUV_INLINE void
 cuv_relight_pixel (int before, int after, int channels[3])
 {
-  int above = 0, below = 0;
+  int highest = before, lowest = before;
   /* The factor is room / need. */
   int room = 1, need = 1;
 
+  /* Not the maximum of negated differences: ptxas 13.0 drops a sign from that on sm_90. */
   for (int i = 0; i < 3; i++) {
-    channels[i] -= before;
-    above = channels[i] > above ? channels[i] : above;
-    below = -channels[i] > below ? -channels[i] : below;
+    highest = channels[i] > highest ? channels[i] : highest;
+    lowest = channels[i] < lowest ? channels[i] : lowest;
   }
+
+  const int above = highest - before, below = before - lowest;
   if (above > 255 - after) {
     room = 255 - after;
     need = above;
@@ -31,7 +33,7 @@ cuv_relight_pixel (int before, int after, int channels[3])
 
   const int factor = room == need ? 1 << 16 : (room << 16) / need;
   for (int i = 0; i < 3; i++)
-    channels[i] = after + ((channels[i] * factor + (1 << 15)) >> 16);
+    channels[i] = after + (((channels[i] - before) * factor + (1 << 15)) >> 16);
 }
 
 bool cuv_relight_c (CuvRunner *runner, const CuvPlane *before, const CuvPlane *after,

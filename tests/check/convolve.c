@@ -46,7 +46,7 @@ pick_size (Check *check)
 {
   static const int largest[] = { 3, 5, 7, 7, 20, 40 };
 
-  return check_pick (check, 1, CHECK_ONE_OF (check, largest));
+  return check_pick (check, 0, 5) ? check_pick (check, 1, CHECK_ONE_OF (check, largest)) : 1;
 }
 
 static void
@@ -145,17 +145,18 @@ bench_convolve (Check *check)
   }
   for (const int *size = sizes; size < sizes + G_N_ELEMENTS (sizes); size++) {
     set_named (&params, CUV_FILTER_GAUSSIAN, *size);
-    bench_layouts (check, run, &params, "gaussian", *size, "Gaussian %d", *size);
+    bench_layouts (
+        check, run, &params, *size < 255 ? "gaussian" : NULL, *size, "Gaussian %d", *size);
   }
   for (const int *size = sizes; size < sizes + G_N_ELEMENTS (sizes); size++) {
     set_named (&params, CUV_FILTER_BOX, *size);
-    bench_layouts (check, run, &params, "box", *size, "Box %d", *size);
+    bench_layouts (check, run, &params, *size < 255 ? "box" : NULL, *size, "Box %d", *size);
   }
-  for (int size = 3; size <= 63; size = 2 * size + 1) {
-    set_real_weights (check, &params, size, 1);
-    bench_layouts (check, run, &params, "row", size, "Row of %d", size);
-    set_real_weights (check, &params, 1, size);
-    bench_layouts (check, run, &params, "column", size, "Column of %d", size);
+  for (const int *size = sizes; *size < 255; size++) {
+    set_real_weights (check, &params, *size, 1);
+    bench_layouts (check, run, &params, "row", *size, "Row of %d", *size);
+    set_real_weights (check, &params, 1, *size);
+    bench_layouts (check, run, &params, "column", *size, "Column of %d", *size);
   }
   set_named (&params, CUV_FILTER_SOBEL_X, 0);
   bench_layouts (check, run, &params, "sobel", 0, "Sobel, across");
@@ -168,7 +169,7 @@ void
 bench_fourier (Check *check)
 {
   static const char *const names[] = { "", "direct", "separable", "fft" };
-  static const int sizes[] = { 5, 7, 9, 15, 19, 23, 31, 63, 95, 127, 191, 255 };
+  static const int sizes[] = { 5, 7, 9, 15, 19, 21, 23, 31, 63, 127, 191, 255 };
   CuvConvolve params = { 0 };
 
   for (const int *size = sizes; size < sizes + G_N_ELEMENTS (sizes); size++) {
