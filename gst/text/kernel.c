@@ -146,18 +146,34 @@ parse_row (Parser *parser, gchar *row, GError **error)
           "the row starts in another column than the first; write 0 in empty cells");
 }
 
-/* Leaves \n as the only line end, and no comments. */
+/* MATLAB's comments start with %, but 10% must not read as 10. Nor must a spreadsheet's #N/A or
+ * #DIV/0! hide its row. */
+static gboolean
+starts_comment (const gchar *text, const gchar *c)
+{
+  if (*c != '#')
+    return *c == '%' && (c == text || !g_ascii_isdigit (c[-1]));
+
+  const gchar after = c[1 + strspn (c + 1, G_CSET_A_2_Z "/0")];
+  return strncmp (c, "#N/A", 4) != 0 && (!g_ascii_isupper (c[1]) || (after != '!' && after != '?'));
+}
+
+/* Leaves \n as the only line end, - as the only minus, and no comments. */
 static void
 strip_comments (gchar *text)
 {
+  static const gchar typeset_minus[] = "\xe2\x88\x92";
   gchar *to = text;
 
   for (const gchar *from = text; *from; from++) {
-    /* MATLAB's comments start with %, but 10% must not read as 10. */
-    if (*from == '#' || (*from == '%' && (from == text || !g_ascii_isdigit (from[-1]))))
+    if (starts_comment (text, from)) {
       from += strcspn (from, "\r\n") - 1;
-    else if (*from != '\r' || from[1] != '\n')
+    } else if (strncmp (from, typeset_minus, strlen (typeset_minus)) == 0) {
+      *to++ = '-';
+      from += strlen (typeset_minus) - 1;
+    } else if (*from != '\r' || from[1] != '\n') {
       *to++ = (gchar) (*from == '\r' ? '\n' : *from);
+    }
   }
   *to = '\0';
 }

@@ -19,12 +19,12 @@ fastest_c (const CuvConvolve *params, bool separable)
 {
   int taps = 0;
 
-  if (separable && !cuv_convolve_fits (params, 1))
+  if (separable && !cuv_convolve_fits (params, 1) && params->width + params->height <= 62)
     return CUV_METHOD_SEPARABLE;
   for (int j = 0; j < params->height; j++)
     for (int i = 0; i < params->width; i++)
       taps += cuv_convolve_weight (params, i, j) != 0;
-  return taps <= 100 ? CUV_METHOD_DIRECT : CUV_METHOD_FFT;
+  return taps <= 62 ? CUV_METHOD_DIRECT : CUV_METHOD_FFT;
 }
 
 CuvMethod

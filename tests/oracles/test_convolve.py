@@ -139,10 +139,12 @@ def test_long_separable_kernels_follow_scipy(backend, taps, tmp_path):
 )
 def test_gaussian_follows_opencv(size, sigma):
     picture = frames.noise("I420", 45, 67)
-    got = process(f"cudaconvolve size={size} sigma={sigma}", "I420", picture)
+    element = f"cudaconvolve size={size} sigma={sigma}"
+    got, fastest = process_each([f"{element} method=separable", element], "I420", picture)
     side = size or (round(6 * sigma + 1) | 1 if sigma else 3)
     want = [cv2.GaussianBlur(plane.astype(float), (side, side), sigma) for plane in picture]
     frames.assert_within(got, want, ROUNDED)
+    frames.assert_within(fastest, want, float32_tolerance(1))
 
 
 @pytest.mark.parametrize("size, sigma", [(3, 0), (5, 0), (0, 1.5)])
