@@ -8,10 +8,17 @@ kernel_sources = files(
   'copy/copy.c',
   'core/runner.c',
   'fft/fft.c',
+  'ftp/carrier.c',
+  'ftp/demodulate.c',
+  'ftp/ftp.c',
+  'ftp/surface.c',
+  'ftp/view.c',
   'histeq/histeq.c',
   'luma/luma.c',
   'median/median.c',
+  'scene/scene.c',
   'stats/stats.c',
+  'unwrap/unwrap.c',
 )
 kernel_deps = [cc.find_library('m'), dependency('kissfft-float', include_type: 'system')]
 
@@ -25,10 +32,15 @@ if have_cuda
     'copy/copy.cu',
     'core/runner.cu',
     'fft/fft.cu',
+    'ftp/carrier.cu',
+    'ftp/demodulate.cu',
+    'ftp/surface.cu',
+    'ftp/view.cu',
     'histeq/histeq.cu',
     'luma/luma.cu',
     'median/median.cu',
     'stats/stats.cu',
+    'unwrap/unwrap.cu',
   )
   kernel_deps += [cudart_dep, cc.find_library('cufft', dirs: cuda_library_dirs)]
 endif

@@ -5,13 +5,16 @@
  * width / 2 + 1 columns. */
 #pragma once
 
+#include <stdalign.h>
+
 #include "core/runner.h"
 
 CUV_BEGIN_DECLS
 
-/* Arrays of these must be aligned to 8 bytes. */
+/* Aligned as cuFFT needs it, which also lets a kernel move one in a single instruction. */
 typedef struct {
-  float re, im;
+  alignas (8) float re;
+  float im;
 } CuvComplex;
 
 typedef enum {

@@ -56,7 +56,10 @@ void bench_row (Check *check, const BenchRow *row);
   X (median) \
   X (convolve) \
   X (histeq) \
-  X (stats)
+  X (stats) \
+  X (fft) \
+  X (unwrap) \
+  X (ftp)
 /* clang-format on */
 #define DECLARE_OPERATION(name)     \
   void check_##name (Check *check); \

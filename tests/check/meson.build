@@ -4,11 +4,15 @@ executable('check',
   'convert.c',
   'convolve.c',
   'copy.c',
+  'fft.c',
+  'ftp.c',
+  'ftp_bench.c',
   'histeq.c',
   'luma.c',
   'median.c',
   'picture.c',
   'stats.c',
+  'unwrap.c',
   dependencies: [kernels_dep, dependency('gmodule-no-export-2.0')])
 
 # NPP is behind a module, so that the checks also run where it is not installed.

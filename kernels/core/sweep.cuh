@@ -1,0 +1,73 @@
+// Kernels that visit every element of an array, and totals that are the same on every run.
+#pragma once
+
+#include "core/histogram.cuh"
+#include "core/runner.h"
+
+constexpr int SWEEP_THREADS = 256, SWEEP_BLOCKS = 1024;
+
+// Queues a kernel that calls sweep with this size. Follow it with CUV_LAUNCHED.
+template <typename... Parameters, typename... Arguments>
+static void
+launch_sweep (CuvRunner *runner, void (*kernel) (Parameters...), int width, int height,
+    Arguments... arguments)
+{
+  const int blocks = cuv_clamp (cuv_div_up (width * height, SWEEP_THREADS), 1, SWEEP_BLOCKS);
+
+  kernel<<<blocks, SWEEP_THREADS, 0, runner->stream>>> (arguments...);
+}
+
+// Calls visit (x, y, index) for this thread's share.
+template <typename Visit>
+static __device__ __forceinline__ void
+sweep (int width, int height, Visit visit)
+{
+  for (unsigned i = blockIdx.x * SWEEP_THREADS + threadIdx.x; i < (unsigned) (width * height);
+       i += gridDim.x * SWEEP_THREADS)
+    visit ((int) (i % width), (int) (i / width), (int) i);
+}
+
+// Working memory for reduce_grid. It starts as zeros, and any kernel can use it after another.
+struct Partials {
+  double block[SWEEP_BLOCKS][4];
+  unsigned ticket;
+};
+
+// merge (T *into, T other) combines two values. Every thread gets the result.
+template <auto merge, typename T>
+static __device__ T
+reduce_block (T value)
+{
+  __shared__ T values[SWEEP_THREADS];
+
+  __syncthreads ();
+  values[threadIdx.x] = value;
+  __syncthreads ();
+  for (unsigned half = SWEEP_THREADS / 2; half > 0; half /= 2) {
+    if (threadIdx.x < half)
+      merge (&values[threadIdx.x], values[threadIdx.x + half]);
+    __syncthreads ();
+  }
+  return values[0];
+}
+
+// Merges the values of all threads in a fixed order, which floating-point atomics would not. True
+// in the last block to finish, whose threads then have the result. Merging zeros changes nothing.
+template <auto merge, typename T>
+static __device__ bool
+reduce_grid (T *value, Partials *partials)
+{
+  static_assert (sizeof (T) <= sizeof partials->block[0]);
+  T *blocks = (T *) partials->block, total = reduce_block<merge> (*value);
+
+  if (threadIdx.x == 0)
+    blocks[blockIdx.x] = total;
+  if (!is_last_block (&partials->ticket, gridDim.x))
+    return false;
+
+  total = {};
+  for (unsigned i = threadIdx.x; i < gridDim.x; i += SWEEP_THREADS)
+    merge (&total, blocks[i]);
+  *value = reduce_block<merge> (total);
+  return true;
+}

@@ -1,0 +1,95 @@
+#include "ftp/ftp.h"
+
+#include "ftp/slots.h"
+
+/* A plane has little detail but its fringes, which an unlit room does not imitate. */
+#define MIN_REFERENCE_SHARE 0.4
+
+/* A quarter of a code value. */
+static float
+faintest (const CuvPlane *luma)
+{
+  return 0.25f / (float) cuv_full_scale (luma);
+}
+
+static bool
+demodulate (CuvRunner *runner, CuvFtp *ftp, CuvCarrier carrier, double bandwidth,
+    const CuvPlane *luma, int white)
+{
+  return cuv_keep_signal (runner, CUV_FTP_SLOT_SIGNALS + ftp->frame_slot, luma->width, luma->height,
+             carrier, bandwidth, &ftp->job.frame) &&
+      CUV_RUN (cuv_demodulate, runner, luma, white, &ftp->job.frame);
+}
+
+static bool
+choose_carrier (CuvRunner *runner, const CuvFringes *fringes, const CuvPlane *luma,
+    CuvCarrier *carrier, CuvFtpVerdict *verdict)
+{
+  const double angle = fringes->angle * CUV_TAU / 360;
+
+  *verdict = CUV_FTP_TOO_SMALL;
+  if (fringes->period != 0) {
+    *carrier = (CuvCarrier){ cos (angle) / fringes->period, sin (angle) / fringes->period };
+    if (hypot (carrier->x * luma->width, carrier->y * luma->height) > CUV_MIN_PERIODS - 1e-9)
+      *verdict = CUV_FTP_FINE;
+  } else if (luma->width > 2 * CUV_MIN_PERIODS || luma->height > 2 * CUV_MIN_PERIODS) {
+    if (!cuv_find_carrier (runner, luma, carrier))
+      return false;
+    *verdict = carrier->x != 0 || carrier->y != 0 ? CUV_FTP_FINE : CUV_FTP_NO_FRINGES;
+  }
+  return true;
+}
+
+bool
+cuv_ftp_offer_reference (CuvRunner *runner, CuvFtp *ftp, const CuvFringes *fringes,
+    const CuvPlane *luma, int white, CuvFtpVerdict *verdict)
+{
+  CuvCarrier carrier = { 0 };
+  CuvLevels levels;
+
+  if (!choose_carrier (runner, fringes, luma, &carrier, verdict))
+    return false;
+
+  const bool has_carrier = *verdict == CUV_FTP_FINE;
+  if (has_carrier && !(fringes->ideal && fringes->period != 0)) {
+    if (!demodulate (runner, ftp, carrier, fringes->bandwidth, luma, white) ||
+        !CUV_RUN (cuv_download, runner, &levels, ftp->job.frame.levels, sizeof levels))
+      return false;
+    if (levels.share < MIN_REFERENCE_SHARE || levels.amplitude < faintest (luma))
+      *verdict = CUV_FTP_NO_FRINGES;
+  }
+
+  /* Even a carrier that the picture lacks gives a spectrum to look at. */
+  if (*verdict == CUV_FTP_FINE || !ftp->has_reference) {
+    ftp->has_carrier = has_carrier;
+    ftp->carrier = carrier;
+    ftp->bandwidth = fringes->bandwidth;
+  }
+  if (*verdict == CUV_FTP_FINE) {
+    ftp->has_reference = true;
+    ftp->job.reference = fringes->ideal ? (CuvSignal){ 0 } : ftp->job.frame;
+    ftp->job.continues = false;
+    ftp->frame_slot ^= !fringes->ideal;
+  }
+  return true;
+}
+
+bool
+cuv_ftp_measure (CuvRunner *runner, CuvFtp *ftp, const CuvSurface *params, const CuvPlane *luma,
+    int white, float *heights, CuvHeights *summary)
+{
+  CuvSurfaceJob *job = &ftp->job;
+
+  job->params = *params;
+  job->faintest = faintest (luma);
+  job->heights = heights;
+  *summary = (CuvHeights){ 0 };
+  if (ftp->has_carrier && !demodulate (runner, ftp, ftp->carrier, ftp->bandwidth, luma, white))
+    return false;
+  if (!ftp->has_reference)
+    return CUV_RUN (cuv_no_surface, runner, heights, (size_t) luma->width * luma->height);
+  if (!cuv_keep_surface (runner, job) || !CUV_RUN (cuv_surface, runner, job, summary))
+    return false;
+  job->continues = true;
+  return true;
+}

@@ -1,0 +1,40 @@
+/* Fourier transform profilometry: a height map from one picture of fringes, given one of a plane.
+ * This strings the steps together, on either kind of runner. */
+#pragma once
+
+#include "ftp/surface.h"
+
+CUV_BEGIN_DECLS
+
+typedef struct {
+  double period, angle; /* In pixels and degrees. A period of 0 finds both in the reference. */
+  double bandwidth; /* The pass band's radius over the carrier's frequency. */
+  int ideal; /* The reference is a perfect carrier, and its picture serves only to find that. */
+} CuvFringes;
+
+typedef enum {
+  CUV_FTP_FINE,
+  CUV_FTP_TOO_SMALL, /* For CUV_MIN_PERIODS fringes. */
+  CUV_FTP_NO_FRINGES,
+} CuvFtpVerdict;
+
+/* Start from zeros, and again when the runner's slots are lost. */
+typedef struct {
+  bool has_carrier, has_reference;
+  CuvCarrier carrier;
+  double bandwidth;
+  int frame_slot; /* 0 or 1. The reference's signal is in the other. */
+  CuvSurfaceJob job; /* Of the last frame. Clear job.continues if the next does not follow it. */
+} CuvFtp;
+
+/* Makes a picture the reference, if the verdict on it is FINE. Otherwise the one before stays.
+ * Samples from `white` up are saturated. */
+bool cuv_ftp_offer_reference (CuvRunner *runner, CuvFtp *ftp, const CuvFringes *fringes,
+    const CuvPlane *luma, int white, CuvFtpVerdict *verdict);
+
+/* luma has the reference's size. Without a reference, no height is valid. `heights` is in the
+ * runner's memory, and *summary in the host's. */
+bool cuv_ftp_measure (CuvRunner *runner, CuvFtp *ftp, const CuvSurface *params,
+    const CuvPlane *luma, int white, float *heights, CuvHeights *summary);
+
+CUV_END_DECLS

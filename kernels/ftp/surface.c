@@ -1,0 +1,74 @@
+#include "ftp/surface.h"
+
+#include "ftp/slots.h"
+
+bool
+cuv_keep_surface (CuvRunner *runner, CuvSurfaceJob *job)
+{
+  CuvUnwrap *map = &job->map;
+
+  *map = (CuvUnwrap){ .width = job->frame.width, .height = job->frame.height };
+
+  const size_t pixels = (size_t) map->width * map->height;
+  map->phase = CUV_RUN (
+      cuv_keep, runner, CUV_FTP_SLOT_PHASES, sizeof (float) * (4 * pixels + cuv_orders (map) + 1));
+  if (!map->phase)
+    return false;
+  job->previous = map->phase + pixels;
+  map->cost = (uint32_t *) (job->previous + pixels);
+  map->turns = (int32_t *) (map->cost + pixels);
+  job->order_counts = map->turns + pixels;
+  job->zero = job->order_counts + cuv_orders (map);
+  return true;
+}
+
+static int
+find_zero (const CuvSurfaceJob *job)
+{
+  const CuvUnwrap *map = &job->map;
+  CuvMean mean = { 0 };
+  int commonest = 0;
+
+  memset (job->order_counts, 0, sizeof (int) * cuv_orders (map));
+  for (int i = 0; i < map->width * map->height; i++) {
+    const int bin = cuv_is_valid (map, i) ? cuv_order_bin (job, i) : -1;
+
+    if (bin >= 0) {
+      job->order_counts[bin]++;
+      cuv_mean_add (&mean, (double) map->phase[i] + map->turns[i], 1);
+    }
+  }
+  for (int bin = 0; bin < cuv_orders (map); bin++)
+    if (job->order_counts[bin] > job->order_counts[commonest])
+      commonest = bin;
+  return cuv_choose_zero (job, mean, commonest);
+}
+
+bool
+cuv_surface_c (CuvRunner *runner, const CuvSurfaceJob *job, CuvHeights *summary)
+{
+  const CuvUnwrap *map = &job->map;
+
+  for (int y = 0; y < map->height; y++)
+    for (int x = 0; x < map->width; x++)
+      cuv_compare_signals (job, x, y);
+  if (job->params.unwrap) {
+    for (int y = 0; y < map->height; y++)
+      for (int x = 0; x < map->width; x++)
+        cuv_add_roughness (map, x, y);
+    if (!cuv_unwrap_c (runner, map))
+      return false;
+    *job->zero = find_zero (job);
+  }
+  *summary = (CuvHeights){ 0 };
+  for (int i = 0; i < map->width * map->height; i++)
+    cuv_finish_pixel (job, i, summary);
+  return true;
+}
+
+bool
+cuv_no_surface_c (CuvRunner *runner, float *heights, size_t count)
+{
+  memset (heights, 0xff, count * sizeof *heights);
+  return true;
+}

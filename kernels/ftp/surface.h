@@ -1,0 +1,219 @@
+/* Heights from the signals of a frame and of the reference plane.
+ *
+ * 1. The phase is the argument of frame * conj (reference).
+ * 2. A pixel is valid if it is saturated in neither, and its amplitude in each is above
+ *    min_modulation times that signal's RMS. In the frame it must also be above 0.4 of the
+ *    reference's threshold, which a frame that has gone dark does not reach.
+ * 3. The phase is unwrapped. A pixel's cost is the norm of its wrapped second differences in four
+ *    directions (Herráez et al., 2002), and invalid pixels cost more than any valid one.
+ * 4. Whole turns are taken off everywhere, as zero_order says.
+ * 5. h = distance * φ / (φ - 2π baseline / plane_period) (Takeda and Mutoh, 1983). */
+#pragma once
+
+#include <string.h>
+
+#include "ftp/demodulate.h"
+#include "unwrap/unwrap.h"
+
+CUV_BEGIN_DECLS
+
+typedef enum {
+  CUV_ZERO_COMMONEST, /* The most pixels are within half a turn of 0. The lowest order wins a tie.
+                       */
+  CUV_ZERO_MEAN, /* The mean is. */
+  CUV_ZERO_POINT, /* One pixel is, or if it is invalid, as COMMONEST. */
+  CUV_ZERO_PREVIOUS, /* The most pixels are within half a turn of their last valid phase. */
+} CuvZeroOrder;
+
+typedef struct {
+  double min_modulation;
+  int unwrap; /* Without it, phases stay within half a turn of 0. */
+  CuvZeroOrder zero_order;
+  int point_x, point_y;
+  double distance, baseline, plane_period; /* If any is 0, heights are the phase in radians. */
+} CuvSurface;
+
+/* Of the valid pixels. */
+typedef struct {
+  double sum;
+  int count;
+  float min, max;
+} CuvHeights;
+
+typedef struct {
+  CuvSurface params;
+  CuvSignal frame, reference; /* A reference without samples is the carrier itself. */
+  float faintest; /* A frame with less amplitude than this has no fringes. */
+  bool continues; /* `previous` is what the last frame left. */
+
+  /* From cuv_keep_surface. */
+  CuvUnwrap map;
+  float *previous; /* The last valid phase of each pixel, in turns. */
+  int *order_counts, *zero;
+
+  float *heights; /* The result, with tight rows and NaN for invalid pixels. */
+} CuvSurfaceJob;
+
+/* Lays out the arrays for the size of job->frame. */
+bool cuv_keep_surface (CuvRunner *runner, CuvSurfaceJob *job);
+
+/* *summary is in host memory, and complete on return. */
+bool cuv_surface_c (CuvRunner *runner, const CuvSurfaceJob *job, CuvHeights *summary);
+bool cuv_surface_cuda (CuvRunner *runner, const CuvSurfaceJob *job, CuvHeights *summary);
+
+/* Makes all the heights NaN. */
+bool cuv_no_surface_c (CuvRunner *runner, float *heights, size_t count);
+bool cuv_no_surface_cuda (CuvRunner *runner, float *heights, size_t count);
+
+CUV_INLINE bool
+cuv_is_metric (const CuvSurface *params)
+{
+  return params->distance != 0 && params->baseline != 0 && params->plane_period != 0;
+}
+
+/* NaN for a phase that no point in front of the camera has. */
+CUV_INLINE float
+cuv_height_of (const CuvSurface *params, float turns)
+{
+  if (!cuv_is_metric (params))
+    return (float) CUV_TAU * turns;
+
+  const float shift = turns * (float) params->plane_period, baseline = (float) params->baseline;
+  return shift / baseline < 1 ? (float) params->distance * shift / (shift - baseline) : NAN;
+}
+
+/* The rest is what the two versions share. */
+
+#define CUV_INVALID_COST (1u << (CUV_UNWRAP_COST_BITS - 1))
+/* With less of its detail in the band, a frame has no fringes. */
+#define CUV_MIN_FRAME_SHARE 0.1f
+
+CUV_INLINE float
+cuv_wrap (float turns)
+{
+  return turns - rintf (turns);
+}
+
+CUV_INLINE bool
+cuv_is_valid (const CuvUnwrap *map, int i)
+{
+  return map->cost[i] < CUV_INVALID_COST;
+}
+
+/* Fills in a pixel's phase, and the part of its cost that says whether it is valid. */
+CUV_INLINE void
+cuv_compare_signals (const CuvSurfaceJob *job, int x, int y)
+{
+  const CuvSignal *frame = &job->frame, *reference = &job->reference;
+  const CuvLevels levels = *frame->levels;
+  const int i = y * frame->width + x;
+  const float modulation = (float) job->params.min_modulation;
+  CuvComplex value = cuv_signal_at (frame, x, y);
+  const float amplitude = sqrtf (cuv_power (value));
+  bool valid = levels.share > CUV_MIN_FRAME_SHARE && levels.amplitude > job->faintest &&
+      amplitude > modulation * levels.amplitude && !frame->clipped[i];
+  float carrier = 0;
+
+  if (reference->samples) {
+    const CuvComplex plane = cuv_signal_at (reference, x, y);
+    const float least = modulation * reference->levels->amplitude;
+
+    valid = valid && amplitude > 0.4f * least && sqrtf (cuv_power (plane)) > least &&
+        !reference->clipped[i];
+    value = cuv_times_conjugate (value, plane);
+  } else {
+    const double cycles = frame->carrier.x * x + frame->carrier.y * y;
+
+    carrier = (float) (cycles - rint (cycles));
+  }
+  job->map.phase[i] = cuv_wrap (atan2f (value.im, value.re) * (float) (1 / CUV_TAU) - carrier);
+  job->map.cost[i] = valid ? 0 : CUV_INVALID_COST;
+}
+
+CUV_INLINE float
+cuv_phase_near (const CuvUnwrap *map, int x, int y)
+{
+  return map
+      ->phase[cuv_clamp (y, 0, map->height - 1) * map->width + cuv_clamp (x, 0, map->width - 1)];
+}
+
+/* Adds the rest of a pixel's cost. */
+CUV_INLINE void
+cuv_add_roughness (const CuvUnwrap *map, int x, int y)
+{
+  const float own = map->phase[y * map->width + x];
+  float sum = 0;
+  uint32_t bits;
+
+  for (int direction = 0; direction < 4; direction++) {
+    const int dx = direction < 3 ? direction - 1 : 1, dy = direction < 3;
+    const float bend = cuv_wrap (cuv_phase_near (map, x + dx, y + dy) - own) -
+        cuv_wrap (own - cuv_phase_near (map, x - dx, y - dy));
+
+    sum += bend * bend;
+  }
+  /* Positive floats rank as their bits do. */
+  memcpy (&bits, &sum, sizeof bits);
+  map->cost[y * map->width + x] |= bits >> 2;
+}
+
+/* Neighbours differ by at most half a turn, so a surface's orders are within half this of pixel
+ * 0's. */
+CUV_INLINE int
+cuv_orders (const CuvUnwrap *map)
+{
+  return map->width + map->height + 1;
+}
+
+/* A valid pixel's place in order_counts, or -1. */
+CUV_INLINE int
+cuv_order_bin (const CuvSurfaceJob *job, int i)
+{
+  const bool follows = job->continues && job->params.zero_order == CUV_ZERO_PREVIOUS;
+  const int bin = cuv_orders (&job->map) / 2 + job->map.turns[i] +
+      (follows ? (int) rintf (job->map.phase[i] - job->previous[i]) : 0);
+
+  return bin >= 0 && bin < cuv_orders (&job->map) ? bin : -1;
+}
+
+/* The turns to take off, given the mean unwrapped phase and the fullest bin. */
+CUV_INLINE int
+cuv_choose_zero (const CuvSurfaceJob *job, CuvMean mean, int commonest)
+{
+  const int point = job->params.point_y * job->map.width + job->params.point_x;
+
+  if (job->params.zero_order == CUV_ZERO_MEAN && mean.weight > 0)
+    return (int) rint (mean.sum / mean.weight);
+  if (job->params.zero_order == CUV_ZERO_POINT && cuv_is_valid (&job->map, point))
+    return job->map.turns[point];
+  return commonest - cuv_orders (&job->map) / 2;
+}
+
+CUV_INLINE void
+cuv_heights_merge (CuvHeights *into, CuvHeights other)
+{
+  if (other.count) {
+    into->min = into->count && into->min < other.min ? into->min : other.min;
+    into->max = into->count && into->max > other.max ? into->max : other.max;
+    into->sum += other.sum;
+    into->count += other.count;
+  }
+}
+
+/* Fills in a pixel's height, and keeps its phase for the next frame. */
+CUV_INLINE void
+cuv_finish_pixel (const CuvSurfaceJob *job, int i, CuvHeights *summary)
+{
+  const bool valid = cuv_is_valid (&job->map, i);
+  const float turns =
+      job->map.phase[i] + (float) (job->params.unwrap ? job->map.turns[i] - *job->zero : 0);
+  const float height = valid ? cuv_height_of (&job->params, turns) : NAN;
+  const CuvHeights own = { height, !isnan (height), height, height };
+
+  job->heights[i] = height;
+  if (valid || !job->continues)
+    job->previous[i] = valid ? turns : 0;
+  cuv_heights_merge (summary, own);
+}
+
+CUV_END_DECLS

@@ -1,0 +1,131 @@
+/* Profilometry on the GPU and on one core, from a picture to unwrapped heights, at several sizes.
+ * The host waits for each frame's summary, so its clock times both. */
+#include "ftp.h"
+#include "scene/scene.h"
+
+#define PERIOD 12.3
+#define GPU_RUNS 31
+#define CPU_MICROSECONDS 500000 /* After which the CPU gets no further run. */
+
+static const CuvFringes fringes = { .period = PERIOD, .bandwidth = 0.9 };
+static const CuvSurface params = { .min_modulation = 0.25, .unwrap = true };
+
+typedef struct {
+  Picture picture;
+  void *pinned_picture, *pinned_heights;
+} Frame;
+
+static int
+compare_times (const void *a, const void *b)
+{
+  return (*(const gint64 *) a > *(const gint64 *) b) - (*(const gint64 *) a < *(const gint64 *) b);
+}
+
+static double
+milliseconds (Side *side, const Frame *frame, bool transfers)
+{
+  const Picture *picture = &frame->picture;
+  const size_t size = sizeof (float) * picture->host.plane->width * picture->host.plane->height;
+  const gint64 begun = g_get_monotonic_time ();
+  gint64 times[GPU_RUNS], now = begun;
+  int runs = 0;
+
+  do {
+    if (transfers)
+      MUST (cudaMemcpyAsync (picture->block[0].device, frame->pinned_picture,
+          picture->block[0].size, cudaMemcpyHostToDevice, side->runner->stream));
+    side_measure (side, &params, picture);
+    if (transfers &&
+        !cuv_download_cuda (side->runner, frame->pinned_heights, side->ftp.job.heights, size))
+      g_error ("%s", side->runner->error);
+    times[runs] = g_get_monotonic_time () - now;
+    now += times[runs++];
+  } while (runs < GPU_RUNS && (side->runner->cuda || now - begun < CPU_MICROSECONDS));
+  qsort (times, runs, sizeof *times, compare_times);
+  return (double) times[runs / 2] / 1000;
+}
+
+static void
+print_difference (Side *c, Side *cuda, int pixels)
+{
+  g_autofree float *want = side_heights (c), *got = side_heights (cuda);
+  double largest = 0;
+  int others = 0;
+
+  for (int i = 0; i < pixels; i++) {
+    const double difference = fabsf (want[i] - got[i]);
+
+    if (difference < G_PI)
+      largest = MAX (largest, difference);
+    else
+      others += !(isnan (want[i]) && isnan (got[i]));
+  }
+  g_print (" %.1e | %d |", largest, others);
+}
+
+static size_t
+free_memory (void)
+{
+  size_t available, total;
+
+  MUST (cudaMemGetInfo (&available, &total));
+  return available;
+}
+
+static void
+draw (Frame *frame, uint64_t nanoseconds)
+{
+  static const CuvScene scene = { CUV_SCENE_PEAKS, PERIOD, 0, 8, 1 };
+
+  cuv_draw_scene (&scene, nanoseconds, frame->picture.host.plane);
+  send_picture (&frame->picture);
+  memcpy (frame->pinned_picture, frame->picture.block[0].host, frame->picture.block[0].size);
+}
+
+static void
+bench_size (Check *check, int width, int height)
+{
+  CuvRunner host = { 0 }, device = { .cuda = true, .stream = check->cuda.stream };
+  Side c = { .runner = &host }, cuda = { .runner = &device };
+  CuvCarrier carrier;
+  Frame frame;
+
+  picture_init (&frame.picture, &gray8, width, height, NULL, false);
+  MUST (cudaMallocHost (&frame.pinned_picture, frame.picture.block[0].size));
+  MUST (cudaMallocHost (&frame.pinned_heights, sizeof (float) * width * height));
+  draw (&frame, 0);
+
+  /* Finding the carrier leaves a plan behind, which counts as memory in use. */
+  const size_t before = free_memory ();
+  if (!cuv_find_carrier (&device, frame.picture.device.plane, &carrier))
+    g_error ("%s", device.error);
+  side_offer (&c, &fringes, &frame.picture);
+  side_offer (&cuda, &fringes, &frame.picture);
+  draw (&frame, 1000000000);
+
+  const double cpu = milliseconds (&c, &frame, false), gpu = milliseconds (&cuda, &frame, false);
+  g_print ("| %dx%d | %.3f | %.3f | %.1f | %.0fx |", width, height, gpu,
+      milliseconds (&cuda, &frame, true), cpu, cpu / gpu);
+  print_difference (&c, &cuda, width * height);
+  g_print (" %.0f |\n", ((double) before - (double) free_memory ()) / 1e6);
+
+  if (!cuv_release_c (&host) || !cuv_release_cuda (&device))
+    g_error ("%s", device.error);
+  MUST (cudaFreeHost (frame.pinned_picture));
+  MUST (cudaFreeHost (frame.pinned_heights));
+  picture_clear (&frame.picture);
+}
+
+/* A table of its own, so this operation comes last. Sizes over twice --height are left out. */
+void
+bench_ftp (Check *check)
+{
+  static const int sizes[][2] = { { 256, 256 }, { 512, 512 }, { 1024, 1024 }, { 1920, 1080 },
+    { 2048, 2048 }, { 4096, 4096 } };
+
+  g_print ("\n| cudaftp | GPU, ms | With transfers, ms | CPU, ms | GPU against CPU |"
+           " Largest difference, rad | Pixels of another order or validity | GPU memory, MB |\n"
+           "|---|--:|--:|--:|--:|--:|--:|--:|\n");
+  for (size_t i = 0; i < G_N_ELEMENTS (sizes) && sizes[i][1] <= 2 * check->height; i++)
+    bench_size (check, sizes[i][0], sizes[i][1]);
+}
