@@ -12,12 +12,16 @@ shared_sources = files(
   'image/still.c',
   'results/json.c',
   'results/results.c',
+  'surface/files.c',
+  'surface/reference.c',
   'text/kernel.c',
   'text/lists.c',
 )
 element_sources = files(
   'convert.c',
   'convolve.c',
+  'fringesrc.c',
+  'ftp.c',
   'histeq.c',
   'median.c',
   'stats.c',

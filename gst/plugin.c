@@ -14,10 +14,12 @@ plugin_init (GstPlugin *plugin)
 
   gboolean ok = TRUE;
   ok &= GST_ELEMENT_REGISTER (cudaconvolve, plugin);
+  ok &= GST_ELEMENT_REGISTER (cudaftp, plugin);
   ok &= GST_ELEMENT_REGISTER (cudahisteq, plugin);
   ok &= GST_ELEMENT_REGISTER (cudamedian, plugin);
   ok &= GST_ELEMENT_REGISTER (cudanv12convert, plugin);
   ok &= GST_ELEMENT_REGISTER (cudastats, plugin);
+  ok &= GST_ELEMENT_REGISTER (fringesrc, plugin);
   return ok;
 }
 

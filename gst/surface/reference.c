@@ -1,0 +1,146 @@
+#include "surface/reference.h"
+
+#include "copy/copy.h"
+
+#define TOO_SMALL "the frame is too small to hold " G_STRINGIFY (CUV_MIN_PERIODS) " fringes"
+#define NO_FRINGES "no fringes stand out, or none of the period and angle that are set"
+
+gint
+gst_cuda_vision_white (const GstVideoInfo *info, gint bit_depth)
+{
+  const CuvColor color = gst_cuda_vision_color (info, bit_depth);
+
+  return color.limited ? 235 << (color.depth - 8) : (1 << color.depth) - 1;
+}
+
+static gboolean
+same_recipe (const GstCudaVisionRecipe *a, const GstCudaVisionRecipe *b)
+{
+  return a->fringes.period == b->fringes.period && a->fringes.angle == b->fringes.angle &&
+      a->fringes.bandwidth == b->fringes.bandwidth && a->fringes.ideal == b->fringes.ideal &&
+      memcmp (&a->region, &b->region, sizeof a->region) == 0 && a->bit_depth == b->bit_depth;
+}
+
+void
+gst_cuda_vision_reference_forget (GstCudaVisionReference *self)
+{
+  self->picture.data = NULL;
+  self->recipe_is_new = TRUE;
+  self->started = FALSE;
+}
+
+void
+gst_cuda_vision_reference_configure (GstCudaVisionReference *self,
+    const GstCudaVisionRecipe *recipe, const GstCudaVisionStill *file, const GstVideoInfo *stream)
+{
+  if (self->picture.data &&
+      (stream->width != self->picture.width || stream->height != self->picture.height))
+    gst_cuda_vision_reference_forget (self);
+  self->recipe_is_new |= !same_recipe (recipe, &self->recipe);
+  self->file_is_new |= file != self->file;
+  self->recipe = *recipe;
+  self->file = file;
+}
+
+static bool
+offer (GstCudaVisionReference *self, CuvRunner *runner, const GstVideoInfo *info, CuvPlane luma,
+    CuvFtpVerdict *verdict)
+{
+  const GstCudaVisionRecipe *recipe = &self->recipe;
+
+  luma = cuv_crop (luma, recipe->region);
+  luma.depth = gst_cuda_vision_depth (info, recipe->bit_depth);
+  return cuv_ftp_offer_reference (runner, &self->ftp, &recipe->fringes, &luma,
+      gst_cuda_vision_white (info, recipe->bit_depth), verdict);
+}
+
+/* Offers a new picture, and keeps it if it is taken. */
+static bool
+adopt (GstCudaVisionReference *self, CuvRunner *runner, const GstVideoInfo *info,
+    const CuvPlane *luma, CuvFtpVerdict *verdict)
+{
+  if (!offer (self, runner, info, *luma, verdict))
+    return false;
+  if (*verdict != CUV_FTP_FINE)
+    return true;
+
+  self->picture_info = *info;
+  self->picture = *luma;
+  self->picture.pitch = GST_ROUND_UP_16 (cuv_row_bytes (luma));
+  self->picture.data =
+      CUV_RUN (cuv_keep, runner, GST_CUDA_VISION_SLOT_PLANE, self->picture.pitch * luma->height);
+
+  const CuvImage from = { 1, { *luma } }, to = { 1, { self->picture } };
+  return self->picture.data && CUV_RUN (cuv_copy, runner, &from, &to);
+}
+
+static bool
+adopt_file (GstCudaVisionReference *self, CuvRunner *runner, const GstVideoInfo *stream)
+{
+  static const gchar empty[] = "reference-file: " NO_FRINGES;
+  CuvFtpVerdict verdict;
+  CuvImage planes;
+  CuvPlane luma;
+
+  if (!gst_cuda_vision_keep_still (
+          runner, self->file, stream, self->recipe.bit_depth, NULL, &planes) ||
+      !gst_cuda_vision_luma (runner, CUV_SLOT_STILL_LUMA, stream, &planes, &luma) ||
+      !adopt (self, runner, stream, &luma, &verdict))
+    return false;
+  self->problem = verdict == CUV_FTP_TOO_SMALL ? TOO_SMALL : empty;
+  if (verdict == CUV_FTP_NO_FRINGES && !self->started) {
+    g_strlcpy (runner->error, empty, sizeof runner->error);
+    return false;
+  }
+  if (verdict != CUV_FTP_FINE && self->ftp.has_reference)
+    self->refusal = empty;
+  return true;
+}
+
+static bool
+update_from_pictures (GstCudaVisionReference *self, CuvRunner *runner, const GstVideoInfo *stream,
+    const CuvPlane *luma)
+{
+  CuvFtpVerdict verdict;
+
+  if (self->recipe_is_new && self->picture.data) {
+    if (!offer (self, runner, &self->picture_info, self->picture, &verdict))
+      return false;
+    self->problem = verdict == CUV_FTP_TOO_SMALL ? TOO_SMALL : "in the reference, " NO_FRINGES;
+  }
+  if (self->file && (self->file_is_new || (self->recipe_is_new && !self->picture.data))) {
+    if (!adopt_file (self, runner, stream))
+      return false;
+    self->file_is_new = FALSE;
+  }
+
+  const gboolean asked = g_atomic_int_compare_and_exchange (&self->capture, TRUE, FALSE);
+  if (asked || (!self->file && !self->picture.data)) {
+    if (!adopt (self, runner, stream, luma, &verdict))
+      return false;
+    self->problem = verdict == CUV_FTP_TOO_SMALL ? TOO_SMALL : NO_FRINGES;
+    if (asked && verdict != CUV_FTP_FINE)
+      g_atomic_int_set (&self->capture, TRUE);
+  }
+  return true;
+}
+
+bool
+gst_cuda_vision_reference_update (GstCudaVisionReference *self, CuvRunner *runner,
+    const GstVideoInfo *stream, const CuvPlane *luma)
+{
+  CuvFtpVerdict verdict;
+  bool ok;
+
+  if (self->recipe_is_new)
+    self->ftp = (CuvFtp){ 0 };
+  if (self->recipe.fringes.ideal && self->recipe.fringes.period != 0) {
+    ok = !self->recipe_is_new || offer (self, runner, stream, *luma, &verdict);
+    self->problem = TOO_SMALL;
+  } else {
+    ok = update_from_pictures (self, runner, stream, luma);
+  }
+  self->recipe_is_new = !ok;
+  self->started = TRUE;
+  return ok;
+}

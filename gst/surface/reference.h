@@ -1,0 +1,46 @@
+/* Which picture is cudaftp's reference plane. It keeps the whole of that picture, so that the
+ * region and the fringes' settings can change while an object is in view. */
+#pragma once
+
+#include "ftp/ftp.h"
+#include "ftp/slots.h"
+#include "image/still.h"
+
+enum {
+  GST_CUDA_VISION_SLOT_PLANE = CUV_FTP_SLOT_FIRST_FREE,
+  GST_CUDA_VISION_SLOT_HEIGHTS,
+};
+
+/* All that decides what becomes of a picture. */
+typedef struct {
+  CuvFringes fringes;
+  CuvRect region;
+  gint bit_depth;
+} GstCudaVisionRecipe;
+
+/* Embedded in the element. Start from zeros. */
+typedef struct {
+  CuvFtp ftp;
+  gint capture; /* Atomic: the next frame that has fringes is wanted. */
+  const gchar *problem; /* Why ftp has no reference. */
+  const gchar *refusal; /* For the element to take: why a new file was not used. */
+
+  /*< private >*/
+  GstCudaVisionRecipe recipe;
+  const GstCudaVisionStill *file;
+  gboolean file_is_new, recipe_is_new, started;
+  CuvPlane picture; /* Luma. It has no data until there has been a reference. */
+  GstVideoInfo picture_info;
+} GstCudaVisionReference;
+
+/* The code value from which a stream's luma is saturated. */
+gint gst_cuda_vision_white (const GstVideoInfo *info, gint bit_depth);
+
+/* These two note what has changed. `file` may be NULL. */
+void gst_cuda_vision_reference_configure (GstCudaVisionReference *self,
+    const GstCudaVisionRecipe *recipe, const GstCudaVisionStill *file, const GstVideoInfo *stream);
+void gst_cuda_vision_reference_forget (GstCudaVisionReference *self);
+
+/* Acts on that before a frame is measured. `luma` is the whole frame's. */
+bool gst_cuda_vision_reference_update (GstCudaVisionReference *self, CuvRunner *runner,
+    const GstVideoInfo *stream, const CuvPlane *luma);
