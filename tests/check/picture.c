@@ -52,7 +52,8 @@ allocate_plane (Picture *picture, int index, GRand *rand, int guard)
 {
   static const int alignments[] = { 16, 16, 4, 1 };
   CuvPlane *plane = &picture->host.plane[index];
-  const int alignment = rand ? MAX (alignments[g_rand_int_range (rand, 0, 4)], plane->bytes) : 256;
+  const int picked = rand ? alignments[g_rand_int_range (rand, 0, 4)] : 256;
+  const int alignment = MAX (picked, plane->bytes);
   const int offset = guard + (rand ? alignment * g_rand_int_range (rand, 0, 4) : 0);
 
   plane->pitch = alignment *
