@@ -164,7 +164,7 @@ map_size (const GstCudaVisionFilter *filter)
 static gdouble
 period_of (const CuvFtp *ftp)
 {
-  return ftp->has_carrier ? 1 / hypot (ftp->carrier.x, ftp->carrier.y) : NAN;
+  return ftp->has_reference ? 1 / hypot (ftp->carrier.x, ftp->carrier.y) : NAN;
 }
 
 static bool
@@ -211,7 +211,7 @@ measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, Gs
       "unit", G_TYPE_STRING, self->metric ? "mm" : "rad",
       "period", G_TYPE_DOUBLE, period_of (ftp),
       "angle", G_TYPE_DOUBLE,
-          ftp->has_carrier ? atan2 (ftp->carrier.y, ftp->carrier.x) * 180 / G_PI : NAN,
+          ftp->has_reference ? atan2 (ftp->carrier.y, ftp->carrier.x) * 180 / G_PI : NAN,
       "valid-fraction", G_TYPE_DOUBLE, (gdouble) summary.count / (region.width * region.height),
       "height-min", G_TYPE_DOUBLE, summary.count ? summary.min : NAN,
       "height-max", G_TYPE_DOUBLE, summary.count ? summary.max : NAN,

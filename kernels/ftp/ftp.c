@@ -2,8 +2,8 @@
 
 #include "ftp/slots.h"
 
-/* A plane has little detail but its fringes, which an unlit room does not imitate. */
-#define MIN_REFERENCE_SHARE 0.4
+/* Of a picture's detail, in the band. A room without fringes has up to a third in a wide one. */
+#define MIN_SHARE 0.4
 
 /* A quarter of a code value. */
 static float
@@ -55,7 +55,7 @@ cuv_ftp_offer_reference (CuvRunner *runner, CuvFtp *ftp, const CuvFringes *fring
     if (!demodulate (runner, ftp, carrier, fringes->bandwidth, luma, white) ||
         !CUV_RUN (cuv_download, runner, &levels, ftp->job.frame.levels, sizeof levels))
       return false;
-    if (levels.share < MIN_REFERENCE_SHARE || levels.amplitude < faintest (luma))
+    if (levels.share < MIN_SHARE || levels.amplitude < faintest (luma))
       *verdict = CUV_FTP_NO_FRINGES;
   }
 
@@ -81,7 +81,8 @@ cuv_ftp_measure (CuvRunner *runner, CuvFtp *ftp, const CuvSurface *params, const
   CuvSurfaceJob *job = &ftp->job;
 
   job->params = *params;
-  job->faintest = faintest (luma);
+  /* Slopes take fringes out of a narrow band, and less of a room is in it. */
+  job->least = (CuvLevels){ faintest (luma), (float) (MIN_SHARE * fmin (ftp->bandwidth / 0.9, 1)) };
   job->heights = heights;
   *summary = (CuvHeights){ 0 };
   if (ftp->has_carrier && !demodulate (runner, ftp, ftp->carrier, ftp->bandwidth, luma, white))

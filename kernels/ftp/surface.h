@@ -43,7 +43,7 @@ typedef struct {
 typedef struct {
   CuvSurface params;
   CuvSignal frame, reference; /* A reference without samples is the carrier itself. */
-  float faintest; /* A frame with less amplitude than this has no fringes. */
+  CuvLevels least; /* A frame with less of either has no fringes. */
   bool continues; /* `previous` is what the last frame left. */
 
   /* From cuv_keep_surface. */
@@ -85,8 +85,6 @@ cuv_height_of (const CuvSurface *params, float turns)
 /* The rest is what the two versions share. */
 
 #define CUV_INVALID_COST (1u << (CUV_UNWRAP_COST_BITS - 1))
-/* With less of its detail in the band, a frame has no fringes. */
-#define CUV_MIN_FRAME_SHARE 0.1f
 
 CUV_INLINE float
 cuv_wrap (float turns)
@@ -110,7 +108,7 @@ cuv_compare_signals (const CuvSurfaceJob *job, int x, int y)
   const float modulation = (float) job->params.min_modulation;
   CuvComplex value = cuv_signal_at (frame, x, y);
   const float amplitude = sqrtf (cuv_power (value));
-  bool valid = levels.share > CUV_MIN_FRAME_SHARE && levels.amplitude > job->faintest &&
+  bool valid = levels.share > job->least.share && levels.amplitude > job->least.amplitude &&
       amplitude > modulation * levels.amplitude && !frame->clipped[i];
   float carrier = 0;
 

@@ -103,6 +103,9 @@ bench_size (Check *check, int width, int height)
   side_offer (&cuda, &fringes, &frame.picture);
   draw (&frame, 1000000000);
 
+  /* The first frame allocates. */
+  side_measure (&c, &params, &frame.picture);
+  side_measure (&cuda, &params, &frame.picture);
   const double cpu = milliseconds (&c, &frame, false), gpu = milliseconds (&cuda, &frame, false);
   g_print ("| %dx%d | %.3f | %.3f | %.1f | %.0fx |", width, height, gpu,
       milliseconds (&cuda, &frame, true), cpu, cpu / gpu);
