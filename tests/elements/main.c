@@ -12,6 +12,7 @@ main (int argc, char **argv)
   gst_init (NULL, NULL);
 
   add_buffer_tests ();
+  add_ftp_tests ();
   add_lifecycle_tests ();
   add_property_tests ();
   add_result_tests ();

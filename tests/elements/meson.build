@@ -1,5 +1,6 @@
 executable('elements',
   'buffers.c',
+  'ftp.c',
   'lifecycle.c',
   'main.c',
   'properties.c',

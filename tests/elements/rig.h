@@ -20,6 +20,7 @@ void add_test (const gchar *backend_name, const gchar *name, GTestFunc test);
 #define ADD_TEST(test) (add_test ("cpu", #test, test), ADD_GPU_TEST (test))
 
 void add_buffer_tests (void);
+void add_ftp_tests (void);
 void add_gpu_tests (void);
 void add_lifecycle_tests (void);
 void add_property_tests (void);
