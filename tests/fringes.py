@@ -54,8 +54,8 @@ def collect(folder, index):
 
 
 def scan(settings, pictures, format="GRAY8", backend="cpu"):
-    """Runs the pictures through a cudaftp with each of the settings, all in one process. Returns the
-    height maps and the results of each."""
+    """Runs the pictures through a cudaftp with each of the settings, all in one process. Returns
+    the height maps and the results of each."""
     planes = [picture if isinstance(picture, list) else [picture] for picture in pictures]
     with tempfile.TemporaryDirectory() as folder:
         branches = [f"t. ! {branch(folder, i, backend, each)}" for i, each in enumerate(settings)]

@@ -34,7 +34,7 @@ shape (CuvSceneKind kind, const Pose *pose, float x, float y)
     case CUV_SCENE_HEMISPHERE:
       return sqrtf (fmaxf (1 - 4 * (across * across + down * down), 0));
     case CUV_SCENE_STEP:
-      return fabsf (across) < 0.4f && fabsf (down) < 0.4f;
+      return fabsf (across) < 0.4f && fabsf (down) < 0.4f ? 1 : 0;
     default:
       return 0;
   }

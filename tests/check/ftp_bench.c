@@ -42,7 +42,9 @@ milliseconds (Side *side, const Frame *frame, bool transfers)
     now += times[runs++];
   } while (runs < GPU_RUNS && (side->runner->cuda || now - begun < CPU_MICROSECONDS));
   qsort (times, runs, sizeof *times, compare_times);
-  return (double) times[runs / 2] / 1000;
+
+  const gint64 median = times[runs / 2];
+  return (double) median / 1000;
 }
 
 static void

@@ -1,5 +1,6 @@
 """cudaftp and fringesrc in gst-launch lines and scripts, and what they say to bad input."""
 
+import shutil
 import sys
 
 import cv2
@@ -8,7 +9,7 @@ import pytest
 import test_traffic
 
 from fringes import grid, peaks, render, rms, scan
-from support import IN_BUNDLE, ROOT, launch, quote, read_results, refusal, run
+from support import ROOT, launch, quote, read_results, refusal, run
 
 trace = test_traffic.trace
 # GStreamer's codecs and the shell's tools are not ours to keep free of leaks.
@@ -108,7 +109,7 @@ def test_a_frame_too_small_for_fringes_is_invalid(shape, properties):
 def test_the_output_sets_the_format(output, format):
     line = f"{source(1)} ! cudaftp backend=cpu output={output}"
     printed = launch(f"-v {line} ! videoconvert name=next ! fakesink").stdout
-    (caps,) = [line for line in printed.splitlines() if "next.GstPad:sink: caps" in line]
+    (caps,) = (line for line in printed.splitlines() if "next.GstPad:sink: caps" in line)
     assert f"format=(string){format}" in caps
     launch(f"{line} ! video/x-raw,format=BGR ! fakesink", ok=False)
 
@@ -146,7 +147,8 @@ def test_the_scan_script_with_a_simulated_rig(tmp_path):
     assert "Check PROJECTOR" in errors
 
 
-if not IN_BUNDLE:
+# PyGObject and a software H.264 decoder come with the system's GStreamer only.
+if shutil.which("gst-launch-1.0").startswith(("/usr/bin/", "/bin/")):
 
     def test_h264_from_a_software_decoder(tmp_path):
         scan_clip("decodebin force-sw-decoders=true", "cpu", tmp_path)
