@@ -11,12 +11,19 @@ kernel_sources = files(
   'copy/copy.c',
   'core/runner.c',
   'fft/fft.c',
+  'ftp/carrier.c',
+  'ftp/demodulate.c',
+  'ftp/ftp.c',
+  'ftp/surface.c',
+  'ftp/view.c',
   'histeq/histeq.c',
   'histeq/plan.c',
   'luma/luma.c',
   'median/median.c',
   'relight/relight.c',
+  'scene/scene.c',
   'stats/stats.c',
+  'unwrap/unwrap.c',
 )
 kernel_deps = [cc.find_library('m'), dependency('kissfft-float', include_type: 'system')]
 
@@ -32,6 +39,10 @@ if have_cuda
     'copy/copy.cu',
     'core/runner.cu',
     'fft/fft.cu',
+    'ftp/carrier.cu',
+    'ftp/demodulate.cu',
+    'ftp/surface.cu',
+    'ftp/view.cu',
     'histeq/histeq.cu',
     'histeq/maps.cu',
     'luma/luma.cu',
@@ -42,6 +53,7 @@ if have_cuda
     'median/squares.cu',
     'relight/relight.cu',
     'stats/stats.cu',
+    'unwrap/unwrap.cu',
   )
   kernel_deps += [cudart_dep, cc.find_library('cufft', dirs: cuda_library_dirs)]
 endif

@@ -60,7 +60,10 @@ void bench_layouts (Check *check, Operation operation, const void *params, const
   X (convolve) \
   X (fourier) \
   X (histeq) \
-  X (stats)
+  X (stats) \
+  X (fft) \
+  X (unwrap) \
+  X (ftp)
 /* clang-format on */
 #define DECLARE_OPERATION(name)     \
   void check_##name (Check *check); \
