@@ -62,6 +62,6 @@ nvcc_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(gpu_archs[-1])
 
 compile_cuda = generator(nvcc,
   arguments: nvcc_args + ['-I' + meson.project_source_root() / 'kernels',
-    '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
+    '@EXTRA_ARGS@', '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
   output: '@PLAINNAME@.o',
   depfile: '@PLAINNAME@.d')
