@@ -116,6 +116,10 @@ make_sample (Fill fill, int x, int y, int full, guint32 constant, guint32 noise)
       return full - (int) (noise % 3);
     case FILL_EXTREMES:
       return noise % 2 ? full : 0;
+    case FILL_CHECKERS:
+      return (x / 8 + y / 8) % 2 * full;
+    case FILL_DOTS:
+      return x % 3 || y % 3 ? 0 : full;
     default:
       return (int) (noise & full);
   }

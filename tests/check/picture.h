@@ -34,7 +34,10 @@ typedef enum {
   FILL_NEAR_ZERO,
   FILL_NEAR_MAX,
   FILL_EXTREMES,
-  N_FILLS
+  N_FILLS,
+  /* These are only for operations that have to break ties. */
+  FILL_CHECKERS,
+  FILL_DOTS, /* Every 3x3 window holds the same samples. */
 } Fill;
 
 typedef struct {
