@@ -1,75 +1,160 @@
-/* cudastats: measures each channel and leaves the picture unchanged.
+/* cudastats: measures each channel, and the health of a camera.
  *
- *   gst-launch-1.0 -m videotestsrc num-buffers=3 ! cudastats measure=basic+histogram bins=8 !
- * fakesink
+ *   gst-launch-1.0 -m videotestsrc num-buffers=3 ! cudastats measure=basic+health ! fakesink
  */
-#include <math.h>
-
-#include "base/filter.h"
-#include "elements.h"
 #include "stats/stats.h"
+#include "elements.h"
+#include "health/health.h"
+#include "overlay/panel.h"
+#include "results/arrays.h"
+#include "stats/moments.h"
 
 #define DEFAULT_BINS 256
-#define FORMATS GST_CUDA_VISION_YUV8 ", GRAY8"
+#define HEALTH_MARGIN_PERCENT 5
 
 enum {
   MEASURE_BASIC = 1 << 0,
-  MEASURE_HISTOGRAM = 1 << 1
+  MEASURE_HISTOGRAM = 1 << 1,
+  MEASURE_IN_RANGE = 1 << 2,
+  MEASURE_HEALTH = 1 << 3,
+  MEASURES_OF_CHANNELS = MEASURE_BASIC | MEASURE_HISTOGRAM | MEASURE_IN_RANGE
 };
 
 G_DECLARE_FINAL_TYPE (
-    GstCudaVisionStats, gst_cuda_vision_stats, GST, CUDA_VISION_STATS, GstCudaVisionFilter)
+    GstCudaVisionStats, gst_cuda_vision_stats, GST, CUDA_VISION_STATS, GstCudaVisionOverlay)
 
 struct _GstCudaVisionStats {
-  GstCudaVisionFilter parent;
+  GstCudaVisionOverlay parent;
   guint measure;
   gint bins;
-  const GstCudaVisionLists *range, *levels;
+  const GstCudaVisionLists *range, *levels, *count_range;
+
+  CuvCounting counting[CUV_STATS_MAX_CHANNELS]; /* In the order of memory. It owns its arrays. */
+  /* What the last frame's health was measured on. The depth is 0 if there is none. */
+  struct {
+    CuvRect region;
+    gint depth;
+  } previous;
 };
 
-G_DEFINE_TYPE (GstCudaVisionStats, gst_cuda_vision_stats, GST_TYPE_CUDA_VISION_FILTER)
+G_DEFINE_TYPE (GstCudaVisionStats, gst_cuda_vision_stats, GST_TYPE_CUDA_VISION_OVERLAY)
 GST_ELEMENT_REGISTER_DEFINE (
     cudastats, "cudastats", GST_RANK_NONE, gst_cuda_vision_stats_get_type ())
+#define PARENT_CLASS ((GstCudaVisionFilterClass *) gst_cuda_vision_stats_parent_class)
+
+static gint
+count_channels (const GstVideoInfo *info)
+{
+  return MIN ((gint) GST_VIDEO_INFO_N_COMPONENTS (info), CUV_STATS_MAX_CHANNELS);
+}
+
+static gint
+place_in_memory (const GstVideoInfo *info, gint c)
+{
+  return GST_VIDEO_INFO_N_PLANES (info) == 1 ? (gint) GST_VIDEO_INFO_COMP_POFFSET (info, c) : c;
+}
 
 static gboolean
 check_lists (const gchar *property, const GstCudaVisionLists *lists, const GstVideoInfo *info,
     GError **error)
 {
-  const gint channels = (gint) GST_VIDEO_INFO_N_COMPONENTS (info);
-
-  return !lists || lists->n_lists == 1 || lists->n_lists == channels ||
+  return !lists || lists->n_lists == 1 || lists->n_lists == count_channels (info) ||
       GST_CUDA_VISION_REFUSE (error,
           "%s: there are %d lists; %s needs one, or one for each of its %d channels", property,
-          lists->n_lists, GST_VIDEO_INFO_NAME (info), channels);
+          lists->n_lists, GST_VIDEO_INFO_NAME (info), count_channels (info));
+}
+
+static const gint *
+values_for (const GstCudaVisionLists *lists, gint c, const gint *otherwise)
+{
+  return lists ? lists->list[c % lists->n_lists].values : otherwise;
+}
+
+static CuvCounting
+make_counting (const GstCudaVisionStats *self, gint c, gint depth)
+{
+  const gint scale[] = { 0, 1 << depth };
+  const gint *counted = values_for (self->count_range, c, scale),
+             *range = values_for (self->range, c, scale),
+             *levels = values_for (self->levels, c, NULL);
+  const gint bins = levels ? self->levels->list[c % self->levels->n_lists].length - 1 : self->bins;
+
+  if (!(self->measure & MEASURE_HISTOGRAM) && !self->parent.enabled)
+    return (CuvCounting){ .low = counted[0], .high = counted[1] };
+
+  gint *edges = g_new (gint, bins + 1);
+  for (gint i = 0; i <= bins; i++)
+    edges[i] = levels ? levels[i]
+                      : range[0] + (gint) (((gint64) (range[1] - range[0]) * i + bins - 1) / bins);
+  return (CuvCounting){ counted[0], counted[1], bins, edges, g_new (guint32, bins) };
+}
+
+static void
+clear_counting (GstCudaVisionStats *self)
+{
+  for (gint i = 0; i < CUV_STATS_MAX_CHANNELS; i++) {
+    g_free ((gpointer) self->counting[i].edges);
+    g_free (self->counting[i].histogram);
+    self->counting[i] = (CuvCounting){ 0 };
+  }
 }
 
 static gboolean
 configure (GstCudaVisionFilter *filter, GError **error)
 {
-  const GstCudaVisionStats *self = GST_CUDA_VISION_STATS (filter);
+  GstCudaVisionStats *self = GST_CUDA_VISION_STATS (filter);
+  const GstVideoInfo *info = &filter->in_info;
 
-  return !filter->negotiated ||
-      (check_lists ("histogram-range", self->range, &filter->in_info, error) &&
-          check_lists ("levels", self->levels, &filter->in_info, error));
+  if (filter->negotiated) {
+    if (!check_lists ("histogram-range", self->range, info, error) ||
+        !check_lists ("levels", self->levels, info, error) ||
+        !check_lists ("count-range", self->count_range, info, error))
+      return FALSE;
+    clear_counting (self);
+    for (gint c = 0; c < count_channels (info); c++)
+      self->counting[place_in_memory (info, c)] =
+          make_counting (self, c, gst_cuda_vision_depth (info, filter->bit_depth));
+  }
+  return PARENT_CLASS->configure (filter, error);
 }
 
-#define FIELD(channel, name) ((const gchar *[]){ "y-" name, "u-" name, "v-" name }[(channel) % 3])
+static void
+forget (GstCudaVisionFilter *filter, gboolean slots_lost)
+{
+  GST_CUDA_VISION_STATS (filter)->previous.depth = 0;
+  PARENT_CLASS->forget (filter, slots_lost);
+}
+
+/* A channel is 0 to 2 for Y, U and V, and 3 to 5 for R, G and B. */
+#define FIELD(channel, name) \
+  ((const gchar *[]){        \
+      "y-" name, "u-" name, "v-" name, "r-" name, "g-" name, "b-" name }[(channel) % 6])
+
+static gdouble
+mean_of (const CuvStats *stats)
+{
+  return (gdouble) stats->sum / (gdouble) stats->count;
+}
+
+static gdouble
+stddev_of (const CuvStats *stats)
+{
+  return sqrt (cuv_variance ((gint64) stats->count, (gint64) stats->sum, stats->sum_of_squares));
+}
 
 static void
-add_basic (
-    const GstCudaVisionFilter *filter, gint c, const CuvChannelStats *stats, GstStructure *result)
+add_basic (const GstCudaVisionFilter *filter, gint c, const CuvStats *stats, GstStructure *result)
 {
-  const CuvMoments moments = cuv_stats_moments (stats);
   /* From a sample of the region's plane to the first pixel of the frame that it covers. */
-  const gint step_x = 1 << filter->in_info.finfo->w_sub[c], left = filter->region.x / step_x;
-  const gint step_y = 1 << filter->in_info.finfo->h_sub[c], top = filter->region.y / step_y;
+  const gint step_x = 1 << filter->in_info.finfo->w_sub[c % 3], left = filter->region.x / step_x;
+  const gint step_y = 1 << filter->in_info.finfo->h_sub[c % 3], top = filter->region.y / step_y;
 
   /* clang-format off */
   gst_structure_set (result,
-      FIELD (c, "count"), G_TYPE_UINT64, moments.count,
-      FIELD (c, "sum"), G_TYPE_UINT64, moments.sum,
-      FIELD (c, "mean"), G_TYPE_DOUBLE, moments.mean,
-      FIELD (c, "stddev"), G_TYPE_DOUBLE, moments.stddev,
+      FIELD (c, "count"), G_TYPE_UINT64, stats->count,
+      FIELD (c, "sum"), G_TYPE_UINT64, stats->sum,
+      FIELD (c, "mean"), G_TYPE_DOUBLE, mean_of (stats),
+      FIELD (c, "stddev"), G_TYPE_DOUBLE, stddev_of (stats),
       FIELD (c, "min"), G_TYPE_INT, stats->min.value,
       FIELD (c, "max"), G_TYPE_INT, stats->max.value,
       FIELD (c, "min-x"), G_TYPE_INT, (left + stats->min.x) * step_x,
@@ -77,57 +162,132 @@ add_basic (
       FIELD (c, "max-x"), G_TYPE_INT, (left + stats->max.x) * step_x,
       FIELD (c, "max-y"), G_TYPE_INT, (top + stats->max.y) * step_y,
       FIELD (c, "norm-inf"), G_TYPE_INT, stats->max.value,
-      FIELD (c, "norm-l1"), G_TYPE_UINT64, moments.sum,
-      FIELD (c, "norm-l2"), G_TYPE_DOUBLE, sqrt ((gdouble) moments.sum_of_squares), NULL);
+      FIELD (c, "norm-l1"), G_TYPE_UINT64, stats->sum,
+      FIELD (c, "norm-l2"), G_TYPE_DOUBLE, sqrt ((gdouble) stats->sum_of_squares), NULL);
   /* clang-format on */
 }
 
-/* The lowest value that a bin counts. */
-static gint
-bin_edge (const GstCudaVisionStats *self, gint c, gint bin)
+static void
+add_histogram (gint c, const CuvCounting *counting, GstStructure *result)
 {
-  if (self->levels)
-    return self->levels->list[c % self->levels->n_lists].values[bin];
+  g_autofree gdouble *counts = g_new (gdouble, counting->bins);
 
-  const gint *range =
-      self->range ? self->range->list[c % self->range->n_lists].values : (const gint[]){ 0, 256 };
-  return range[0] + (gint) (((gint64) (range[1] - range[0]) * bin + self->bins - 1) / self->bins);
+  for (gint bin = 0; bin < counting->bins; bin++)
+    counts[bin] = counting->histogram[bin];
+  gst_cuda_vision_set_array (result, FIELD (c, "histogram"), G_TYPE_UINT64, counts, counting->bins);
 }
 
 static void
-add_histogram (
-    const GstCudaVisionStats *self, gint c, const CuvChannelStats *stats, GstStructure *result)
+draw_channel (GstCudaVisionPanel *panel, gint c, const CuvStats *stats, const CuvCounting *counting)
 {
-  const gint bins =
-      self->levels ? self->levels->list[c % self->levels->n_lists].length - 1 : self->bins;
-  GValue histogram = G_VALUE_INIT;
+  static const GstCudaVisionInk inks[] = { GST_CUDA_VISION_INK_WHITE, GST_CUDA_VISION_INK_BLUE,
+    GST_CUDA_VISION_INK_RED, GST_CUDA_VISION_INK_RED, GST_CUDA_VISION_INK_GREEN,
+    GST_CUDA_VISION_INK_BLUE };
 
-  gst_value_array_init (&histogram, bins);
-  for (gint bin = 0; bin < bins; bin++) {
-    GValue count = G_VALUE_INIT;
+  gst_cuda_vision_panel_new_line (panel);
+  gst_cuda_vision_panel_add_text (panel, (const gchar[]){ "YUVRGB"[c % 6], '\0' });
+  gst_cuda_vision_panel_add_figure (panel, " MEAN ", "%.1f", mean_of (stats));
+  gst_cuda_vision_panel_add_figure (panel, " SD ", "%.1f", stddev_of (stats));
+  gst_cuda_vision_panel_add_figure (panel, " MIN ", "%.0f", stats->min.value);
+  gst_cuda_vision_panel_add_figure (panel, " MAX ", "%.0f", stats->max.value);
+  gst_cuda_vision_panel_add_histogram (panel, inks[c % 6], counting->histogram, counting->bins);
+}
 
-    g_value_set_uint64 (g_value_init (&count, G_TYPE_UINT64),
-        cuv_stats_count (stats, bin_edge (self, c, bin), bin_edge (self, c, bin + 1)));
-    gst_value_array_append_and_take_value (&histogram, &count);
+static bool
+measure_channels (GstCudaVisionStats *self, CuvRunner *runner, const CuvImage *src,
+    GstStructure *result, GstCudaVisionPanel *panel)
+{
+  const GstCudaVisionFilter *filter = &self->parent.parent;
+  CuvStats all[CUV_STATS_MAX_CHANNELS];
+
+  if (!CUV_RUN (cuv_stats, runner, self->counting, src, all))
+    return false;
+  for (gint i = 0; i < count_channels (&filter->in_info); i++) {
+    const gint c = GST_VIDEO_INFO_IS_RGB (&filter->in_info) ? 3 + i : i;
+    const CuvStats *stats = &all[place_in_memory (&filter->in_info, i)];
+    const CuvCounting *counting = &self->counting[place_in_memory (&filter->in_info, i)];
+
+    if (self->measure & MEASURE_BASIC)
+      add_basic (filter, c, stats, result);
+    if (self->measure & MEASURE_HISTOGRAM)
+      add_histogram (c, counting, result);
+    if (self->measure & MEASURE_IN_RANGE)
+      gst_structure_set (result, FIELD (c, "in-range"), G_TYPE_UINT64, stats->in_range, NULL);
+    if (panel)
+      draw_channel (panel, c, stats, counting);
   }
-  gst_structure_take_value (result, FIELD (c, "histogram"), &histogram);
+  return true;
+}
+
+static CuvHealthLimits
+health_limits (const GstCudaVisionFilter *filter)
+{
+  const CuvColor color = gst_cuda_vision_color (&filter->in_info, filter->bit_depth);
+  const gint black = color.limited ? 16 << (color.depth - 8) : 0;
+  const gint white = color.limited ? 235 << (color.depth - 8) : (1 << color.depth) - 1;
+  const gint margin = (white - black) * HEALTH_MARGIN_PERCENT / 100;
+
+  return (CuvHealthLimits){ black + margin, white - margin };
+}
+
+static bool
+measure_health (GstCudaVisionStats *self, CuvRunner *runner, const CuvImage *src,
+    GstStructure *result, GstCudaVisionPanel *panel)
+{
+  const GstCudaVisionFilter *filter = &self->parent.parent;
+  const CuvHealthLimits limits = health_limits (filter);
+  CuvPlane luma;
+  CuvHealth health;
+
+  if (!gst_cuda_vision_luma (runner, CUV_SLOT_LUMA, &filter->in_info, src, &luma) ||
+      !CUV_RUN (cuv_health, runner, &limits, &luma, &health))
+    return false;
+
+  const gint pixels = luma.width * luma.height;
+  const gboolean follows = self->previous.depth == luma.depth &&
+      memcmp (&self->previous.region, &filter->region, sizeof filter->region) == 0;
+  const gdouble sharpness = cuv_variance (pixels, health.laplacian_sum, health.laplacian_squares),
+                motion = follows ? (gdouble) health.change / pixels : NAN,
+                dark = (gdouble) health.dark / pixels, bright = (gdouble) health.bright / pixels;
+
+  self->previous.region = filter->region;
+  self->previous.depth = luma.depth;
+  gst_structure_set (result, "sharpness", G_TYPE_DOUBLE, sharpness, "motion", G_TYPE_DOUBLE, motion,
+      "dark-fraction", G_TYPE_DOUBLE, dark, "bright-fraction", G_TYPE_DOUBLE, bright, NULL);
+  if (panel) {
+    gst_cuda_vision_panel_new_line (panel);
+    gst_cuda_vision_panel_add_figure (panel, "SHARPNESS ", "%.1f", sharpness);
+    gst_cuda_vision_panel_add_figure (panel, " MOTION ", "%.2f", motion);
+    gst_cuda_vision_panel_new_line (panel);
+    gst_cuda_vision_panel_add_figure (panel, "DARK ", "%.1f", 100 * dark);
+    gst_cuda_vision_panel_add_figure (panel, "% BRIGHT ", "%.1f", 100 * bright);
+    gst_cuda_vision_panel_add_text (panel, "%");
+  }
+  return true;
 }
 
 static bool
 measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, GstStructure *result)
 {
-  const GstCudaVisionStats *self = GST_CUDA_VISION_STATS (filter);
-  CuvStats stats;
+  GstCudaVisionStats *self = GST_CUDA_VISION_STATS (filter);
+  GstCudaVisionPanel *panel = gst_cuda_vision_overlay_erase (&self->parent)
+      ? &(GstCudaVisionPanel){ .overlay = &self->parent }
+      : NULL;
 
-  if (!CUV_RUN (cuv_stats, runner, src, &stats))
+  if ((panel || self->measure & MEASURES_OF_CHANNELS) &&
+      !measure_channels (self, runner, src, result, panel))
     return false;
-  for (gint c = 0; c < (gint) GST_VIDEO_INFO_N_COMPONENTS (&filter->in_info); c++) {
-    if (self->measure & MEASURE_BASIC)
-      add_basic (filter, c, &stats.channel[c], result);
-    if (self->measure & MEASURE_HISTOGRAM)
-      add_histogram (self, c, &stats.channel[c], result);
-  }
+  if (self->measure & MEASURE_HEALTH)
+    return measure_health (self, runner, src, result, panel);
+  self->previous.depth = 0;
   return true;
+}
+
+static void
+finalize (GObject *object)
+{
+  clear_counting (GST_CUDA_VISION_STATS (object));
+  G_OBJECT_CLASS (PARENT_CLASS)->finalize (object);
 }
 
 static void
@@ -141,16 +301,19 @@ gst_cuda_vision_stats_class_init (GstCudaVisionStatsClass *klass)
   static const GFlagsValue measures[] = {
     { MEASURE_BASIC, "Count, sum, mean, deviation, extremes and norms", "basic" },
     { MEASURE_HISTOGRAM, "Histogram", "histogram" },
+    { MEASURE_IN_RANGE, "The count within count-range", "in-range" },
+    { MEASURE_HEALTH, "Sharpness, motion, and the dark and bright fractions of the luma",
+        "health" },
     { 0 },
   };
 
   gst_cuda_vision_install (klass, offsetof (GstCudaVisionStats, measure),
-      g_param_spec_flags ("measure", "Measure", "What to report for each channel",
+      g_param_spec_flags ("measure", "Measure", "What to report",
           g_flags_register_static ("GstCudaVisionStatsMeasure", measures), MEASURE_BASIC,
           GST_CUDA_VISION_LIVE));
   gst_cuda_vision_install (klass, offsetof (GstCudaVisionStats, bins),
       g_param_spec_int ("bins", "Bins", "Number of even bins in the histogram", 1,
-          GST_CUDA_VISION_MAX_LIST_LENGTH - 1, DEFAULT_BINS, GST_CUDA_VISION_CONTROLLABLE));
+          CUV_STATS_MAX_BINS, DEFAULT_BINS, GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install_parsed (klass, offsetof (GstCudaVisionStats, range),
       gst_cuda_vision_parse_ranges,
       g_param_spec_string ("histogram-range", "Histogram range",
@@ -161,12 +324,20 @@ gst_cuda_vision_stats_class_init (GstCudaVisionStatsClass *klass)
       g_param_spec_string ("levels", "Levels",
           "The edges of uneven bins, such as \"0,16,236,256\", or one list per channel parted by ;",
           NULL, GST_CUDA_VISION_LIVE));
+  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaVisionStats, count_range),
+      gst_cuda_vision_parse_closed_ranges,
+      g_param_spec_string ("count-range", "Count range",
+          "\"low,high\" for in-range, both included, or one per channel parted by ; (default: the whole scale)",
+          NULL, GST_CUDA_VISION_LIVE));
 
+  G_OBJECT_CLASS (klass)->finalize = finalize;
   klass->parent_class.configure = configure;
+  klass->parent_class.forget = forget;
   klass->parent_class.measure = measure;
-  gst_cuda_vision_filter_class_add_pads (&klass->parent_class, FORMATS, FORMATS);
+  gst_cuda_vision_filter_class_add_pads (
+      &klass->parent_class, GST_CUDA_VISION_FORMATS, GST_CUDA_VISION_FORMATS);
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA video statistics",
       "Filter/Analyzer/Video/Hardware",
-      "Reports the mean, deviation, extremes and histogram of each channel",
+      "Reports the mean, deviation, extremes and histogram of each channel, and a camera's health",
       GST_CUDA_VISION_AUTHOR);
 }

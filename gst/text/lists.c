@@ -99,12 +99,30 @@ check_levels (const GstCudaVisionLists *lists, GError **error)
 }
 
 static gboolean
-check_ranges (const GstCudaVisionLists *lists, GError **error)
+check_pairs (const GstCudaVisionLists *lists, GError **error)
 {
   for (gint i = 0; i < lists->n_lists; i++)
     if (lists->list[i].length != 2)
       return GST_CUDA_VISION_REFUSE (error, "a range is two numbers, \"low,high\"");
-  return check_levels (lists, error);
+  return TRUE;
+}
+
+static gboolean
+check_ranges (const GstCudaVisionLists *lists, GError **error)
+{
+  return check_pairs (lists, error) && check_levels (lists, error);
+}
+
+static gboolean
+check_closed_ranges (const GstCudaVisionLists *lists, GError **error)
+{
+  if (!check_pairs (lists, error))
+    return FALSE;
+  for (const gint *range = lists->storage; range < lists->storage + 2 * lists->n_lists; range += 2)
+    if (range[0] > range[1])
+      return GST_CUDA_VISION_REFUSE (
+          error, "the low end, %d, is above the high end, %d", range[0], range[1]);
+  return TRUE;
 }
 
 gpointer
@@ -129,6 +147,12 @@ gpointer
 gst_cuda_vision_parse_ranges (const gchar *text, GError **error)
 {
   return parse_lists (text, check_ranges, error);
+}
+
+gpointer
+gst_cuda_vision_parse_closed_ranges (const gchar *text, GError **error)
+{
+  return parse_lists (text, check_closed_ranges, error);
 }
 
 gboolean

@@ -1,65 +1,70 @@
 #include "stats/stats.h"
 
-#include <math.h>
+#include <string.h>
+
+static uint32_t
+count_between (const uint32_t *counts, int levels, int low, int end)
+{
+  uint32_t total = 0;
+
+  for (int value = low < 0 ? 0 : low; value < end && value < levels; value++)
+    total += counts[value];
+  return total;
+}
+
+void
+cuv_stats_from_counts (
+    const CuvCounting *counting, const uint32_t *counts, int levels, CuvStats *stats)
+{
+  uint64_t count = 0, sum = 0, sum_of_squares = 0;
+
+  for (uint64_t value = 0; value < (uint64_t) levels; value++) {
+    count += counts[value];
+    sum += counts[value] * value;
+    sum_of_squares += counts[value] * value * value;
+  }
+  stats->count = count;
+  stats->sum = sum;
+  stats->sum_of_squares = sum_of_squares;
+  stats->in_range = count_between (counts, levels, counting->low, counting->high + 1);
+  for (int bin = 0; bin < counting->bins; bin++)
+    counting->histogram[bin] =
+        count_between (counts, levels, counting->edges[bin], counting->edges[bin + 1]);
+}
 
 static void
-measure_channel (const CuvPlane *plane, int channel, CuvChannelStats *stats)
+scan_channel (CuvPlane plane, int channel, uint32_t *counts, CuvStats *stats)
 {
-  const int width = plane->width, step = plane->channels;
+  CuvExtreme min = { .value = INT32_MAX }, max = { .value = -1 };
 
-  *stats = (CuvChannelStats){ .min.value = 256, .max.value = -1 };
-  for (int y = 0; y < plane->height; y++) {
-    const uint8_t *row = cuv_row (plane, y) + channel;
+  plane.data += channel * plane.bytes;
+  for (int y = 0; y < plane.height; y++) {
+    for (int x = 0; x < plane.width; x++) {
+      const int value = cuv_load (&plane, cuv_row (&plane, y), x);
 
-    for (int x = 0; x < width; x++) {
-      const int value = row[x * step];
-
-      stats->histogram[value]++;
-      if (value < stats->min.value)
-        stats->min = (CuvExtreme){ value, x, y };
-      if (value > stats->max.value)
-        stats->max = (CuvExtreme){ value, x, y };
+      counts[value]++;
+      if (value < min.value)
+        min = (CuvExtreme){ value, x, y };
+      if (value > max.value)
+        max = (CuvExtreme){ value, x, y };
     }
   }
+  stats->min = min;
+  stats->max = max;
 }
 
 bool
-cuv_stats_c (CuvRunner *runner, const CuvImage *src, CuvStats *stats)
+cuv_stats_c (CuvRunner *runner, const CuvCounting *counting, const CuvImage *src, CuvStats *stats)
 {
-  CuvChannelStats *next = stats->channel;
+  const int levels = cuv_full_scale (src->plane) + 1;
+  uint32_t *counts = cuv_scratch_c (runner, levels * sizeof *counts);
 
-  for (int i = 0; i < src->n_planes; i++)
-    for (int channel = 0; channel < src->plane[i].channels; channel++)
-      measure_channel (&src->plane[i], channel, next++);
-  return true;
-}
-
-CuvMoments
-cuv_stats_moments (const CuvChannelStats *stats)
-{
-  CuvMoments moments = { 0 };
-  double spread = 0;
-
-  for (uint64_t value = 0; value < 256; value++) {
-    moments.count += stats->histogram[value];
-    moments.sum += stats->histogram[value] * value;
-    moments.sum_of_squares += stats->histogram[value] * value * value;
+  for (int i = 0; counts && i < src->n_planes; i++) {
+    for (int channel = 0; channel < cuv_stats_channels (&src->plane[i]); channel++) {
+      memset (counts, 0, levels * sizeof *counts);
+      scan_channel (src->plane[i], channel, counts, stats);
+      cuv_stats_from_counts (counting++, counts, levels, stats++);
+    }
   }
-  moments.mean = (double) moments.sum / (double) moments.count;
-
-  /* Around the mean: the difference of the two totals would cancel on nearly flat pictures. */
-  for (int value = 0; value < 256; value++)
-    spread += stats->histogram[value] * (value - moments.mean) * (value - moments.mean);
-  moments.stddev = sqrt (spread / (double) moments.count);
-  return moments;
-}
-
-uint64_t
-cuv_stats_count (const CuvChannelStats *stats, int low, int high)
-{
-  uint64_t count = 0;
-
-  for (int value = cuv_clamp (low, 0, 256); value < cuv_clamp (high, 0, 256); value++)
-    count += stats->histogram[value];
-  return count;
+  return counts != NULL;
 }

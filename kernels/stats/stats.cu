@@ -1,35 +1,22 @@
-// One launch: blockIdx.y is the plane, and the last block to finish writes the results straight to
-// the host.
-#include "core/histogram.cuh"
-#include "stats/stats.h"
+// 8-bit samples: the kernel counts every value and finds the extremes, and all else follows from
+// those counts. One launch: blockIdx.y is the plane, and the last block to finish writes the
+// results straight to the host.
+#include "stats/extremes.cuh"
 
-// An extreme is found as the greatest key. Its value (inverted for the minimum) is above its
-// position (always inverted, so that the first wins a tie), and zero is worse than any sample.
-using Key = unsigned long long;
-enum Side {
-  MIN,
-  MAX,
-  SIDES
+struct Counts {
+  uint32_t histogram[CUV_STATS_MAX_CHANNELS][256];
+  Total extremes[CUV_STATS_MAX_CHANNELS * SIDES];
 };
 
 // Zero between frames.
-struct Totals {
-  uint32_t histogram[CUV_STATS_MAX_CHANNELS][256];
-  Key extremes[CUV_STATS_MAX_CHANNELS][SIDES];
+struct Totals : Counts {
   unsigned ticket;
 };
 
-static __device__ CuvExtreme
-decode (Key key, int side)
-{
-  const int value = key >> 32;
-  const uint32_t position = ~(uint32_t) key;
-  return { side == MIN ? 255 - value : value, (int) (position & 0xffff), (int) (position >> 16) };
-}
-
-template <int C>
+// Of the first N of C interleaved channels.
+template <int C, int N>
 struct Extremes {
-  Key best[C][SIDES] = {};
+  Total best[N * SIDES] = {};
 
   // `count` bytes of the run at byte x of row y are inside the plane.
   __device__ __forceinline__ void add (const Bytes<16> &bytes, int count, int x, int y)
@@ -49,45 +36,35 @@ struct Extremes {
 
     const uint32_t position = y << 16 | x / C;
 #pragma unroll
-    for (int c = 0; c < C; c++) {
-      best[c][MIN] =
-          max (best[c][MIN], (Key) (255 - (low[c] >> 8)) << 32 | ~(position + (low[c] & 15)));
-      best[c][MAX] =
-          max (best[c][MAX], (Key) (high[c] >> 8) << 32 | ~(position + 15 - (high[c] & 15)));
-    }
-  }
-
-  __device__ void merge (Key (*totals)[SIDES])
-  {
-    __shared__ Key warps[HISTOGRAM_THREADS / 32][C * SIDES];
-#pragma unroll
-    for (int i = 0; i < C * SIDES; i++) {
-      Key key = best[i / SIDES][i % SIDES];
-      for (int step = 1; step < 32; step *= 2)
-        key = max (key, __shfl_xor_sync (~0u, key, step));
-      if (threadIdx.x % 32 == 0)
-        warps[threadIdx.x / 32][i] = key;
-    }
-    __syncthreads ();
-    if (threadIdx.x < C * SIDES) {
-      Key key = 0;
-      for (const auto &warp : warps)
-        key = max (key, warp[threadIdx.x]);
-      atomicMax (&totals[threadIdx.x / SIDES][threadIdx.x % SIDES], key);
+    for (int c = 0; c < N; c++) {
+      Total &least = best[c * SIDES + MIN], &most = best[c * SIDES + MAX];
+      least = max (least, extreme_key (MIN, 255, low[c] >> 8, position + (low[c] & 15)));
+      most = max (most, extreme_key (MAX, 255, high[c] >> 8, position + 15 - (high[c] & 15)));
     }
   }
 };
 
-template <int C>
-static __device__ __forceinline__ void
-measure_plane (BlockHistogram &block, const CuvPlane &plane, Totals *totals, int first_channel)
+// Up to four pixels of three bytes, spread out as if they had four.
+static __device__ __forceinline__ Bytes<16>
+load_spread (const uint8_t *p, int pixels)
 {
-  const int row_bytes = cuv_row_bytes (&plane);
-  Extremes<C> extremes;
+  const uint32_t a = load_bytes<4> (p, 3 * pixels).word[0],
+                 b = load_bytes<4> (p + 4, 3 * pixels - 4).word[0],
+                 c = load_bytes<4> (p + 8, 3 * pixels - 8).word[0];
+  return { { a, __byte_perm (a, b, 0x543), __byte_perm (b, c, 0x432), c >> 8 } };
+}
+
+template <int CHANNELS>
+static __device__ __forceinline__ void
+measure_plane (BlockHistogram &block, const CuvPlane &plane, Totals *totals, int first)
+{
+  constexpr int C = CHANNELS == 3 ? 4 : CHANNELS, N = CHANNELS == 4 ? 3 : CHANNELS;
+  const int row_bytes = plane.width * C;
+  Extremes<C, N> extremes;
   auto add = [&] (const Bytes<16> &bytes, int count, int x, int y) {
 #pragma unroll
     for (int i = 0; i < 16; i++)
-      if (i < count)
+      if (i < count && i % C < N)
         block.add<C> (bytes[i], i % C);
     extremes.add (bytes, count, x, y);
   };
@@ -95,7 +72,10 @@ measure_plane (BlockHistogram &block, const CuvPlane &plane, Totals *totals, int
   block.clear ();
   for_each_run (
       cuv_div_up (row_bytes, 16), plane.height,
-      [&] (int x, int y) { return load_bytes<16> (cuv_row (&plane, y) + x, row_bytes - x); },
+      [&] (int x, int y) {
+        return CHANNELS == 3 ? load_spread (cuv_row (&plane, y) + x / 4 * 3, plane.width - x / 4)
+                             : load_bytes<16> (cuv_row (&plane, y) + x, row_bytes - x);
+      },
       [&] (Bytes<16> bytes, int x, int y) {
         // A constant count takes the tests out of the usual case.
         if (row_bytes - x >= 16)
@@ -103,51 +83,59 @@ measure_plane (BlockHistogram &block, const CuvPlane &plane, Totals *totals, int
         else
           add (bytes, row_bytes - x, x, y);
       });
-  extremes.merge (totals->extremes + first_channel);
-  block.merge<C> (totals->histogram + first_channel);
+  merge_totals<Greatest> (extremes.best, totals->extremes + first * SIDES);
+  // A fourth channel has no counts, so nothing is written for it.
+  block.merge<C> (totals->histogram + first);
 }
 
+// For planes of FEWEST channels, or one more.
+template <int FEWEST>
 static __global__ void
 __launch_bounds__ (HISTOGRAM_THREADS)
-    stats_kernel (const __grid_constant__ CuvImage src, Totals *totals, CuvStats *stats)
+    stats_kernel (const __grid_constant__ CuvImage src, Totals *totals, Counts *counts)
 {
   __shared__ BlockHistogram block;
-  int first_channel = 0;
+  const int first = first_channel (src);
 
-  for (unsigned i = 0; i < blockIdx.y; i++)
-    first_channel += src.plane[i].channels;
-  if (src.plane[blockIdx.y].channels == 1)
-    measure_plane<1> (block, src.plane[blockIdx.y], totals, first_channel);
+  if (src.plane[blockIdx.y].channels == FEWEST)
+    measure_plane<FEWEST> (block, src.plane[blockIdx.y], totals, first);
   else
-    measure_plane<2> (block, src.plane[blockIdx.y], totals, first_channel);
+    measure_plane<FEWEST + 1> (block, src.plane[blockIdx.y], totals, first);
   if (!is_last_block (&totals->ticket, gridDim.x * gridDim.y))
     return;
 
   for (int i = threadIdx.x; i < CUV_STATS_MAX_CHANNELS * 256; i += HISTOGRAM_THREADS)
-    stats->channel[i / 256].histogram[i % 256] =
-        atomicExch (&totals->histogram[i / 256][i % 256], 0);
-  if (threadIdx.x < CUV_STATS_MAX_CHANNELS * SIDES) {
-    const int c = threadIdx.x / SIDES, side = threadIdx.x % SIDES;
-    (side == MIN ? stats->channel[c].min : stats->channel[c].max) =
-        decode (atomicExch (&totals->extremes[c][side], 0), side);
-  }
+    counts->histogram[i / 256][i % 256] = atomicExch (&totals->histogram[i / 256][i % 256], 0);
+  if (threadIdx.x < CUV_STATS_MAX_CHANNELS * SIDES)
+    counts->extremes[threadIdx.x] = atomicExch (&totals->extremes[threadIdx.x], 0);
 }
 
 bool
-cuv_stats_cuda (CuvRunner *runner, const CuvImage *src, CuvStats *stats)
+cuv_stats_cuda (
+    CuvRunner *runner, const CuvCounting *counting, const CuvImage *src, CuvStats *stats)
 {
+  const CuvPlane *first = &src->plane[0];
+  if (first->bytes == 2)
+    return cuv_deep_stats_cuda (runner, counting, src, stats);
+
   Totals *totals = (Totals *) cuv_scratch_cuda (runner, sizeof (Totals));
-  CuvStats *readback =
-      totals ? (CuvStats *) cuv_readback_cuda (runner, sizeof (CuvStats)) : nullptr;
-  if (!readback)
+  Counts *counts = totals ? (Counts *) cuv_readback_cuda (runner, sizeof (Counts)) : nullptr;
+  if (!counts)
     return false;
 
-  const CuvPlane *first = &src->plane[0];
+  const auto kernel = first->channels < 3 ? stats_kernel<1> : stats_kernel<3>;
   const dim3 blocks (
       histogram_blocks (cuv_div_up (cuv_row_bytes (first), 16) * first->height, 1), src->n_planes);
-  stats_kernel<<<blocks, HISTOGRAM_THREADS, 0, runner->stream>>> (*src, totals, readback);
+  kernel<<<blocks, HISTOGRAM_THREADS, 0, runner->stream>>> (*src, totals, counts);
   if (!CUV_LAUNCHED (runner) || !cuv_wait_cuda (runner))
     return false;
-  *stats = *readback;
+
+  for (int i = 0, c = 0; i < src->n_planes; i++) {
+    for (const int end = c + cuv_stats_channels (&src->plane[i]); c < end; c++) {
+      cuv_stats_from_counts (&counting[c], counts->histogram[c], 256, &stats[c]);
+      stats[c].min = decode_extreme (MIN, 255, counts->extremes[c * SIDES + MIN]);
+      stats[c].max = decode_extreme (MAX, 255, counts->extremes[c * SIDES + MAX]);
+    }
+  }
   return true;
 }

@@ -1,7 +1,9 @@
-/* Statistics of each channel. One pass counts the samples of every value and finds where the
- * extremes first occur, in raster order. All other figures follow exactly from those counts.
+/* Statistics of each channel, in one pass: exact totals, where the extremes first occur in raster
+ * order, a count within a range, and a histogram.
  *
- * Planes have 8-bit samples and one or two channels, with at most CUV_STATS_MAX_CHANNELS in all. */
+ * Channels are in the order of the planes, and within a plane in the order of memory. There are at
+ * most CUV_STATS_MAX_CHANNELS, besides the last of a plane's four, which is left out. A plane of
+ * 16-bit samples has one or two. */
 #pragma once
 
 #include "core/runner.h"
@@ -9,34 +11,42 @@
 CUV_BEGIN_DECLS
 
 #define CUV_STATS_MAX_CHANNELS 3
+#define CUV_STATS_MAX_BINS 65536
+
+/* What to count in one channel. The pointers are to host memory. */
+typedef struct {
+  int low, high; /* Of the range, both included. */
+  int bins; /* 0 for no histogram. */
+  const int *edges; /* bins + 1 that never fall. A bin excludes its upper edge. */
+  uint32_t *histogram; /* Receives the bins. */
+} CuvCounting;
 
 typedef struct {
   int value, x, y;
 } CuvExtreme;
 
 typedef struct {
-  uint32_t histogram[256];
+  uint64_t count, sum, sum_of_squares, in_range;
   CuvExtreme min, max;
-} CuvChannelStats;
-
-/* Channels are in the order of the planes, and within a plane in the order of memory. */
-typedef struct {
-  CuvChannelStats channel[CUV_STATS_MAX_CHANNELS];
 } CuvStats;
 
-/* stats is in host memory, and complete on return. */
-bool cuv_stats_c (CuvRunner *runner, const CuvImage *src, CuvStats *stats);
-bool cuv_stats_cuda (CuvRunner *runner, const CuvImage *src, CuvStats *stats);
+/* counting and stats have an entry for each channel. stats is complete on return. */
+bool cuv_stats_c (
+    CuvRunner *runner, const CuvCounting *counting, const CuvImage *src, CuvStats *stats);
+bool cuv_stats_cuda (
+    CuvRunner *runner, const CuvCounting *counting, const CuvImage *src, CuvStats *stats);
 
-typedef struct {
-  uint64_t count, sum, sum_of_squares;
-  double mean;
-  double stddev; /* Of the population. */
-} CuvMoments;
+CUV_INLINE int
+cuv_stats_channels (const CuvPlane *plane)
+{
+  return cuv_clamp (plane->channels, 1, CUV_STATS_MAX_CHANNELS);
+}
 
-CuvMoments cuv_stats_moments (const CuvChannelStats *stats);
-
-/* How many samples are at least low and less than high. */
-uint64_t cuv_stats_count (const CuvChannelStats *stats, int low, int high);
+/* For both versions: all but the extremes, from how often each of `levels` values occurs. */
+void cuv_stats_from_counts (
+    const CuvCounting *counting, const uint32_t *counts, int levels, CuvStats *stats);
+/* The part of cuv_stats_cuda for 16-bit samples. */
+bool cuv_deep_stats_cuda (
+    CuvRunner *runner, const CuvCounting *counting, const CuvImage *src, CuvStats *stats);
 
 CUV_END_DECLS

@@ -58,6 +58,8 @@ void bench_row (Check *check, const BenchRow *row);
   X (histeq) \
   X (integral) \
   X (local) \
+  X (health) \
+  X (draw) \
   X (stats)
 /* clang-format on */
 #define DECLARE_OPERATION(name)     \

@@ -7,6 +7,7 @@ const gchar *const every_element[] = {
   "cudaconvolve @ size=5 roi=1,1,9999,9999",
   "cudaconvolve @ filter=sharpen",
   "cudastats @",
+  "cudastats @ measure=histogram+in-range overlay=true roi=3,5,61,27",
   "cudanv12convert @",
   NULL,
 };

@@ -1,0 +1,88 @@
+// One launch, whose last block writes the results straight to the host.
+#include "health/health.h"
+#include "stats/totals.cuh"
+
+enum {
+  LAPLACIAN,
+  SQUARES,
+  CHANGE,
+  DARK,
+  BRIGHT,
+  SUMS
+};
+
+// Zero between frames. The runs of the previous plane follow it.
+struct alignas (256) HealthTotals {
+  Total sums[SUMS];
+  unsigned ticket;
+};
+
+template <int BYTES>
+static __global__ void
+__launch_bounds__ (HISTOGRAM_THREADS) health_kernel (const __grid_constant__ CuvPlane src,
+    const CuvHealthLimits limits, HealthTotals *totals, Total *results)
+{
+  constexpr int N = 16 / BYTES;
+  const int across = cuv_div_up (src.width, N);
+  Total sums[SUMS] = {};
+  auto fetch = [&] (int x, int y) {
+    const uint8_t *row = cuv_row (&src, cuv_border_index (y, src.height, CUV_BORDER_REFLECT101));
+    return load_bytes<16> (row + x, src.width * BYTES - x);
+  };
+
+  for_each_run (across, src.height, fetch, [&] (Bytes<16> run, int x, int y) {
+    auto beside = [&] (int column) {
+      return cuv_load (
+          &src, cuv_row (&src, y), cuv_border_index (column, src.width, CUV_BORDER_REFLECT101));
+    };
+    Bytes<16> *kept = (Bytes<16> *) (totals + 1) + y * across + x / 16;
+    const Bytes<16> above = fetch (x, y - 1), below = fetch (x, y + 1), previous = *kept;
+    const int count = min (N, src.width - x / BYTES), last = beside (x / BYTES + count);
+    int left = beside (x / BYTES - 1), sum = 0, change = 0, dark = 0, bright = 0;
+
+    *kept = run;
+#pragma unroll
+    for (int i = 0; i < N; i++) {
+      if (i >= count)
+        continue;
+      const int value = sample_of<BYTES> (src, run, i);
+      const int right = i + 1 < count ? sample_of<BYTES> (src, run, (i + 1) % N) : last;
+      const int laplacian = left + right + sample_of<BYTES> (src, above, i) +
+          sample_of<BYTES> (src, below, i) - 4 * value;
+      sum += laplacian;
+      sums[SQUARES] += (long long) laplacian * laplacian;
+      change += abs (value - sample_of<BYTES> (src, previous, i));
+      dark += value <= limits.dark;
+      bright += value >= limits.bright;
+      left = value;
+    }
+    sums[LAPLACIAN] += sum;
+    sums[CHANGE] += change;
+    sums[DARK] += dark;
+    sums[BRIGHT] += bright;
+  });
+
+  merge_totals<Sum> (sums, totals->sums);
+  if (is_last_block (&totals->ticket, gridDim.x) && threadIdx.x < SUMS)
+    results[threadIdx.x] = atomicExch (&totals->sums[threadIdx.x], 0);
+}
+
+bool
+cuv_health_cuda (
+    CuvRunner *runner, const CuvHealthLimits *limits, const CuvPlane *src, CuvHealth *health)
+{
+  const int runs = cuv_div_up (cuv_row_bytes (src), 16) * src->height;
+  auto *totals = (HealthTotals *) cuv_keep_cuda (
+      runner, CUV_SLOT_PREVIOUS, sizeof (HealthTotals) + runs * sizeof (Bytes<16>));
+  Total *sums = totals ? (Total *) cuv_readback_cuda (runner, SUMS * sizeof (Total)) : nullptr;
+  if (!sums)
+    return false;
+
+  const auto kernel = src->bytes == 1 ? health_kernel<1> : health_kernel<2>;
+  kernel<<<histogram_blocks (runs, 1), HISTOGRAM_THREADS, 0, runner->stream>>> (
+      *src, *limits, totals, sums);
+  if (!CUV_LAUNCHED (runner) || !cuv_wait_cuda (runner))
+    return false;
+  *health = { (int64_t) sums[LAPLACIAN], sums[SQUARES], sums[CHANGE], sums[DARK], sums[BRIGHT] };
+  return true;
+}

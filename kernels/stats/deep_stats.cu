@@ -1,0 +1,186 @@
+// 16-bit samples have too many values to count each. The kernel adds up the totals itself, and
+// finds a sample's bin in a table. Its launch is laid out as for 8 bits.
+#include <string.h>
+
+#include "stats/extremes.cuh"
+
+constexpr int TOP = 0xffff;
+constexpr int SHARED_BINS = 8192; // Of a plane. Any more are counted in global memory.
+
+enum {
+  SUM,
+  SQUARES,
+  IN_RANGE,
+  SUMS
+};
+
+// The bins of all channels follow this, on the device and on the host. Zero between frames.
+struct DeepTotals {
+  Total sums[CUV_STATS_MAX_CHANNELS * SUMS], extremes[CUV_STATS_MAX_CHANNELS * SIDES];
+  unsigned ticket;
+
+  __host__ __device__ uint32_t *bins ()
+  {
+    return (uint32_t *) (this + 1);
+  }
+};
+
+struct Channel {
+  int low, high; // Of the range.
+  int start, end; // The values that have a bin.
+  int first_bin, bins;
+  const uint16_t *bin_of;
+};
+
+struct Channels {
+  Channel channel[CUV_STATS_MAX_CHANNELS];
+  int bins;
+};
+
+template <int C>
+static __device__ __forceinline__ void
+measure_plane (
+    uint32_t *bins, const CuvPlane &plane, const Channel *channels, DeepTotals *totals, int first)
+{
+  const int row_bytes = cuv_row_bytes (&plane);
+  Total sums[C * SUMS] = {}, extremes[C * SIDES] = {};
+  Channel own[C];
+
+#pragma unroll
+  for (int c = 0; c < C; c++) {
+    own[c] = channels[first + c];
+    for (int bin = threadIdx.x; bin < min (own[c].bins, SHARED_BINS / C); bin += HISTOGRAM_THREADS)
+      bins[bin * C + c] = 0;
+  }
+  __syncthreads ();
+
+  for_each_run (
+      cuv_div_up (row_bytes, 16), plane.height,
+      [&] (int x, int y) { return load_bytes<16> (cuv_row (&plane, y) + x, row_bytes - x); },
+      [&] (Bytes<16> run, int x, int y) {
+#pragma unroll
+        for (int c = 0; c < C; c++) {
+          // Within a run, the value and the pixel fit one short key.
+          uint32_t low = ~0u, high = 0, sum = 0, in_range = 0;
+#pragma unroll
+          for (int i = 0; i < 8 / C; i++) {
+            if (2 * C * i >= row_bytes - x)
+              continue;
+            const int value = sample_of<2> (plane, run, i * C + c);
+            low = min (low, (uint32_t) value * 8 + i);
+            high = max (high, (uint32_t) value * 8 + 7 - i);
+            sum += value;
+            sums[c * SUMS + SQUARES] += (Total) (uint32_t) value * (uint32_t) value;
+            in_range += value >= own[c].low && value <= own[c].high;
+            if (value >= own[c].start && value < own[c].end) {
+              const int bin = __ldg (&own[c].bin_of[value]);
+              if (bin < SHARED_BINS / C)
+                atomicAdd (&bins[bin * C + c], 1);
+              else
+                atomicAdd (&totals->bins ()[own[c].first_bin + bin], 1);
+            }
+          }
+          const uint32_t position = y << 16 | x / (2 * C);
+          Total &least = extremes[c * SIDES + MIN], &most = extremes[c * SIDES + MAX];
+          least = max (least, extreme_key (MIN, TOP, low / 8, position + low % 8));
+          most = max (most, extreme_key (MAX, TOP, high / 8, position + 7 - high % 8));
+          sums[c * SUMS + SUM] += sum;
+          sums[c * SUMS + IN_RANGE] += in_range;
+        }
+      });
+
+  // These also wait for the block's counting.
+  merge_totals<Sum> (sums, totals->sums + first * SUMS);
+  merge_totals<Greatest> (extremes, totals->extremes + first * SIDES);
+#pragma unroll
+  for (int c = 0; c < C; c++)
+    for (int bin = threadIdx.x; bin < min (own[c].bins, SHARED_BINS / C); bin += HISTOGRAM_THREADS)
+      if (bins[bin * C + c])
+        atomicAdd (&totals->bins ()[own[c].first_bin + bin], bins[bin * C + c]);
+}
+
+static __global__ void
+__launch_bounds__ (HISTOGRAM_THREADS) deep_stats_kernel (const __grid_constant__ CuvImage src,
+    const __grid_constant__ Channels channels, DeepTotals *totals, DeepTotals *results)
+{
+  __shared__ uint32_t bins[SHARED_BINS];
+  const CuvPlane &plane = src.plane[blockIdx.y];
+
+  if (plane.channels == 1)
+    measure_plane<1> (bins, plane, channels.channel, totals, first_channel (src));
+  else
+    measure_plane<2> (bins, plane, channels.channel, totals, first_channel (src));
+  if (!is_last_block (&totals->ticket, gridDim.x * gridDim.y))
+    return;
+
+  for (int i = threadIdx.x; i < channels.bins; i += HISTOGRAM_THREADS)
+    results->bins ()[i] = atomicExch (&totals->bins ()[i], 0);
+  if (threadIdx.x < CUV_STATS_MAX_CHANNELS * SUMS)
+    results->sums[threadIdx.x] = atomicExch (&totals->sums[threadIdx.x], 0);
+  if (threadIdx.x < CUV_STATS_MAX_CHANNELS * SIDES)
+    results->extremes[threadIdx.x] = atomicExch (&totals->extremes[threadIdx.x], 0);
+}
+
+static void
+fill_table (const CuvCounting &counting, int levels, uint16_t *bin_of)
+{
+  for (int bin = 0; bin < counting.bins; bin++)
+    for (int value = cuv_clamp (counting.edges[bin], 0, levels);
+         value < counting.edges[bin + 1] && value < levels; value++)
+      bin_of[value] = bin;
+}
+
+bool
+cuv_deep_stats_cuda (
+    CuvRunner *runner, const CuvCounting *counting, const CuvImage *src, CuvStats *stats)
+{
+  const CuvPlane *first = &src->plane[0];
+  const int levels = cuv_full_scale (first) + 1;
+  Channels channels = {};
+  int n = 0;
+
+  for (int i = 0; i < src->n_planes; i++) {
+    for (const int end = n + src->plane[i].channels; n < end; n++) {
+      const CuvCounting &asked = counting[n];
+      channels.channel[n] = { asked.low, asked.high, asked.bins ? asked.edges[0] : 0,
+        asked.bins ? asked.edges[asked.bins] : 0, channels.bins, asked.bins, nullptr };
+      channels.bins += asked.bins;
+      stats[n].count = (uint64_t) src->plane[i].width * src->plane[i].height;
+    }
+  }
+
+  // The tables come after the bins. They are made in the memory that the results will come to.
+  const size_t tables_size = channels.bins ? n * levels * sizeof (uint16_t) : 0,
+               size = sizeof (DeepTotals) + channels.bins * sizeof (uint32_t) + tables_size;
+  const bool has_tables = !tables_size || (runner->primed && size <= runner->scratch.size);
+  auto *totals = (DeepTotals *) cuv_scratch_cuda (runner, size);
+  auto *results = totals ? (DeepTotals *) cuv_readback_cuda (runner, size) : nullptr;
+  if (!results)
+    return false;
+
+  uint16_t *tables = (uint16_t *) (totals->bins () + channels.bins);
+  for (int c = 0; c < n; c++) {
+    channels.channel[c].bin_of = tables + c * levels;
+    if (!has_tables)
+      fill_table (counting[c], levels, (uint16_t *) results + c * levels);
+  }
+  if (!has_tables && !cuv_upload_cuda (runner, tables, results, tables_size))
+    return false;
+
+  const dim3 blocks (
+      histogram_blocks (cuv_div_up (cuv_row_bytes (first), 16) * first->height, 1), src->n_planes);
+  deep_stats_kernel<<<blocks, HISTOGRAM_THREADS, 0, runner->stream>>> (
+      *src, channels, totals, results);
+  if (!CUV_LAUNCHED (runner) || !cuv_wait_cuda (runner))
+    return false;
+
+  for (int c = 0; c < n; c++) {
+    const Total *sums = results->sums + c * SUMS, *extremes = results->extremes + c * SIDES;
+    stats[c] = { stats[c].count, sums[SUM], sums[SQUARES], sums[IN_RANGE],
+      decode_extreme (MIN, TOP, extremes[MIN]), decode_extreme (MAX, TOP, extremes[MAX]) };
+    if (counting[c].bins)
+      memcpy (counting[c].histogram, results->bins () + channels.channel[c].first_bin,
+          counting[c].bins * sizeof (uint32_t));
+  }
+  return true;
+}

@@ -1,0 +1,44 @@
+#include "health/health.h"
+#include "expect.h"
+
+void
+check_health (Check *check)
+{
+  const Format *format = pick_luma_format (check);
+  const int full = (1 << format->depth) - 1;
+  const CuvHealthLimits limits = { check_pick (check, 0, full / 2),
+    check_pick (check, full / 2, full) };
+  Comparison at = { check, format, 0, "health", "CUDA" };
+  g_auto (Picture) src;
+
+  picture_init (&src, format, check->width, check->height, check->rand, false);
+  for (int frame = 0; frame < 2; frame++) {
+    CuvHealth want, got;
+
+    at.fill = check_pick (check, 0, N_FILLS - 1);
+    picture_fill (&src, at.fill, check->rand);
+    expect_success (check,
+        cuv_health_c (&check->c, &limits, src.host.plane, &want) &&
+            cuv_health_cuda (&check->cuda, &limits, src.device.plane, &got));
+    expect_equal (&at, "Laplacian of frame", frame, want.laplacian_sum, got.laplacian_sum);
+    expect_equal (&at, "squares of frame", frame, want.laplacian_squares, got.laplacian_squares);
+    expect_equal (&at, "dark of frame", frame, want.dark, got.dark);
+    expect_equal (&at, "bright of frame", frame, want.bright, got.bright);
+    if (frame > 0)
+      expect_equal (&at, "change of frame", frame, want.change, got.change);
+  }
+}
+
+static bool
+run (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage *dst)
+{
+  CuvHealth health;
+
+  return cuv_health_cuda (runner, &(CuvHealthLimits){ 12, 243 }, src->plane, &health);
+}
+
+void
+bench_health (Check *check)
+{
+  bench_row (check, &(BenchRow){ "Camera health", run, NULL, &gray8, NULL, FILL_NATURAL, NULL, 0 });
+}
