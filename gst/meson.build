@@ -9,6 +9,7 @@ shared_sources = files(
   'base/negotiation.c',
   'base/settings.c',
   'device/device.c',
+  'image/capture.c',
   'image/still.c',
   'overlay/font.c',
   'overlay/overlay.c',
@@ -22,7 +23,9 @@ shared_sources = files(
 element_sources = files(
   'convert.c',
   'convolve.c',
+  'corners.c',
   'histeq.c',
+  'match.c',
   'median.c',
   'stats.c',
 )

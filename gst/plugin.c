@@ -14,7 +14,9 @@ plugin_init (GstPlugin *plugin)
 
   gboolean ok = TRUE;
   ok &= GST_ELEMENT_REGISTER (cudaconvolve, plugin);
+  ok &= GST_ELEMENT_REGISTER (cudacorners, plugin);
   ok &= GST_ELEMENT_REGISTER (cudahisteq, plugin);
+  ok &= GST_ELEMENT_REGISTER (cudamatch, plugin);
   ok &= GST_ELEMENT_REGISTER (cudamedian, plugin);
   ok &= GST_ELEMENT_REGISTER (cudanv12convert, plugin);
   ok &= GST_ELEMENT_REGISTER (cudastats, plugin);

@@ -7,6 +7,7 @@ kernel_sources = files(
   'convolve/weights.c',
   'copy/copy.c',
   'core/runner.c',
+  'corners/corners.c',
   'draw/draw.c',
   'fft/fft.c',
   'health/health.c',
@@ -14,6 +15,8 @@ kernel_sources = files(
   'integral/integral.c',
   'integral/local.c',
   'luma/luma.c',
+  'match/match.c',
+  'match/match_steps.c',
   'median/median.c',
   'stats/stats.c',
 )
@@ -39,6 +42,11 @@ if have_cuda
     'stats/deep_stats.cu',
     'stats/stats.cu',
   )
+  # These share floating-point expressions with their C versions, and must round them alike.
+  kernel_sources += compile_cuda.process(
+    'corners/corners.cu',
+    'match/match_steps.cu',
+    extra_args: '-fmad=false')
   kernel_deps += [cudart_dep, cc.find_library('cufft', dirs: cuda_library_dirs)]
 endif
 

@@ -60,6 +60,8 @@ void bench_row (Check *check, const BenchRow *row);
   X (local) \
   X (health) \
   X (draw) \
+  X (corners) \
+  X (match) \
   X (stats)
 /* clang-format on */
 #define DECLARE_OPERATION(name)     \

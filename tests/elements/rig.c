@@ -8,6 +8,8 @@ const gchar *const every_element[] = {
   "cudaconvolve @ filter=sharpen",
   "cudastats @",
   "cudastats @ measure=histogram+in-range overlay=true roi=3,5,61,27",
+  "cudacorners @ max-corners=20 overlay=true",
+  "cudamatch @ overlay=true",
   "cudanv12convert @",
   NULL,
 };

@@ -2,6 +2,7 @@
  * leave their answers in host memory. */
 #pragma once
 
+#include "match/match.h"
 #include "stats/stats.h"
 
 typedef struct {
@@ -16,3 +17,17 @@ typedef struct {
   bool even;
   PeerStats *stats;
 } PeerStatsQuery;
+
+/* harris_map, with tight rows. */
+typedef struct {
+  int block_size;
+  float k;
+  float *map;
+} PeerHarrisQuery;
+
+/* match_map, with a score for each position that lies inside the frame. NPP has no plain sqdiff. */
+typedef struct {
+  CuvMetric metric;
+  CuvPlane tpl;
+  float *map;
+} PeerMatchQuery;

@@ -1,0 +1,186 @@
+/* The steps of matching that have two versions, and the arithmetic that those share. */
+#pragma once
+
+#include "fft/fft.h"
+#include "integral/integral.h"
+#include "match/match.h"
+#include "stats/moments.h"
+
+CUV_BEGIN_DECLS
+
+enum {
+  CUV_SLOT_MATCH_SUMS = CUV_SLOT_FIRST_FREE,
+  CUV_SLOT_MATCH_SQUARES,
+  CUV_SLOT_MATCH_CARRIES,
+  CUV_SLOT_MATCH_MAP,
+  CUV_SLOT_MATCH_SPECTRUM,
+  CUV_SLOT_MATCH_TEMPLATE,
+  CUV_SLOT_MATCH_BEST,
+};
+
+/* A plane, its integral images, and an array of the transform's size. */
+typedef struct {
+  CuvPlane plane;
+  CuvIntegral tables;
+  float *map;
+  int map_width, map_height;
+} CuvField;
+
+typedef struct {
+  CuvMatching params;
+  CuvTemplate tpl;
+  CuvField frame;
+  int columns, rows; /* Of positions. */
+} CuvSearch;
+
+/* Fills the map with cuv_centred. */
+bool cuv_match_centre_c (CuvRunner *runner, const CuvField *field);
+bool cuv_match_centre_cuda (CuvRunner *runner, const CuvField *field);
+
+/* Multiplies a by the conjugate of b, and by scale. */
+bool cuv_match_multiply_c (
+    CuvRunner *runner, CuvComplex *a, const CuvComplex *b, int length, float scale);
+bool cuv_match_multiply_cuda (
+    CuvRunner *runner, CuvComplex *a, const CuvComplex *b, int length, float scale);
+
+/* The frame's map holds the correlation with the centred template, and is overwritten. The matches
+ * come in the order of their merits. */
+bool cuv_match_pick_c (CuvRunner *runner, const CuvSearch *search, CuvMatch *matches, int *count);
+bool cuv_match_pick_cuda (
+    CuvRunner *runner, const CuvSearch *search, CuvMatch *matches, int *count);
+
+CUV_INLINE CuvWindow
+cuv_window_of (const CuvPlane *size, uint64_t sum, uint64_t squares)
+{
+  const CuvWindow window = { (int64_t) sum, squares,
+    cuv_comoment (size->width * size->height, (int64_t) sum, (int64_t) sum, squares) };
+
+  return window;
+}
+
+CUV_INLINE CuvWindow
+cuv_window_at (const CuvField *field, int x, int y, const CuvPlane *size)
+{
+  const CuvIntegral *tables = &field->tables;
+  const CuvRect rect = { x, y, size->width, size->height };
+
+  return cuv_window_of (size, cuv_integral_total (tables->sums, tables->wide, tables->width, rect),
+      cuv_integral_total (tables->squares, true, tables->width, rect));
+}
+
+/* In two parts, because one float would leave a remainder that correlates with brightness. */
+typedef struct {
+  int whole;
+  float fraction;
+} CuvMean;
+
+CUV_INLINE CuvMean
+cuv_field_mean (const CuvField *field)
+{
+  const double exact = (double) cuv_window_at (field, 0, 0, &field->plane).sum /
+      (field->plane.width * field->plane.height);
+  const CuvMean mean = { (int) rint (exact), (float) (exact - rint (exact)) };
+
+  return mean;
+}
+
+/* A sample less the mean, and 0 beyond the plane. */
+CUV_INLINE float
+cuv_centred (const CuvPlane *plane, CuvMean mean, int x, int y)
+{
+  return x < plane->width && y < plane->height
+      ? (float) (cuv_load (plane, cuv_row (plane, y), x) - mean.whole) - mean.fraction
+      : 0;
+}
+
+CUV_INLINE bool
+cuv_lower_is_better (CuvMetric metric)
+{
+  return metric == CUV_MATCH_SQDIFF || metric == CUV_MATCH_SQDIFF_NORMED;
+}
+
+/* comoment is the sum of the products of the window and the template, each less its mean. Where a
+ * normed score would divide by zero it has OpenCV's value. */
+CUV_INLINE double
+cuv_match_score (const CuvSearch *search, CuvWindow window, double comoment)
+{
+  const CuvMetric metric = search->params.metric;
+  const CuvWindow tpl = search->tpl.window;
+  const double share = 1.0 / (search->tpl.plane.width * search->tpl.plane.height);
+
+  if (metric == CUV_MATCH_CCOEFF_NORMED) {
+    if (tpl.spread == 0 || window.spread == 0)
+      return tpl.spread == 0;
+    return fmax (-1.0, fmin (comoment / sqrt (window.spread * tpl.spread), 1.0));
+  }
+
+  const double offset = (double) (window.sum - tpl.sum);
+  const double total = rint (cuv_lower_is_better (metric)
+          ? window.spread + tpl.spread - 2 * comoment + offset * offset * share
+          : comoment + (double) window.sum * (double) tpl.sum * share);
+  const double score = total > 0 ? total : 0;
+  if (metric == CUV_MATCH_SQDIFF || metric == CUV_MATCH_CCORR)
+    return score;
+  if (window.squares == 0 || tpl.squares == 0)
+    return metric == CUV_MATCH_SQDIFF_NORMED;
+  return fmin (score / sqrt ((double) window.squares * (double) tpl.squares), 1.0);
+}
+
+/* A generous estimate of the FFT's error in a comoment. */
+CUV_INLINE double
+cuv_match_doubt (const CuvSearch *search)
+{
+  const CuvPlane *frame = &search->frame.plane, *tpl = &search->tpl.plane;
+  const double variance =
+      cuv_window_at (&search->frame, 0, 0, frame).spread / (frame->width * frame->height);
+
+  return 0x1p-22 * sqrt (variance * search->tpl.window.spread * (tpl->width * tpl->height));
+}
+
+/* What positions are ranked by: higher is better, and a perfect normed score is 0, where floats are
+ * finest. Taking off the doubt keeps a nearly flat window from winning by magnified rounding. */
+CUV_INLINE float
+cuv_match_merit (const CuvSearch *search, double doubt, int x, int y)
+{
+  const CuvMetric metric = search->params.metric;
+  const CuvWindow window = cuv_window_at (&search->frame, x, y, &search->tpl.plane);
+  const double score = cuv_match_score (search, window,
+      window.spread == 0 ? 0 : search->frame.map[y * search->frame.map_width + x] - doubt);
+
+  return (float) (cuv_lower_is_better (metric) ? -score : score - (metric != CUV_MATCH_CCORR));
+}
+
+/* products is the sum of the products of the template and the samples under it. */
+CUV_INLINE CuvMatch
+cuv_match_at (const CuvSearch *search, int x, int y, uint64_t products)
+{
+  const CuvPlane *tpl = &search->tpl.plane;
+  const CuvWindow window = cuv_window_at (&search->frame, x, y, tpl);
+  const CuvMatch match = { x, y,
+    cuv_match_score (search, window,
+        cuv_comoment (tpl->width * tpl->height, window.sum, search->tpl.window.sum, products)) };
+
+  return match;
+}
+
+CUV_INLINE bool
+cuv_match_passes (const CuvMatching *params, double score)
+{
+  return params->threshold == -1 ||
+      (cuv_lower_is_better (params->metric) ? score <= params->threshold
+                                            : score >= params->threshold);
+}
+
+/* The positions that a match rules out, its own among them. */
+CUV_INLINE CuvRect
+cuv_match_shadow (const CuvSearch *search, int x, int y)
+{
+  const int across = (search->tpl.plane.width - 1) / 2, down = (search->tpl.plane.height - 1) / 2;
+  const int left = cuv_clamp (x - across, 0, x), top = cuv_clamp (y - down, 0, y);
+  const CuvRect shadow = { left, top, cuv_clamp (x + across + 1, 0, search->columns) - left,
+    cuv_clamp (y + down + 1, 0, search->rows) - top };
+
+  return shadow;
+}
+
+CUV_END_DECLS

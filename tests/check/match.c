@@ -1,0 +1,161 @@
+#include "expect.h"
+#include "match/steps.h"
+#include "npp/measures.h"
+
+static CuvMatch want[CUV_MATCH_MAX_COUNT], got[CUV_MATCH_MAX_COUNT];
+
+static int
+pick_side_padded_to (Check *check, int padded)
+{
+  int least = padded;
+
+  while (least > 1 && cuv_fft_size (least - 1) == padded)
+    least--;
+  return check_pick (check, least, padded);
+}
+
+/* Planning an FFT takes far longer than a case, so runs of cases share the size of their transform.
+ * Each of the large sizes is kept once. */
+static void
+choose_size (Check *check)
+{
+  static const int sizes[][2] = { { 160, 72 }, { 6, 4 }, { 300, 40 }, { 36, 100 }, { 64, 64 },
+    { 540, 18 }, { 2, 50 }, { 100, 2 } };
+  const int *size = sizes[check->index / 50 % G_N_ELEMENTS (sizes)];
+
+  if (check->index % 50 != 49 || check->index >= 200) {
+    check->width = pick_side_padded_to (check, size[0]);
+    check->height = pick_side_padded_to (check, size[1]);
+  }
+}
+
+static int
+pick_template_side (Check *check, int frame_side)
+{
+  const int largest = check_pick (check, 0, 1) ? 8 : 80;
+
+  return check_pick (check, 0, 9) ? check_pick (check, 1, MIN (frame_side, largest)) : frame_side;
+}
+
+/* How far apart two scores may be and still tie within the rounding of float32. */
+static double
+tie_margin (const CuvMatching *params, const CuvPlane *tpl)
+{
+  const double full = cuv_full_scale (tpl);
+
+  return params->metric == CUV_MATCH_SQDIFF || params->metric == CUV_MATCH_CCORR
+      ? 1e-6 * full * full * tpl->width * tpl->height
+      : 1e-5;
+}
+
+/* The same position has the same score. After a tie that fell the other way the lists may part. */
+static void
+expect_same_lists (const Comparison *at, double margin, int wanted, int found)
+{
+  for (int i = 0; i < MIN (wanted, found); i++) {
+    const bool same_place = want[i].x == got[i].x && want[i].y == got[i].y;
+
+    if (!expect_near (at, same_place ? "score" : "score at another place", i, want[i].score,
+            got[i].score, same_place ? 0 : margin) ||
+        !same_place)
+      return;
+  }
+  expect_equal (at, "count", 0, wanted, found);
+}
+
+/* NPP has our scores at our positions, and no better one than our best. It does not cap them. */
+static void
+compare_with_npp (
+    Comparison *at, Operation peer, const Picture *src, PeerMatchQuery query, int count)
+{
+  const int columns = at->check->width - query.tpl.width + 1;
+  const int positions = columns * (at->check->height - query.tpl.height + 1);
+  const bool lowest = query.metric == CUV_MATCH_SQDIFF_NORMED;
+  const double tolerance = 1e-4 * (query.metric == CUV_MATCH_CCORR ? want[0].score : 1);
+  g_autofree float *map = query.map = g_new (float, positions);
+
+  if (!expect_peer (at, peer, &query, src))
+    return;
+
+  double best = lowest ? 1 : -1;
+  for (int i = 0; i < positions; i++)
+    best = lowest ? fmin (best, map[i]) : fmax (best, map[i]);
+  bool same = expect_near (at, "best score", 0, want[0].score, best, tolerance);
+  for (int i = 0; same && i < count; i++) {
+    const double score = map[want[i].y * columns + want[i].x];
+
+    same = expect_near (at, "score", i, want[i].score, lowest && score > 1 ? 1 : score, tolerance);
+  }
+}
+
+void
+check_match (Check *check)
+{
+  static const int counts[] = { 1, 1, 2, 10, 40, 150 };
+  static const Fill fills[] = { FILL_NOISE, FILL_NATURAL, FILL_NATURAL, FILL_FLAT, FILL_NEAR_ZERO,
+    FILL_NEAR_MAX, FILL_EXTREMES, FILL_CHECKERS };
+  const Operation peer = check_peer (check, "match_map");
+  const Format *format = peer ? &gray8 : pick_luma_format (check);
+  CuvMatching params = { check_pick (check, peer != NULL, CUV_MATCH_CCOEFF_NORMED), 0, -1 };
+  g_auto (Picture) src;
+  g_auto (Picture) tpl;
+  int wanted, found;
+
+  choose_size (check);
+  const int width = pick_template_side (check, check->width);
+  const int height = pick_template_side (check, check->height);
+  params.max_matches = CHECK_ONE_OF (check, counts);
+  if (!peer && check_pick (check, 0, 3) == 0)
+    params.threshold = g_rand_double (check->rand);
+  picture_init (&src, format, check->width, check->height, peer ? NULL : check->rand, false);
+  picture_init (&tpl, format, width, height, peer ? NULL : check->rand, false);
+  picture_fill (&tpl, peer ? FILL_NOISE : CHECK_ONE_OF (check, fills), check->rand);
+
+  g_autofree char *settings =
+      g_strdup_printf ("%dx%d template, metric %d, at most %d, threshold %g", width, height,
+          params.metric, params.max_matches, params.threshold);
+  Comparison at = { check, format, 0, settings, "CUDA" };
+  CuvTemplate host = { .plane = tpl.host.plane[0] }, device = { .plane = tpl.device.plane[0] };
+  for (int frame = 0; frame < 2; frame++) {
+    at.fill = frame ? FILL_NOISE : CHECK_ONE_OF (check, fills);
+    picture_fill (&src, at.fill, check->rand);
+    expect_success (check,
+        cuv_match (&check->c, &params, &host, src.host.plane, want, &wanted) &&
+            cuv_match (&check->cuda, &params, &device, src.device.plane, got, &found));
+    expect_same_lists (&at, tie_margin (&params, &host.plane), wanted, found);
+  }
+  /* A window of a few samples can be all but flat, where NPP's floats do not define a score. */
+  if (peer && width * height >= 16)
+    compare_with_npp (
+        &at, peer, &src, (PeerMatchQuery){ params.metric, device.plane, NULL }, wanted);
+}
+
+/* The template is a square from the corner of the first frame. */
+static bool
+run (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage *dst)
+{
+  static CuvTemplate tpl;
+  int count;
+
+  if (!runner->primed)
+    tpl = (CuvTemplate){ .plane = cuv_crop (src->plane[0], (CuvRect){ 0, 0, 64, 64 }) };
+  runner->primed = true;
+  return cuv_match (runner, params, &tpl, src->plane, got, &count);
+}
+
+void
+bench_match (Check *check)
+{
+  const CuvMatching best = { CUV_MATCH_CCOEFF_NORMED, 1, -1 }, some = { best.metric, 100, -1 },
+                    most = { best.metric, CUV_MATCH_MAX_COUNT, -1 };
+  const BenchRow rows[] = {
+    { "Best match of 64x64", run, &best, &gray8, NULL, FILL_NATURAL, "match", 64 },
+    { "Best match of 64x64, 16 bits", run, &best, &gray16, NULL, FILL_NATURAL, NULL, 0 },
+    { "100 matches of 64x64, flat", run, &some, &gray8, NULL, FILL_FLAT, NULL, 0 },
+    { "100 matches of 64x64, checkerboard", run, &some, &gray8, NULL, FILL_CHECKERS, NULL, 0 },
+    { "4096 matches of 64x64, noise", run, &most, &gray8, NULL, FILL_NOISE, NULL, 0 },
+  };
+
+  for (size_t i = 0; MIN (check->width, check->height) >= 64 && i < G_N_ELEMENTS (rows); i++)
+    bench_row (check, &rows[i]);
+}
