@@ -2,6 +2,15 @@
 
 #include "copy/copy.h"
 
+/* One sample above the stream's bit-depth would make the still count as 16 bits deep. */
+static void
+saturate (CuvPlane plane)
+{
+  for (gint y = 0; y < plane.height; y++)
+    for (gint x = 0; x < plane.width; x++)
+      cuv_store (&plane, cuv_row (&plane, y), x, cuv_load (&plane, cuv_row (&plane, y), x));
+}
+
 GstCudaVisionStill *
 gst_cuda_vision_capture_still (
     CuvRunner *runner, const GstVideoInfo *stream, const CuvImage *planes, CuvRect rect)
@@ -25,9 +34,10 @@ gst_cuda_vision_capture_still (
   g_autofree GstCudaVisionStill *still = g_malloc (sizeof *still + info.size);
   still->info = info;
   /* The padding of the rows must not keep an earlier still's samples. */
-  return CUV_RUN (cuv_upload, runner, kept, memset (still->data, 0, info.size), info.size) &&
-          CUV_RUN (cuv_copy, runner, &from, &to) &&
-          CUV_RUN (cuv_download, runner, still->data, kept, info.size)
-      ? g_steal_pointer (&still)
-      : NULL;
+  if (!CUV_RUN (cuv_upload, runner, kept, memset (still->data, 0, info.size), info.size) ||
+      !CUV_RUN (cuv_copy, runner, &from, &to) ||
+      !CUV_RUN (cuv_download, runner, still->data, kept, info.size))
+    return NULL;
+  saturate (gst_cuda_vision_planes_at (still->data, &info, NULL, from.plane[0].depth).plane[0]);
+  return g_steal_pointer (&still);
 }

@@ -13,6 +13,7 @@ main (int argc, char **argv)
 
   add_buffer_tests ();
   add_lifecycle_tests ();
+  add_measure_tests ();
   add_property_tests ();
   add_result_tests ();
 #if CUV_HAVE_CUDA

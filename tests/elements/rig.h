@@ -22,6 +22,7 @@ void add_test (const gchar *backend_name, const gchar *name, GTestFunc test);
 void add_buffer_tests (void);
 void add_gpu_tests (void);
 void add_lifecycle_tests (void);
+void add_measure_tests (void);
 void add_property_tests (void);
 void add_result_tests (void);
 

@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 
 import frames
-from support import measure, quote
+from measuring import TIMED, luma, measure_all, measure_series
+from support import measure, quote, refusal
 
 
 def expected_basic(plane, origin=(0, 0), step=(1, 1)):
@@ -30,17 +31,21 @@ def channel(result, prefix):
     return {name[2:]: value for name, value in result.items() if name.startswith(prefix + "-")}
 
 
+def prefixes(format):
+    return "rgb" if format in frames.RGB else "yuv"
+
+
 @pytest.mark.parametrize("shape", [(1, 1), (75, 99)])
-@pytest.mark.parametrize("format", frames.FILTER_FORMATS)
+@pytest.mark.parametrize("format", frames.COMMON_FORMATS)
 def test_basic_equals_numpy_and_opencv(format, shape):
-    picture = frames.noise(format, *shape, low=7, high=240)
+    picture = frames.noise(format, *shape, low=7, high=(1 << frames.FORMATS[format].depth) - 16)
     result = measure("cudastats", format, picture)
     chroma_step = [1 << halved for halved in frames.FORMATS[format].halved]
-    for prefix, plane in zip("yuv", picture):
+    for prefix, plane in zip(prefixes(format), picture):
         assert channel(result, prefix) == expected_basic(
             plane, step=(1, 1) if prefix == "y" else chroma_step
         )
-    assert ("u-mean" in result) == (format != "GRAY8")
+    assert sum(name.endswith("-mean") for name in result) == min(len(picture), 3)
 
 
 def test_positions_in_a_region_are_the_frames(backend):
@@ -50,17 +55,18 @@ def test_positions_in_a_region_are_the_frames(backend):
     assert channel(result, "u") == expected_basic(u[3:19, 5:26].copy(), (5, 3), (2, 2))
 
 
-def test_totals_of_the_largest_frame_are_exact(backend):
+@pytest.mark.parametrize("format, full", [("GRAY8", 255), ("GRAY16_LE", 65535)])
+def test_totals_of_the_largest_frame_are_exact(format, full, backend):
     side = 16384
-    picture = frames.flat("GRAY8", side, side, [255])
-    picture[0][-1, -1] = 254
-    result = channel(
-        measure("cudastats measure=basic+histogram", "GRAY8", picture, backend=backend), "y"
-    )
-    assert result["sum"] == 255 * side**2 - 1
+    picture = frames.flat(format, side, side, [full])
+    picture[0][-1, -1] = full - 1
+    element = f"cudastats measure=basic+histogram bins=2 histogram-range={full - 1},{full + 1}"
+    result = channel(measure(element, format, picture, backend=backend), "y")
+    assert result["sum"] == full * side**2 - 1
+    assert result["norm-l2"] == (full**2 * side**2 - 2 * full + 1) ** 0.5
     assert result["stddev"] == pytest.approx((side**2 - 1) ** 0.5 / side**2, rel=1e-9)
     assert (result["min-x"], result["min-y"]) == (side - 1, side - 1)
-    assert result["histogram"][254:] == [1, side**2 - 1]
+    assert result["histogram"] == [1, side**2 - 1]
 
 
 @pytest.mark.parametrize(
@@ -84,3 +90,102 @@ def test_each_channel_may_have_its_own_levels():
         assert (
             result[f"{prefix}-histogram"] == np.histogram(plane, np.array(edges) - 0.5)[0].tolist()
         )
+
+
+@pytest.mark.parametrize(
+    "format, depth, bins",
+    [("P010_10LE", 10, 256), ("I420_10LE", 10, 7), ("GRAY16_LE", 12, 100), ("P016_LE", 16, 65536)],
+)
+def test_bins_cover_the_scale_of_the_depth(format, depth, bins):
+    picture = frames.noise(format, 75, 99, high=1 << depth)
+    result = measure(f"cudastats measure=histogram bins={bins} bit-depth=12", format, picture)
+    for prefix, plane in zip("yuv", picture):
+        assert result[f"{prefix}-histogram"] == np.histogram(plane, bins, (0, 2**depth))[0].tolist()
+
+
+@pytest.mark.parametrize("format", frames.COMMON_FORMATS)
+def test_in_range_equals_opencv(format):
+    picture = frames.noise(format, 75, 99, high=256)
+    ranges = [(16, 235), (100, 100), (-5, 60)][: len(picture)]
+    text = quote(";".join(f"{low},{high}" for low, high in ranges))
+    result = measure(f"cudastats measure=in-range count-range={text}", format, picture)
+    for prefix, plane, (low, high) in zip(prefixes(format), picture, ranges):
+        assert channel(result, prefix) == {
+            "in-range": cv2.countNonZero(cv2.inRange(plane, low, high))
+        }
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("9,8", "count-range: the low end, 9, is above the high end, 8"),
+        ("9", "count-range: a range is two numbers"),
+        ("0,1;0,2", "count-range: there are 2 lists; RGBA needs one, or one for each of its 3"),
+    ],
+)
+def test_a_bad_count_range_is_an_error(text, message):
+    assert message in refusal(f"cudastats backend=cpu count-range={quote(text)}", "RGBA")
+
+
+def expected_health(plane, previous, black, white):
+    margin = (white - black) / 20
+    return {
+        "sharpness": pytest.approx(cv2.Laplacian(plane.astype(float), cv2.CV_64F).var(), rel=1e-12),
+        "motion": None if previous is None else pytest.approx(cv2.absdiff(plane, previous).mean()),
+        "dark-fraction": (plane <= black + margin).mean(),
+        "bright-fraction": (plane >= white - margin).mean(),
+    }
+
+
+def health_of(result):
+    return {
+        name: result[name] for name in ("sharpness", "motion", "dark-fraction", "bright-fraction")
+    }
+
+
+@pytest.mark.parametrize(
+    "format, tags, black, white",
+    [
+        ("NV12", "", 16, 235),
+        ("NV12", "colorimetry=1:4:0:0", 0, 255),
+        ("P010_10LE", "", 64, 940),
+        ("GRAY8", "", 0, 255),
+        ("GRAY16_LE", "", 0, 65535),
+        ("BGRx", "", 0, 255),
+    ],
+)
+@pytest.mark.parametrize("shape", [(1, 1), (2, 37), (75, 99)])
+def test_health_equals_opencv(format, tags, black, white, shape):
+    pictures = [frames.noise(format, *shape, seed) for seed in range(3)]
+    planes = [luma(format, picture) for picture in pictures]
+    results = measure_all("cudastats measure=health", format, pictures, tags)
+    for result, plane, previous in zip(results, planes, [None, *planes]):
+        assert health_of(result) == expected_health(plane, previous, black, white)
+
+
+def test_motion_is_since_the_last_measured_frame_in_the_region(backend):
+    pictures = [frames.noise("RGB", 75, 99, seed) for seed in range(5)]
+    planes = [luma("RGB", picture)[7:37, 11:51].copy() for picture in pictures[::2]]
+    element = f"{TIMED} ! cudastats measure=basic+health interval=80000000 roi=11,7,40,30"
+    results = measure_all(element, "RGB", pictures, backend=backend)
+    assert [health_of(result) for result in results] == [
+        expected_health(plane, previous, 0, 255) for plane, previous in zip(planes, [None, *planes])
+    ]
+    assert results[-1]["b-sum"] == pictures[-1][2][7:37, 11:51].sum()
+
+
+def test_the_sharpest_frame_does_not_overflow(backend):
+    """The squares of its Laplacian add up to just under 2^64."""
+    board = np.tile(np.array([[0, 65535], [65535, 0]], "<u2"), (8192, 8192))
+    result = measure("cudastats measure=health", "GRAY16_LE", [board], backend=backend)
+    assert result["sharpness"] == (4 * 65535) ** 2
+
+
+def test_samples_above_the_bit_depth_count_as_full_scale(backend):
+    (plane,) = frames.noise("GRAY16_LE", 75, 99, high=5000)
+    elements = ["cudastats measure=basic+histogram+health bit-depth=12", "cudacorners bit-depth=12"]
+    pictures = [[plane], [plane.clip(0, 4095)]]
+    stats, corners = measure_series(elements, "GRAY16_LE", pictures, backend=backend)
+    assert stats[0]["y-max"] == 4095 and channel(stats[0], "y") == channel(stats[1], "y")
+    assert health_of(stats[1]) == {**health_of(stats[0]), "motion": 0}
+    assert corners[0]["score"] == corners[1]["score"] != []
