@@ -34,43 +34,55 @@ reflect (int i, int size)
 // The gradients down a column, which may start and end outside the plane.
 template <typename Sample>
 struct Sobel {
-  int column[3], next, row;
+  int column[3], row, direction;
+  int loaded[3]; // Of `row`, a step ahead of their use to hide the latency.
   int slope[2] = {}, smooth[2] = {}; // The horizontal halves of the kernels, in the last two rows.
 
-  __device__ Sobel (const CuvPlane &src, int x, int y) : next (y - 1), row (0)
+  __device__ Sobel (const CuvPlane &src, int x, int y)
+      : row (reflect (y - 1, src.height)), direction (reflect (y, src.height) - row)
   {
 #pragma unroll
     for (int i = 0; i < 3; i++)
       column[i] = reflect (reflect (x, src.width) + i - 1, src.width);
+    load (src);
     step (src);
     step (src);
+  }
+
+  __device__ __forceinline__ void load (const CuvPlane &src)
+  {
+#pragma unroll
+    for (int i = 0; i < 3; i++)
+      loaded[i] = __ldg ((const Sample *) cuv_row (&src, row) + column[i]);
   }
 
   __device__ __forceinline__ int2 step (const CuvPlane &src)
   {
-    const int centre = row;
     int value[3];
-
-    row = reflect (next++, src.height);
 #pragma unroll
-    for (int i = 0; i < 3; i++) {
-      value[i] = __ldg ((const Sample *) cuv_row (&src, row) + column[i]);
-      if (sizeof (Sample) == 2)
-        value[i] = min (value[i] >> src.shift, cuv_full_scale (&src));
-    }
+    for (int i = 0; i < 3; i++)
+      value[i] =
+          sizeof (Sample) == 1 ? loaded[i] : min (loaded[i] >> src.shift, cuv_full_scale (&src));
 
     const int new_slope = value[2] - value[0], new_smooth = value[0] + 2 * value[1] + value[2];
-    const int gx = slope[0] + 2 * slope[1] + new_slope, gy = new_smooth - smooth[0];
+    // In a reflection the walk runs upward.
+    const int2 gradient = { slope[0] + 2 * slope[1] + new_slope,
+      direction * (new_smooth - smooth[0]) };
     slope[0] = slope[1];
     slope[1] = new_slope;
     smooth[0] = smooth[1];
     smooth[1] = new_smooth;
-    // In a reflection the walk runs upward.
-    return { gx, row < centre ? -gy : gy };
+
+    if ((unsigned) (row + direction) >= (unsigned) src.height)
+      direction = -direction;
+    row += direction;
+    load (src);
+    return gradient;
   }
 };
 
-// BLOCK is the block's size, or 0 to take it from the argument.
+// BLOCK is the block's size, and then its gradients stay in registers until they leave the sums.
+// With 0 the size is the argument, and a second walk finds them again.
 template <typename Sample, int BLOCK>
 static __global__ void
 __launch_bounds__ (TILE_THREADS) candidates_kernel (const __grid_constant__ CuvPlane src,
@@ -95,12 +107,20 @@ __launch_bounds__ (TILE_THREADS) candidates_kernel (const __grid_constant__ CuvP
     xy += (Sum) (sign * gradient.x) * gradient.y;
     yy += (Sum) (sign * gradient.y) * gradient.y;
   };
+  int2 kept[BLOCK + 1] = {};
+  auto enter = [&] {
+    kept[BLOCK] = entering.step (src);
+    add (kept[BLOCK], 1);
+#pragma unroll
+    for (int i = 0; i < BLOCK; i++)
+      kept[i] = kept[i + 1];
+  };
   float above = 0, middle = 0, below = 0, greatest = 0;
 
   if (t == 0)
     count = 0;
   for (int i = 1; i < block; i++)
-    add (entering.step (src), 1);
+    enter ();
 
   // Each turn scores row y, and looks for peaks two rows above it.
   for (int y = top - 1; y < min (top + TILE_ROWS, src.height) + 2; y++) {
@@ -108,12 +128,12 @@ __launch_bounds__ (TILE_THREADS) candidates_kernel (const __grid_constant__ CuvP
     float *peaks = column_peaks[y & 1];
     const float peak = fmaxf (middle, fmaxf (above, below));
 
-    add (entering.step (src), 1);
+    enter ();
     row[0][t] = xx;
     row[1][t] = xy;
     row[2][t] = yy;
     peaks[t] = peak;
-    add (leaving.step (src), -1);
+    add (BLOCK ? kept[0] : leaving.step (src), -1);
     __syncthreads ();
 
     if (owns && y - 2 >= max (top, 1) && y - 2 < src.height - 1 && middle > 0 && middle == peak &&

@@ -34,12 +34,15 @@ static bool
 find_candidates (CuvRunner *runner, const CuvCorners *params, const CuvPlane *src, dim3 tiles,
     const Candidates &out)
 {
-  const auto kernel = src->bytes == 2 ? candidates_kernel<uint16_t, 0>
-      : params->block_size == 3       ? candidates_kernel<uint8_t, 3>
-                                      : candidates_kernel<uint8_t, 0>;
+  const int block = params->block_size;
+  const auto kernel = src->bytes == 2
+      ? (block == 3 ? candidates_kernel<uint16_t, 3> : candidates_kernel<uint16_t, 0>)
+      : block == 3 ? candidates_kernel<uint8_t, 3>
+      : block == 5 ? candidates_kernel<uint8_t, 5>
+                   : candidates_kernel<uint8_t, 0>;
 
   kernel<<<tiles, TILE_THREADS, 0, runner->stream>>> (
-      *src, cuv_corner_scoring (params, src), params->block_size, out);
+      *src, cuv_corner_scoring (params, src), block, out);
   return CUV_LAUNCHED (runner);
 }
 
