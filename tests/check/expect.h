@@ -13,6 +13,21 @@ typedef struct {
   const char *other; /* Who is held to C: "CUDA" or "NPP". */
 } Comparison;
 
+/* Counts a failure, and prints the first two of each kind, so that no kind hides another. */
+static inline void
+report_failure (const Comparison *at, const char *kind, const char *problem)
+{
+  static GData *printed;
+  g_autofree char *key = g_strconcat (at->other, kind, NULL);
+  const int times = GPOINTER_TO_INT (g_datalist_get_data (&printed, key));
+
+  at->check->failures++;
+  g_datalist_set_data (&printed, key, GINT_TO_POINTER (times + 1));
+  if (times < 2)
+    g_print ("  case %d, %s %dx%d, fill %d, %s: %s\n", at->check->index, at->format->name,
+        at->check->width, at->check->height, at->fill, at->settings, problem);
+}
+
 static inline bool
 expect_near (
     const Comparison *at, const char *what, int index, double c, double other, double tolerance)
@@ -22,7 +37,7 @@ expect_near (
 
   g_autofree char *problem =
       g_strdup_printf ("%s %d: C %.17g, %s %.17g", what, index, c, at->other, other);
-  check_fail (at->check, at->format, at->fill, at->settings, problem);
+  report_failure (at, what, problem);
   return false;
 }
 
@@ -44,7 +59,7 @@ expect_peer (Comparison *at, Operation peer, const void *query, const Picture *s
   const bool ok = peer (runner, query, &src->device, NULL);
   runner->primed = false;
   if (!ok)
-    check_fail (at->check, at->format, at->fill, at->settings, runner->error);
+    report_failure (at, runner->error, runner->error);
   return ok;
 }
 

@@ -46,7 +46,7 @@ expect_same_extreme (const Comparison *at, const char *what, int c, CuvExtreme w
   g_autofree char *position = g_strconcat (what, "'s y * 100000 + x in channel", NULL);
 
   expect_equal (at, what, c, want.value, got.value);
-  expect_equal (at, position, c, want.y * 100000 + want.x, got.y * 100000 + got.x);
+  expect_equal (at, position, c, want.y * 100000L + want.x, got.y * 100000L + got.x);
 }
 
 static void
@@ -55,6 +55,39 @@ expect_same_bins (const Comparison *at, const Bins *room, int count)
   for (int i = 0;
        i < count && expect_equal (at, "bin", i, room->counts[OURS][i], room->counts[THEIRS][i]);)
     i++;
+}
+
+/* NPP's position of a tied extreme need not be one of them, and of a single pixel it may be unset.
+ */
+static void
+expect_npps_extreme (
+    const Comparison *at, const char *what, const CuvPlane *plane, CuvExtreme ours, CuvExtreme npp)
+{
+  int occurrences = 0;
+
+  for (int y = 0; y < plane->height; y++)
+    for (int x = 0; x < plane->width; x++)
+      occurrences += cuv_load (plane, cuv_row (plane, y), x) == ours.value;
+  if (occurrences == 1 && plane->width * plane->height > 1)
+    expect_same_extreme (at, what, 0, ours, npp);
+  else
+    expect_equal (at, what, 0, ours.value, npp.value);
+}
+
+/* Gives a gray picture of FILL_NATURAL a lowest and a highest sample that occur once. */
+static void
+plant_extremes (Check *check, const Picture *picture)
+{
+  const CuvPlane *plane = picture->host.plane;
+  const int values[] = { 1, cuv_full_scale (plane) - 1 };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (values); i++) {
+    uint8_t *row = cuv_row (plane, check_pick (check, 0, plane->height - 1));
+
+    cuv_store (plane, row, check_pick (check, 0, plane->width - 1), values[i]);
+  }
+  MUST (cudaMemcpy (picture->block[0].device, picture->block[0].host, picture->block[0].size,
+      cudaMemcpyHostToDevice));
 }
 
 static void
@@ -77,8 +110,8 @@ compare_with_npp (
   expect_near (at, "Norm_Inf", 0, ours->max.value, npp.norm_inf, 0);
   expect_near (at, "Norm_L1", 0, sum, npp.norm_l1, 0);
   expect_near (at, "Norm_L2", 0, norm, npp.norm_l2, 1e-12 * norm);
-  expect_same_extreme (at, "min", 0, ours->min, npp.min);
-  expect_same_extreme (at, "max", 0, ours->max, npp.max);
+  expect_npps_extreme (at, "min", src->host.plane, ours->min, npp.min);
+  expect_npps_extreme (at, "max", src->host.plane, ours->max, npp.max);
   if (at->format == &gray8)
     expect_equal (at, "CountInRange", 0, ours->in_range, npp.in_range);
   expect_same_bins (at, bins, query.counting.bins);
@@ -102,8 +135,12 @@ check_stats (Check *check)
   }
   picture_init (&src, format, check->width, check->height, peer ? NULL : check->rand, false);
   for (int frame = 0; frame < 2; frame++) {
-    at.fill = check_pick (check, 0, N_FILLS - 1);
+    const bool planted = peer && check->index % 3 == 0;
+
+    at.fill = planted ? FILL_NATURAL : check_pick (check, 0, N_FILLS - 1);
     picture_fill (&src, at.fill, check->rand);
+    if (planted)
+      plant_extremes (check, &src);
     expect_success (check,
         cuv_stats_c (&check->c, counting[OURS], &src.host, want) &&
             cuv_stats_cuda (&check->cuda, counting[THEIRS], &src.device, got));
