@@ -184,6 +184,9 @@ propose_allocation (GstBaseTransform *trans, GstQuery *decide_query, GstQuery *q
   GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (trans);
   GError *error = NULL;
 
+  /* Unlike buffers, queries reach a pad that is stopping or has stopped. */
+  if (!gst_pad_is_active (trans->sinkpad) || !self->backend.device)
+    return FALSE;
   gst_cuda_vision_propose_allocation (
       self->backend.device, query, self->neutral ? self->downstream.held_buffers : 0, &error);
   return report (self, &error);

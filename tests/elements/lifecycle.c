@@ -1,4 +1,6 @@
 /* Starting, stopping, renegotiating, and several instances at once. */
+#include <gst/base/gstbasetransform.h>
+
 #include "rig.h"
 
 #define CAPS RAW ("NV12", 64, 48)
@@ -36,6 +38,18 @@ caps_follow_the_active_backend (void)
   expect_active (element, backend, g_str_equal (backend, "cuda"));
   gst_element_set_state (element, GST_STATE_NULL);
   expect_active (element, "auto", TRUE);
+}
+
+/* A decoder that is still starting asks for its pool while an error takes the pipeline down. */
+static void
+a_stopped_element_refuses_allocation_queries (void)
+{
+  g_autoptr (Rig) rig = rig_new ("cudamedian @ name=it", CAPS, NULL);
+  g_autoptr (GstCaps) caps = gst_caps_from_string (CAPS);
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+
+  gst_element_set_state (rig->element, GST_STATE_READY);
+  g_assert_false (gst_pad_query (GST_BASE_TRANSFORM_SINK_PAD (rig->element), query));
 }
 
 static void
@@ -144,6 +158,7 @@ void
 add_lifecycle_tests (void)
 {
   ADD_TEST (caps_follow_the_active_backend);
+  ADD_TEST (a_stopped_element_refuses_allocation_queries);
   ADD_TEST (the_size_limit_is_refused_in_negotiation);
   ADD_TEST (size_and_format_change_in_mid_stream);
   ADD_TEST (instances_share_no_state);
