@@ -104,19 +104,30 @@ bench_corners (Check *check)
   wide.block_size = 5;
   subpixel.subpixel = true;
   most.max_corners = CUV_CORNERS_MAX_COUNT;
-  const BenchRow rows[] = {
-    { "1000 corners", run, &usual, &gray8, NULL, FILL_NATURAL, "harris", 3 },
-    { "1000 corners, block 5", run, &wide, &gray8, NULL, FILL_NATURAL, "harris", 5 },
-    { "1000 corners, subpixel", run, &subpixel, &gray8, NULL, FILL_NATURAL, NULL, 0 },
-    { "1000 corners, 16 bits", run, &usual, &gray16, NULL, FILL_NATURAL, NULL, 0 },
-    { "1000 corners, flat", run, &usual, &gray8, NULL, FILL_FLAT, NULL, 0 },
-    { "1000 corners, noise", run, &usual, &gray8, NULL, FILL_NOISE, NULL, 0 },
-    { "1000 corners, checkerboard", run, &usual, &gray8, NULL, FILL_CHECKERS, NULL, 0 },
-    { "1000 corners, every pixel tied", run, &usual, &gray8, NULL, FILL_DOTS, NULL, 0 },
-    { "65536 corners, noise", run, &most, &gray8, NULL, FILL_NOISE, NULL, 0 },
-    { "65536 corners, checkerboard", run, &most, &gray8, NULL, FILL_CHECKERS, NULL, 0 },
-    { "65536 corners, every pixel tied", run, &most, &gray8, NULL, FILL_DOTS, NULL, 0 },
-  };
-  for (size_t i = 0; i < G_N_ELEMENTS (rows); i++)
-    bench_row (check, &rows[i]);
+  bench_row (
+      check, &(BenchRow){ "1000 corners", run, &usual, &gray8, NULL, FILL_NATURAL, "harris", 3 });
+  bench_row (check,
+      &(BenchRow){ "1000 corners, block 5", run, &wide, &gray8, NULL, FILL_NATURAL, "harris", 5 });
+  bench_row (check,
+      &(BenchRow){ "1000 corners, subpixel", run, &subpixel, &gray8, NULL, FILL_NATURAL, NULL, 0 });
+  bench_row (check,
+      &(BenchRow){ "1000 corners, 16 bits", run, &usual, &gray16, NULL, FILL_NATURAL, NULL, 0 });
+  bench_row (
+      check, &(BenchRow){ "1000 corners, flat", run, &usual, &gray8, NULL, FILL_FLAT, NULL, 0 });
+  bench_row (
+      check, &(BenchRow){ "1000 corners, noise", run, &usual, &gray8, NULL, FILL_NOISE, NULL, 0 });
+  bench_row (check,
+      &(BenchRow){
+          "1000 corners, checkerboard", run, &usual, &gray8, NULL, FILL_CHECKERS, NULL, 0 });
+  bench_row (check,
+      &(BenchRow){
+          "1000 corners, every pixel tied", run, &usual, &gray8, NULL, FILL_DOTS, NULL, 0 });
+  bench_row (
+      check, &(BenchRow){ "65536 corners, noise", run, &most, &gray8, NULL, FILL_NOISE, NULL, 0 });
+  bench_row (check,
+      &(BenchRow){
+          "65536 corners, checkerboard", run, &most, &gray8, NULL, FILL_CHECKERS, NULL, 0 });
+  bench_row (check,
+      &(BenchRow){
+          "65536 corners, every pixel tied", run, &most, &gray8, NULL, FILL_DOTS, NULL, 0 });
 }

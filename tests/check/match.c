@@ -148,14 +148,19 @@ bench_match (Check *check)
 {
   const CuvMatching best = { CUV_MATCH_CCOEFF_NORMED, 1, -1 }, some = { best.metric, 100, -1 },
                     most = { best.metric, CUV_MATCH_MAX_COUNT, -1 };
-  const BenchRow rows[] = {
-    { "Best match of 64x64", run, &best, &gray8, NULL, FILL_NATURAL, "match", 64 },
-    { "Best match of 64x64, 16 bits", run, &best, &gray16, NULL, FILL_NATURAL, NULL, 0 },
-    { "100 matches of 64x64, flat", run, &some, &gray8, NULL, FILL_FLAT, NULL, 0 },
-    { "100 matches of 64x64, checkerboard", run, &some, &gray8, NULL, FILL_CHECKERS, NULL, 0 },
-    { "4096 matches of 64x64, noise", run, &most, &gray8, NULL, FILL_NOISE, NULL, 0 },
-  };
 
-  for (size_t i = 0; MIN (check->width, check->height) >= 64 && i < G_N_ELEMENTS (rows); i++)
-    bench_row (check, &rows[i]);
+  if (MIN (check->width, check->height) < 64)
+    return;
+  bench_row (check,
+      &(BenchRow){ "Best match of 64x64", run, &best, &gray8, NULL, FILL_NATURAL, "match", 64 });
+  bench_row (check,
+      &(BenchRow){
+          "Best match of 64x64, 16 bits", run, &best, &gray16, NULL, FILL_NATURAL, NULL, 0 });
+  bench_row (check,
+      &(BenchRow){ "100 matches of 64x64, flat", run, &some, &gray8, NULL, FILL_FLAT, NULL, 0 });
+  bench_row (check,
+      &(BenchRow){
+          "100 matches of 64x64, checkerboard", run, &some, &gray8, NULL, FILL_CHECKERS, NULL, 0 });
+  bench_row (check,
+      &(BenchRow){ "4096 matches of 64x64, noise", run, &most, &gray8, NULL, FILL_NOISE, NULL, 0 });
 }

@@ -174,16 +174,19 @@ bench_stats (Check *check)
   const CuvCounting deep = even_bins (&bins[1], 256, 0, 256);
 
   counting[0] = counting[1] = counting[2] = even_bins (&bins[0], 256, 0, 1);
-  const BenchRow rows[] = {
-    { "Statistics with histogram", run, counting, &gray8, NULL, FILL_NATURAL, "stats", 0 },
-    { "Statistics with histogram, RGB", run, counting, &rgb, NULL, FILL_NATURAL, NULL, 0 },
-    { "Statistics with histogram, 16 bits", run, &deep, &gray16, NULL, FILL_NATURAL, "deep_stats",
-        0 },
-    { "Statistics with histogram, 16 bits, flat", run, &deep, &gray16, NULL, FILL_FLAT,
-        "deep_stats", 0 },
-    { "Statistics with histogram, 16 bits, noise", run, &deep, &gray16, NULL, FILL_NOISE,
-        "deep_stats", 0 },
-  };
-  for (size_t i = 0; i < G_N_ELEMENTS (rows); i++)
-    bench_row (check, &rows[i]);
+  bench_row (check,
+      &(BenchRow){
+          "Statistics with histogram", run, counting, &gray8, NULL, FILL_NATURAL, "stats", 0 });
+  bench_row (check,
+      &(BenchRow){
+          "Statistics with histogram, RGB", run, counting, &rgb, NULL, FILL_NATURAL, NULL, 0 });
+  bench_row (check,
+      &(BenchRow){ "Statistics with histogram, 16 bits", run, &deep, &gray16, NULL, FILL_NATURAL,
+          "deep_stats", 0 });
+  bench_row (check,
+      &(BenchRow){ "Statistics with histogram, 16 bits, flat", run, &deep, &gray16, NULL, FILL_FLAT,
+          "deep_stats", 0 });
+  bench_row (check,
+      &(BenchRow){ "Statistics with histogram, 16 bits, noise", run, &deep, &gray16, NULL,
+          FILL_NOISE, "deep_stats", 0 });
 }

@@ -29,7 +29,7 @@ def element(settings):
 
 
 def float64_scores(image, block, k):
-    """cornerHarris, or without k cornerMinEigenVal, whose own float32 sums drift in large blocks."""
+    """cornerHarris, or without k cornerMinEigenVal, whose float32 sums drift in large blocks."""
     gx, gy = (cv2.Sobel(image, cv2.CV_64F, x, 1 - x) / (4 * block) for x in (1, 0))
     a, b, c = (cv2.blur(term, (block, block)) * block**2 for term in (gx * gx, gx * gy, gy * gy))
     return (a + c) / 2 - np.hypot((a - c) / 2, b) if k is None else a * c - b * b - k * (a + c) ** 2
@@ -50,7 +50,7 @@ def assert_like_opencv(result, plane, settings=(), full=255, origin=(0, 0)):
     assert np.abs(np.array([scores[y, x] for x, y in got]) - result["score"]).max() <= rounding
     assert result["score"] == sorted(result["score"], reverse=True)
 
-    # The lists may differ only where OpenCV's floats tie: with a neighbour, or at a full list's end.
+    # The lists may differ only where the scores tie: with a neighbour, or at a full list's end.
     assert abs(len(got) - len(want)) <= len(want) // 10000
     for x, y in set(got) ^ set(want):
         ties = (np.abs(scores[y - 1 : y + 2, x - 1 : x + 2] - scores[y, x]) <= rounding).sum() > 1

@@ -42,4 +42,7 @@ def test_it_follows_the_wheels_and_marks_the_corners(tmp_path):
 
 
 def test_it_names_a_missing_file(tmp_path):
-    assert 'no file "none.png"' in run([SCRIPT, SCRIPT, "none.png"], cwd=tmp_path, env=QUIET, ok=False).stderr
+    assert (
+        'no file "none.png"'
+        in run([SCRIPT, SCRIPT, "none.png"], cwd=tmp_path, env=QUIET, ok=False).stderr
+    )
