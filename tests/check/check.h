@@ -60,6 +60,12 @@ void bench_layouts (Check *check, Operation operation, const void *params, const
   X (convolve) \
   X (fourier) \
   X (histeq) \
+  X (integral) \
+  X (local) \
+  X (health) \
+  X (draw) \
+  X (corners) \
+  X (match) \
   X (stats) \
   X (fft) \
   X (unwrap) \

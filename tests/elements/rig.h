@@ -23,6 +23,7 @@ void add_buffer_tests (void);
 void add_ftp_tests (void);
 void add_gpu_tests (void);
 void add_lifecycle_tests (void);
+void add_measure_tests (void);
 void add_property_tests (void);
 void add_result_tests (void);
 
