@@ -44,6 +44,15 @@ COMMON_FORMATS = [format for format in FORMATS if format not in ("YUY2", "UYVY")
 FILTER_FORMATS = ["GRAY8", "NV12", "I420", "Y42B", "Y444"]
 
 
+def full_scale(format):
+    return (1 << FORMATS[format].depth) - 1
+
+
+def each_color(filter, picture):
+    """Filters every component but alpha."""
+    return [filter(plane) for plane in picture[:3]] + list(picture[3:])
+
+
 def sample_type(format):
     return np.dtype("u1" if FORMATS[format].depth == 8 else "<u2")
 
@@ -123,12 +132,6 @@ def assert_within(got, want, tolerance):
     assert [plane.shape for plane in got] == [plane.shape for plane in want]
     errors = [np.abs(a.astype(float) - b).max() for a, b in zip(got, want)]
     assert max(errors) <= tolerance, errors
-
-
-def luma(format, picture):
-    if format not in RGB:
-        return picture[0]
-    return ((np.dstack(picture[:3]) @ [299, 587, 114] + 500) // 1000).astype("u1")
 
 
 def as_gray(format, levels, picture):

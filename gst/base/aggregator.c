@@ -51,7 +51,7 @@ reset (GstCudaVisionAggregator *self)
   gst_clear_caps (&self->stream.caps);
   self->stream = (struct GstCudaVisionAggregatorStream){ 0 };
   self->kept = (struct GstCudaVisionKeptStill){ 0 };
-  gst_cuda_vision_reference_reset (&self->reference);
+  gst_cuda_vision_ref_pad_reset (&self->reference);
   CLASS (self)->summarize (self, NULL);
 }
 
@@ -214,7 +214,7 @@ end_stream (GstCudaVisionAggregator *self)
       title, "element", G_TYPE_STRING, name, "frames", G_TYPE_UINT64, self->stream.measured, NULL);
 
   gst_cuda_vision_core_finish (&self->core);
-  gst_cuda_vision_reference_dismiss (&self->reference);
+  gst_cuda_vision_ref_pad_dismiss (&self->reference);
   add_counts (self, summary);
   CLASS (self)->summarize (self, summary);
   self->stream.measured = self->stream.unpaired = self->reference.frames.unpaired = 0;
@@ -224,7 +224,7 @@ end_stream (GstCudaVisionAggregator *self)
 static GstFlowReturn
 sink_event_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
 {
-  return gst_cuda_vision_reference_queue_event (&SELF (aggregator)->reference, pad, event);
+  return gst_cuda_vision_ref_pad_queue_event (&SELF (aggregator)->reference, pad, event);
 }
 
 /* GstAggregator sends the segment only with the first frame, and these must come after it. */
@@ -250,7 +250,7 @@ sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
   const GstSegment *segment;
 
   if (pad == self->reference.pad)
-    return gst_cuda_vision_reference_event (&self->reference, event);
+    return gst_cuda_vision_ref_pad_event (&self->reference, event);
 
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_CAPS:
@@ -280,7 +280,7 @@ src_event (GstAggregator *aggregator, GstEvent *event)
   GstCudaVisionAggregator *self = SELF (aggregator);
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_SEEK)
-    return gst_cuda_vision_reference_seek (&self->reference, event);
+    return gst_cuda_vision_ref_pad_seek (&self->reference, event);
   /* A decoder that dropped frames to catch up would leave them unmeasured. */
   if (GST_EVENT_TYPE (event) != GST_EVENT_QOS)
     return gst_pad_push_event (SINK_PAD (self), event);
@@ -419,7 +419,7 @@ handle_frame (GstCudaVisionAggregator *self, GstBuffer **buffer, gboolean paired
   }
 
   const GstFlowReturn flow = make_output (self, buffer, paired && !self->neutral, result, error);
-  gst_cuda_vision_reference_release (&self->reference);
+  gst_cuda_vision_ref_pad_release (&self->reference);
   if (flow != GST_FLOW_OK || !result)
     return flow;
 
@@ -448,7 +448,7 @@ await_link (GstCudaVisionAggregator *self, GError **error)
 static GstCudaVisionVerdict
 prepare_frame (GstCudaVisionAggregator *self, GstBuffer *buffer, gboolean timeout, GError **error)
 {
-  GstCudaVisionReference *reference = &self->reference;
+  GstCudaVisionRefPad *reference = &self->reference;
 
   if (gst_cuda_vision_core_meet (&self->core, &reference->sink_pad->segment, buffer, error)) {
     self->kept.planes.n_planes = 0;
@@ -462,7 +462,7 @@ prepare_frame (GstCudaVisionAggregator *self, GstBuffer *buffer, gboolean timeou
   /* Beside a file, frames on the pad are still taken in step, so that their source is not blocked.
    */
   const GstCudaVisionVerdict verdict =
-      gst_cuda_vision_reference_pair (reference, buffer, &self->info, timeout);
+      gst_cuda_vision_ref_pad_pair (reference, buffer, &self->info, timeout);
   const gboolean absent = gst_aggregator_pad_is_eos (reference->pad);
 
   if (verdict != GST_CUDA_VISION_UNDECIDED || (absent && self->still)) {
@@ -477,10 +477,10 @@ prepare_frame (GstCudaVisionAggregator *self, GstBuffer *buffer, gboolean timeou
 static GstClockTime
 get_next_time (GstAggregator *aggregator)
 {
-  GstCudaVisionReference *reference = &SELF (aggregator)->reference;
+  GstCudaVisionRefPad *reference = &SELF (aggregator)->reference;
   g_autoptr (GstBuffer) buffer = gst_aggregator_pad_peek_buffer (reference->sink_pad);
 
-  return buffer ? gst_cuda_vision_reference_deadline (reference, buffer) : GST_CLOCK_TIME_NONE;
+  return buffer ? gst_cuda_vision_ref_pad_deadline (reference, buffer) : GST_CLOCK_TIME_NONE;
 }
 
 static GstFlowReturn
@@ -528,7 +528,7 @@ constructed (GObject *object)
 
   G_OBJECT_CLASS (PARENT_CLASS)->constructed (object);
   gst_cuda_vision_core_init (&self->core, self, configure);
-  gst_cuda_vision_reference_init (&self->reference, &self->parent);
+  gst_cuda_vision_ref_pad_init (&self->reference, &self->parent);
 }
 
 static void

@@ -26,7 +26,7 @@ typedef struct {
 
   /*< private >*/
   GstCudaVisionCore core;
-  GstCudaVisionReference reference;
+  GstCudaVisionRefPad reference;
 
   const GstCudaVisionStill *still; /* From reference-file. */
   /* What is in CUV_SLOT_STILL, unless planes has none. */

@@ -137,6 +137,9 @@ propose_allocation (GstBaseTransform *trans, GstQuery *decide_query, GstQuery *q
 {
   GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (trans);
 
+  /* Unlike buffers, queries reach a pad that is stopping or has stopped. */
+  if (!gst_pad_is_active (trans->sinkpad) || !self->core.backend.device)
+    return FALSE;
   return gst_cuda_vision_core_propose_allocation (
       &self->core, query, self->neutral ? self->core.downstream.held_buffers : 0);
 }

@@ -30,7 +30,7 @@ duration_of (GstBuffer *buffer, const GstVideoInfo *info)
 
 /* Negative if the reference's frame comes before this one, positive if after, else 0. */
 static gint
-compare_times (GstCudaVisionReference *self, GstBuffer *frame, const GstVideoInfo *info)
+compare_times (GstCudaVisionRefPad *self, GstBuffer *frame, const GstVideoInfo *info)
 {
   const gboolean sought = g_atomic_int_get (&self->flow.sought);
   gint64 ours, theirs;
@@ -48,7 +48,7 @@ compare_times (GstCudaVisionReference *self, GstBuffer *frame, const GstVideoInf
 }
 
 GstClockTime
-gst_cuda_vision_reference_deadline (GstCudaVisionReference *self, GstBuffer *frame)
+gst_cuda_vision_ref_pad_deadline (GstCudaVisionRefPad *self, GstBuffer *frame)
 {
   gint64 time;
 
@@ -60,10 +60,10 @@ gst_cuda_vision_reference_deadline (GstCudaVisionReference *self, GstBuffer *fra
 }
 
 GstCudaVisionVerdict
-gst_cuda_vision_reference_pair (
-    GstCudaVisionReference *self, GstBuffer *frame, const GstVideoInfo *info, gboolean timeout)
+gst_cuda_vision_ref_pad_pair (
+    GstCudaVisionRefPad *self, GstBuffer *frame, const GstVideoInfo *info, gboolean timeout)
 {
-  struct GstCudaVisionReferenceFrames *frames = &self->frames;
+  struct GstCudaVisionRefPadFrames *frames = &self->frames;
 
   if (g_atomic_int_compare_and_exchange (&self->flow.flushed, TRUE, FALSE))
     frames->waiting = FALSE;
@@ -98,7 +98,7 @@ gst_cuda_vision_reference_pair (
 }
 
 void
-gst_cuda_vision_reference_release (GstCudaVisionReference *self)
+gst_cuda_vision_ref_pad_release (GstCudaVisionRefPad *self)
 {
   if (!self->frames.waiting && g_atomic_int_get (&self->flow.moving))
     gst_clear_buffer (&self->frames.buffer);

@@ -10,14 +10,14 @@
 
 /* Has GstAggregator act as if the event had reached the head of the reference's queue. */
 static gboolean
-pretend (GstCudaVisionReference *self, GstEvent *event)
+pretend (GstCudaVisionRefPad *self, GstEvent *event)
 {
   return AGGREGATOR_CLASS->sink_event (self->aggregator, self->pad, event);
 }
 
 /* It waits again when a stream starts on the pad. */
 static void
-stop_waiting (GstCudaVisionReference *self)
+stop_waiting (GstCudaVisionRefPad *self)
 {
   pretend (self, gst_event_new_eos ());
 }
@@ -25,7 +25,7 @@ stop_waiting (GstCudaVisionReference *self)
 static GstPadProbeReturn
 count_arrival (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
 {
-  GstCudaVisionReference *self = data;
+  GstCudaVisionRefPad *self = data;
 
   if (!GET (moving) && g_atomic_int_add (&self->flow.arrivals, 1) > 0)
     SET (moving, TRUE);
@@ -50,7 +50,7 @@ add_pad (GstElement *element, const gchar *name)
 }
 
 void
-gst_cuda_vision_reference_init (GstCudaVisionReference *self, GstAggregator *aggregator)
+gst_cuda_vision_ref_pad_init (GstCudaVisionRefPad *self, GstAggregator *aggregator)
 {
   self->aggregator = aggregator;
   self->sink_pad = add_pad (GST_ELEMENT (aggregator), "sink");
@@ -60,17 +60,17 @@ gst_cuda_vision_reference_init (GstCudaVisionReference *self, GstAggregator *agg
 }
 
 void
-gst_cuda_vision_reference_reset (GstCudaVisionReference *self)
+gst_cuda_vision_ref_pad_reset (GstCudaVisionRefPad *self)
 {
   gst_clear_buffer (&self->frames.buffer);
-  self->frames = (struct GstCudaVisionReferenceFrames){ 0 };
-  self->flow = (struct GstCudaVisionReferenceFlow){ 0 };
+  self->frames = (struct GstCudaVisionRefPadFrames){ 0 };
+  self->flow = (struct GstCudaVisionRefPadFlow){ 0 };
   if (!gst_pad_is_linked (GST_PAD (self->pad)))
     stop_waiting (self);
 }
 
 void
-gst_cuda_vision_reference_dismiss (GstCudaVisionReference *self)
+gst_cuda_vision_ref_pad_dismiss (GstCudaVisionRefPad *self)
 {
   SET (unwanted, TRUE);
   gst_aggregator_pad_drop_buffer (self->pad);
@@ -78,7 +78,7 @@ gst_cuda_vision_reference_dismiss (GstCudaVisionReference *self)
 }
 
 gboolean
-gst_cuda_vision_reference_event (GstCudaVisionReference *self, GstEvent *event)
+gst_cuda_vision_ref_pad_event (GstCudaVisionRefPad *self, GstEvent *event)
 {
   GstCaps *caps;
   gboolean ok = TRUE;
@@ -109,7 +109,7 @@ gst_cuda_vision_reference_event (GstCudaVisionReference *self, GstEvent *event)
 /* Flushes. */
 
 static gboolean
-is_streaming (GstCudaVisionReference *self)
+is_streaming (GstCudaVisionRefPad *self)
 {
   return gst_pad_is_linked (GST_PAD (self->pad)) && (GET (moving) || !GET (got_eos));
 }
@@ -123,7 +123,7 @@ numbered (GstEvent *event, guint32 seqnum)
 
 /* Ends the flush that we began for the reference, if it has not taken that over. */
 static void
-stop_standing_in (GstCudaVisionReference *self, guint32 seqnum, gboolean more_to_come)
+stop_standing_in (GstCudaVisionRefPad *self, guint32 seqnum, gboolean more_to_come)
 {
   if (!g_atomic_int_compare_and_exchange (&self->flow.standing_in, TRUE, FALSE))
     return;
@@ -135,7 +135,7 @@ stop_standing_in (GstCudaVisionReference *self, guint32 seqnum, gboolean more_to
 }
 
 static void
-note_event (GstCudaVisionReference *self, GstEventType type, guint32 seqnum)
+note_event (GstCudaVisionRefPad *self, GstEventType type, guint32 seqnum)
 {
   if (type == GST_EVENT_STREAM_START)
     SET (moving, FALSE);
@@ -154,8 +154,8 @@ note_event (GstCudaVisionReference *self, GstEventType type, guint32 seqnum)
 }
 
 GstFlowReturn
-gst_cuda_vision_reference_queue_event (
-    GstCudaVisionReference *self, GstAggregatorPad *pad, GstEvent *event)
+gst_cuda_vision_ref_pad_queue_event (
+    GstCudaVisionRefPad *self, GstAggregatorPad *pad, GstEvent *event)
 {
   const GstEventType type = GST_EVENT_TYPE (event);
   const guint32 seqnum = gst_event_get_seqnum (event);
@@ -183,7 +183,7 @@ gst_cuda_vision_reference_queue_event (
 /* The first input decides. GstAggregator's own seek would stop the output for good if either input
  * refused it. */
 gboolean
-gst_cuda_vision_reference_seek (GstCudaVisionReference *self, GstEvent *event)
+gst_cuda_vision_ref_pad_seek (GstCudaVisionRefPad *self, GstEvent *event)
 {
   g_autoptr (GstEvent) seek = event;
   const guint32 seqnum = gst_event_get_seqnum (seek);

@@ -24,7 +24,7 @@ typedef struct {
   GstCudaVisionPairing pairing;
 
   /* The aggregator's thread has these. */
-  struct GstCudaVisionReferenceFrames {
+  struct GstCudaVisionRefPadFrames {
     GstVideoInfo next_info; /* Of the frames still in the pad. */
     GstBuffer *buffer; /* The last one that was taken from it. */
     GstVideoInfo info;
@@ -35,7 +35,7 @@ typedef struct {
   } frames;
 
   /* These are atomic. */
-  struct GstCudaVisionReferenceFlow {
+  struct GstCudaVisionRefPadFlow {
     gint arrivals; /* Since the last flush, up to 2. */
     gboolean moving; /* The stream has more than one frame. */
     gboolean got_eos, ended; /* The end has arrived; all before it has been taken too. */
@@ -45,27 +45,27 @@ typedef struct {
     gboolean seeking, standing_in;
     guint seek_seqnum, flush_seqnum;
   } flow;
-} GstCudaVisionReference;
+} GstCudaVisionRefPad;
 
 /* Adds both of the aggregator's sink pads, from its templates "sink" and "reference". */
-void gst_cuda_vision_reference_init (GstCudaVisionReference *self, GstAggregator *aggregator);
+void gst_cuda_vision_ref_pad_init (GstCudaVisionRefPad *self, GstAggregator *aggregator);
 /* At the start and at the stop. */
-void gst_cuda_vision_reference_reset (GstCudaVisionReference *self);
+void gst_cuda_vision_ref_pad_reset (GstCudaVisionRefPad *self);
 
 /* These three take the event. They are GstAggregatorClass.sink_event_pre_queue for both pads,
  * sink_event for the reference, and src_event for seeks. */
-GstFlowReturn gst_cuda_vision_reference_queue_event (
-    GstCudaVisionReference *self, GstAggregatorPad *pad, GstEvent *event);
-gboolean gst_cuda_vision_reference_event (GstCudaVisionReference *self, GstEvent *event);
-gboolean gst_cuda_vision_reference_seek (GstCudaVisionReference *self, GstEvent *event);
+GstFlowReturn gst_cuda_vision_ref_pad_queue_event (
+    GstCudaVisionRefPad *self, GstAggregatorPad *pad, GstEvent *event);
+gboolean gst_cuda_vision_ref_pad_event (GstCudaVisionRefPad *self, GstEvent *event);
+gboolean gst_cuda_vision_ref_pad_seek (GstCudaVisionRefPad *self, GstEvent *event);
 
 /* The first input has ended: stops waiting for the reference, and tells its source to stop. */
-void gst_cuda_vision_reference_dismiss (GstCudaVisionReference *self);
+void gst_cuda_vision_ref_pad_dismiss (GstCudaVisionRefPad *self);
 
 /* The running time until which a live pipeline waits for this frame's partner. */
-GstClockTime gst_cuda_vision_reference_deadline (GstCudaVisionReference *self, GstBuffer *frame);
+GstClockTime gst_cuda_vision_ref_pad_deadline (GstCudaVisionRefPad *self, GstBuffer *frame);
 /* Looks for the partner of the first input's next frame. */
-GstCudaVisionVerdict gst_cuda_vision_reference_pair (
-    GstCudaVisionReference *self, GstBuffer *frame, const GstVideoInfo *info, gboolean timeout);
+GstCudaVisionVerdict gst_cuda_vision_ref_pad_pair (
+    GstCudaVisionRefPad *self, GstBuffer *frame, const GstVideoInfo *info, gboolean timeout);
 /* After a frame: gives `buffer` back to its pool, unless it may serve again. */
-void gst_cuda_vision_reference_release (GstCudaVisionReference *self);
+void gst_cuda_vision_ref_pad_release (GstCudaVisionRefPad *self);

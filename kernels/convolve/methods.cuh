@@ -1,15 +1,21 @@
-// What the CUDA methods of convolution share.
+// What the direct and separable CUDA methods share.
 #pragma once
 
-#include <math.h>
+#include <type_traits>
 
-#include "convolve/convolve.h"
+#include "convolve/methods.h"
 #include "core/tile.cuh"
 
-// Turns a sum into a sample.
+// A sample's bits, read as a float, are a denormal: the sample times 2^-149. Multiplying those runs
+// at full speed, so samples need no conversion if the weights make up for it. This much keeps both
+// the weights and the sums in float32's range.
+constexpr double DENORMAL_BOOST = 0x1p100;
+
+// Turns a sum of samples' bits times boosted weights into a sample.
 struct Finish {
   float scale, bias;
   uint32_t sign_mask;
+  int full, shift;
 
   // Weights are multiplied by this. It is a power of two, so they keep their digits while they move
   // into float32's range, and has the divisor's sign, so that scale is positive.
@@ -18,17 +24,33 @@ struct Finish {
     return copysign (ldexp (1, -ilogb (params->divisor)), params->divisor);
   }
 
-  explicit Finish (const CuvConvolve *params)
-      : scale (1 / (params->divisor * unit (params))), bias (params->bias),
-        sign_mask (params->absolute ? 0x7fffffff : 0xffffffff)
+  Finish (const CuvConvolve *params, const CuvPlane &plane)
+      : scale (ldexp (1 / DENORMAL_BOOST, 149 - plane.shift) / (params->divisor * unit (params))),
+        bias (params->bias), sign_mask (params->absolute ? 0x7fffffff : 0xffffffff),
+        full (cuv_full_scale (&plane)), shift (plane.shift)
   {
   }
 
-  // Only the low byte is meaningful.
+  __device__ int round (float sum) const
+  {
+    return __float2int_rn (fmaf (__uint_as_float (__float_as_uint (sum) & sign_mask), scale, bias));
+  }
+
   __device__ uint32_t operator() (float sum) const
   {
-    const float value = fmaf (__uint_as_float (__float_as_uint (sum) & sign_mask), scale, bias);
-    return round_to_byte (fminf (fmaxf (value, 0), 255));
+    return min (max (round (sum), 0), full) << shift;
+  }
+
+  // A word of 8-bit samples, and one of deeper samples.
+
+  __device__ uint32_t operator() (const float (&sums)[4]) const
+  {
+    return pack_saturated (round (sums[0]), round (sums[1]), round (sums[2]), round (sums[3]));
+  }
+
+  __device__ uint32_t operator() (const float (&sums)[2]) const
+  {
+    return __byte_perm ((*this) (sums[0]), (*this) (sums[1]), 0x5410);
   }
 };
 
@@ -41,55 +63,46 @@ struct Footprint {
         anchor_y (params->anchor_y), border (params->border)
   {
   }
-
-  // The farthest tap from the anchor, in pixels.
-  __host__ __device__ int reach_x () const
-  {
-    return max (anchor_x, width - 1 - anchor_x);
-  }
-
-  int reach_y () const
-  {
-    return max (anchor_y, height - 1 - anchor_y);
-  }
 };
 
-// Large kernels are taken this many rows at a time, padded with zeros.
-constexpr int BAND = 8;
+constexpr int BAND = 2 * CUV_KERNEL_STEP;
 
-// Slides one band of a column of weights down a column of samples, for ROWS outputs.
-template <int ROWS, typename Sample>
+// Slides TAPS weights along a line of values, for N outputs.
+template <int TAPS, int N, typename Value>
 static __device__ __forceinline__ void
-add_band (float (&sums)[ROWS], const float *weights, Sample sample)
+add_taps (float (&sums)[N], const float *weights, Value value_at)
 {
 #pragma unroll
-  for (int row = 0; row < ROWS + BAND - 1; row++) {
-    const float value = byte_to_float (sample (row), 0);
+  for (int at = 0; at < N + TAPS - 1; at++) {
+    const float value = value_at (at);
 #pragma unroll
-    for (int j = 0; j < BAND; j++)
-      if (row - j >= 0 && row - j < ROWS)
-        sums[row - j] = fmaf (weights[j], value, sums[row - j]);
+    for (int j = 0; j < TAPS; j++)
+      if (at - j >= 0 && at - j < N)
+        sums[at - j] = fmaf (weights[j], value, sums[at - j]);
   }
 }
 
-// Stores the sums of a block that has one thread for each column of its tile.
-template <int ROWS>
+// Calls visit (first, taps) for whole bands, and for half of one if that covers the rest. taps has
+// a constant `value`.
+template <typename Visit>
 static __device__ __forceinline__ void
-store_column (const Tile<ROWS, TILE_WIDTH> &tile, const float (&sums)[ROWS], const Finish &finish)
+for_each_band (int count, Visit visit)
 {
-  const int x = tile.x + threadIdx.x;
-#pragma unroll
-  for (int row = 0; row < ROWS; row++)
-    if (x < tile.row_bytes && tile.y + row < tile.dst.height)
-      cuv_row (&tile.dst, tile.y + row)[x] = finish (sums[row]);
+  int first = 0;
+#pragma unroll 1
+  for (; count - first > BAND / 2; first += BAND)
+    visit (first, std::integral_constant<int, BAND> ());
+  if (first < count)
+    visit (first, std::integral_constant<int, BAND / 2> ());
 }
 
-// The last plane has the most channels.
-static inline int
-most_channels (const Frame &frame)
+static inline const CuvPlane &
+widest_pixels (const Frame &frame)
 {
-  return frame.src.plane[frame.src.n_planes - 1].channels;
+  return frame.src.plane[frame.src.n_planes - 1];
 }
 
+// The first is for kernels within CUV_SMALL_KERNEL_REACH.
+bool convolve_small (CuvRunner *runner, const CuvConvolve *params, const Frame &frame);
 bool convolve_dense (CuvRunner *runner, const CuvConvolve *params, const Frame &frame);
 bool convolve_separable (CuvRunner *runner, const CuvConvolve *params, const Frame &frame);

@@ -13,7 +13,9 @@ main (int argc, char **argv)
 
   add_buffer_tests ();
   add_compare_tests ();
+  add_ftp_tests ();
   add_lifecycle_tests ();
+  add_measure_tests ();
   add_pairing_tests ();
   add_property_tests ();
   add_result_tests ();

@@ -22,8 +22,10 @@ void add_test (const gchar *backend_name, const gchar *name, GTestFunc test);
 
 void add_buffer_tests (void);
 void add_compare_tests (void);
+void add_ftp_tests (void);
 void add_gpu_tests (void);
 void add_lifecycle_tests (void);
+void add_measure_tests (void);
 void add_pairing_tests (void);
 void add_property_tests (void);
 void add_result_tests (void);

@@ -7,6 +7,8 @@ import pytest
 from skimage.metrics import mean_squared_error, peak_signal_noise_ratio, structural_similarity
 
 import frames
+from frames import full_scale
+from measuring import luma
 from support import feed, process, quote, read_results
 
 ALL = "measure=error+ssim+ms-ssim"
@@ -30,10 +32,6 @@ def compare(properties, format, a, b, backend="cpu"):
         )
         pictures = frames.unpack(format, height, width, (folder / "out").read_bytes())
         return read_results(folder / "results"), pictures
-
-
-def full_scale(format):
-    return (1 << frames.FORMATS[format].depth) - 1
 
 
 def prefixes(format):
@@ -186,12 +184,12 @@ def test_flat_and_equal_pictures_have_defined_values(backend):
 def test_a_region_is_measured_and_drawn_as_the_whole_picture():
     a, b = degraded_pair("NV12", 75, 99)
     (result,), (picture,) = compare(f"{ALL} roi=11,7,40,30 output=max", "NV12", [a], [b])
-    luma, chroma = np.s_[7:37, 11:51], np.s_[3:19, 5:26]
-    assert channel(result, "y") == expected_fields(a[0][luma], b[0][luma], 255, origin=(11, 7))
+    region, chroma = np.s_[7:37, 11:51], np.s_[3:19, 5:26]
+    assert channel(result, "y") == expected_fields(a[0][region], b[0][region], 255, origin=(11, 7))
     assert channel(result, "v") == expected_fields(
         a[2][chroma], b[2][chroma], 255, origin=(5, 3), step=(2, 2)
     )
-    for plane, other, part in zip(a, b, [luma, chroma, chroma]):
+    for plane, other, part in zip(a, b, [region, chroma, chroma]):
         plane[part] = np.maximum(plane, other)[part]
     frames.assert_within(picture, a, 0)
 
@@ -200,7 +198,7 @@ def test_a_region_is_measured_and_drawn_as_the_whole_picture():
 @pytest.mark.parametrize("output", ["min", "max", "difference", "ssim-map"])
 def test_outputs(output, format):
     a, b = degraded_pair(format, 37, 51)
-    first, second, full = frames.luma(format, a), frames.luma(format, b), full_scale(format)
+    first, second, full = luma(format, a), luma(format, b), full_scale(format)
     if output in ("min", "max"):
         want = [getattr(cv2, output)(*planes) for planes in zip(a[:3], b)] + a[3:]
     elif output == "difference":

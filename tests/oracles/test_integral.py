@@ -6,6 +6,7 @@ import pytest
 from skimage.filters import threshold_sauvola
 
 import frames
+from measuring import TIMED, luma
 from support import process, process_all
 
 
@@ -22,7 +23,7 @@ def local_moments(plane, width, height):
 @pytest.mark.parametrize("format", frames.COMMON_FORMATS)
 def test_the_mean_equals_opencv_as_a_gray_picture(format):
     picture = frames.noise(format, 37, 51)
-    mean, _ = local_moments(frames.luma(format, picture), 15, 15)
+    mean, _ = local_moments(luma(format, picture), 15, 15)
     want = frames.as_gray(format, np.floor(mean + 0.5), picture)
     frames.assert_within(process("cudaintegral output=mean", format, picture), want, 0)
 
@@ -55,13 +56,10 @@ def test_the_threshold_equals_scikit_image(depth, k):
 
 def test_a_region_is_the_whole_picture_on_frames_that_are_measured_or_not(backend):
     pictures = [frames.noise("RGBA", 75, 99, seed) for seed in range(3)]
-    element = (
-        "rawvideoparse format=rgba width=99 height=75"
-        " ! cudaintegral output=mean size=9 roi=11,7,40,30 interval=80000000"
-    )
+    element = f"{TIMED} ! cudaintegral output=mean size=9 roi=11,7,40,30 interval=80000000"
     part = np.s_[7:37, 11:51]
     for got, picture in zip(process_all(element, "RGBA", pictures, backend=backend), pictures):
-        mean, _ = local_moments(frames.luma("RGBA", picture)[part], 9, 9)
+        mean, _ = local_moments(luma("RGBA", picture)[part], 9, 9)
         for plane in picture[:3]:
             plane[part] = np.floor(mean + 0.5)
         frames.assert_within(got, picture, 0)

@@ -14,6 +14,7 @@ import pytest
 
 import frames
 import support
+from measuring import luma
 
 __test__ = not support.IN_BUNDLE
 
@@ -124,10 +125,10 @@ def test_integrals_equal_opencv(format, tmp_path):
         [picture],
         tmp_path,
     )
-    luma = frames.luma(format, picture)
-    assert_integrals(meta["whole"], luma)
+    plane = luma(format, picture)
+    assert_integrals(meta["whole"], plane)
     assert (meta["part"]["map-x"], meta["part"]["map-y"]) == (11, 7)
-    frames.assert_within(tables(meta["part"]), [cv2.integral(luma[7:8, 11:].astype(float))], 0)
+    frames.assert_within(tables(meta["part"]), [cv2.integral(plane[7:8, 11:].astype(float))], 0)
 
 
 def test_the_sums_are_32_bit_as_long_as_they_cannot_overflow(tmp_path):
