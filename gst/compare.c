@@ -109,7 +109,7 @@ measure (GstCudaVisionAggregator *base, CuvRunner *runner, const CuvImage *a, co
   CuvImage colors_a = gst_cuda_vision_components (&base->info, a),
            colors_b = gst_cuda_vision_components (&base->info, b);
   CuvErrors errors[CUV_COMPARED_CHANNELS];
-  CuvSsim scores[CUV_SSIM_CHANNELS];
+  CuvSsim scores[CUV_SSIM_CHANNELS] = { 0 };
 
   colors_a.n_planes = colors_b.n_planes = cuv_compared_channels (a);
   if ((self->measure & MEASURE_ERROR) &&

@@ -107,16 +107,16 @@ run_errors (CuvRunner *runner, const void *params, const CuvImage *src, const Cu
 void
 bench_errors (Check *check)
 {
-  const BenchRow rows[] = {
-    { "All error measures (NPP: PSNR alone)", run_errors, NULL, &gray8, &gray8, FILL_NATURAL,
-        "psnr", 0 },
-    { "All error measures, NV12", run_errors, NULL, &nv12, &nv12, FILL_NATURAL, NULL, 0 },
-    { "All error measures, RGB", run_errors, NULL, &rgb, &rgb, FILL_NATURAL, NULL, 0 },
-    { "All error measures, 16 bits", run_errors, NULL, &gray16, &gray16, FILL_NATURAL, NULL, 0 },
-  };
+  static const Format *const formats[] = { &gray8, &nv12, &rgb, &gray16 };
 
-  for (size_t i = 0; i < G_N_ELEMENTS (rows); i++)
-    bench_row (check, &rows[i]);
+  for (size_t i = 0; i < G_N_ELEMENTS (formats); i++) {
+    g_autofree char *name = g_strconcat (
+        "All error measures", i ? ", " : " (NPP: PSNR alone)", i ? formats[i]->name : NULL, NULL);
+
+    bench_row (check,
+        &(BenchRow){
+            name, run_errors, NULL, formats[i], formats[i], FILL_NATURAL, i ? NULL : "psnr", 0 });
+  }
 }
 
 void
