@@ -41,7 +41,6 @@ RGB = {
 GRAY = {"GRAY8": Format([(0, 0, 1)]), "GRAY16_LE": Format([(0, 0, 1)], depth=16)}
 FORMATS = {**YUV, **RGB, **GRAY}
 COMMON_FORMATS = [format for format in FORMATS if format not in ("YUY2", "UYVY")]
-FILTER_FORMATS = ["GRAY8", "NV12", "I420", "Y42B", "Y444"]
 
 
 def full_scale(format):

@@ -31,7 +31,7 @@ cuv_relight_pixel (int before, int after, int channels[3])
     need = below;
   }
 
-  const int factor = room == need ? 1 << 16 : (room << 16) / need;
+  const int factor = need > 1 ? (room << 16) / need : room << 16;
   for (int i = 0; i < 3; i++)
     channels[i] = after + (((channels[i] - before) * factor + (1 << 15)) >> 16);
 }

@@ -9,14 +9,6 @@ check_pick (Check *check, int low, int high)
 }
 
 const Format *
-check_filter_format (Check *check)
-{
-  static const Format *const formats[] = { &gray8, &nv12, &nv12, &i420, &y42b, &y444 };
-
-  return CHECK_ONE_OF (check, formats);
-}
-
-const Format *
 check_format (Check *check)
 {
   static const Format *const formats[] = { &gray8, &gray8, &gray12, &gray16, &nv12, &nv12, &p010,

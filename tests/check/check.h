@@ -21,8 +21,6 @@ typedef bool (*Operation) (
 /* A number from low to high, both included. */
 int check_pick (Check *check, int low, int high);
 #define CHECK_ONE_OF(check, array) (array)[check_pick (check, 0, G_N_ELEMENTS (array) - 1)]
-/* One of the formats that filters take. */
-const Format *check_filter_format (Check *check);
 /* One of the formats that all elements take. */
 const Format *check_format (Check *check);
 /* A function of npp/, or NULL if NPP is not part of this run. */
