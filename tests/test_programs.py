@@ -39,16 +39,17 @@ def test_cuda_agrees_with_c(gpu, operation):
 def sanitize(tool, command):
     if not shutil.which("compute-sanitizer"):
         pytest.skip("compute-sanitizer is not installed")
-    done = run(
-        ["compute-sanitizer", "--tool", tool, "--error-exitcode", "1", *command], timeout=600
-    )
+    # All our kernels are named so. cuFFT's would take most of the time.
+    options = ["--tool", tool, "--kernel-name", "kns=_kernel", "--error-exitcode", "1"]
+    done = run(["compute-sanitizer", *options, *command], timeout=600)
     assert "0 errors" in done.stdout
 
 
 @pytest.mark.parametrize("tool", ["memcheck", "racecheck"])
 @pytest.mark.parametrize("operation", OPERATIONS)
 def test_kernels_under_compute_sanitizer(gpu, operation, tool):
-    sanitize(tool, [CHECK, "--cases", "45", operation])
+    cases = ["--cases", "45"] if tool == "memcheck" else ["--cases", "24", "--light"]
+    sanitize(tool, [CHECK, *cases, operation])
 
 
 def test_elements_under_memcheck(gpu):

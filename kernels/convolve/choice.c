@@ -2,15 +2,15 @@
 #include "convolve/methods.h"
 
 static CuvMethod
-fastest_cuda (const CuvConvolve *params, bool separable)
+fastest_cuda (const CuvConvolve *params, int depth, bool separable)
 {
   const int rows = cuv_padded_taps (params->height);
 
-  if (cuv_convolve_fits (params, CUV_SMALL_KERNEL_REACH))
+  if (cuv_convolve_is_small (params))
     return CUV_METHOD_DIRECT;
   if (separable)
-    return params->width + rows <= 300 ? CUV_METHOD_SEPARABLE : CUV_METHOD_FFT;
-  return params->width * rows <= 420 ? CUV_METHOD_DIRECT : CUV_METHOD_FFT;
+    return params->width + rows <= (depth > 8 ? 220 : 320) ? CUV_METHOD_SEPARABLE : CUV_METHOD_FFT;
+  return params->width * rows <= 380 ? CUV_METHOD_DIRECT : CUV_METHOD_FFT;
 }
 
 /* The direct method skips weights of 0. */
@@ -19,7 +19,7 @@ fastest_c (const CuvConvolve *params, bool separable)
 {
   int taps = 0;
 
-  if (separable && !cuv_convolve_fits (params, 1) && params->width + params->height <= 62)
+  if (separable && !cuv_convolve_fits (params, 3, 3) && params->width + params->height <= 62)
     return CUV_METHOD_SEPARABLE;
   for (int j = 0; j < params->height; j++)
     for (int i = 0; i < params->width; i++)
@@ -34,5 +34,7 @@ cuv_convolve_method (const CuvConvolve *params, int depth, bool cuda)
     return CUV_METHOD_DIRECT;
   if (params->method != CUV_METHOD_AUTO)
     return params->method;
-  return (cuda ? fastest_cuda : fastest_c) (params, cuv_convolve_is_separable (params, depth));
+
+  const bool separable = cuv_convolve_is_separable (params, depth);
+  return cuda ? fastest_cuda (params, depth, separable) : fastest_c (params, separable);
 }

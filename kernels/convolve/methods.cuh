@@ -102,7 +102,7 @@ widest_pixels (const Frame &frame)
   return frame.src.plane[frame.src.n_planes - 1];
 }
 
-// The first is for kernels within CUV_SMALL_KERNEL_REACH.
+// The first needs cuv_convolve_is_small.
 bool convolve_small (CuvRunner *runner, const CuvConvolve *params, const Frame &frame);
 bool convolve_dense (CuvRunner *runner, const CuvConvolve *params, const Frame &frame);
 bool convolve_separable (CuvRunner *runner, const CuvConvolve *params, const Frame &frame);

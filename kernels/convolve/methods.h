@@ -8,8 +8,9 @@
 
 CUV_BEGIN_DECLS
 
-/* CUDA holds a kernel in registers if no weight is farther than this from the anchor. */
-#define CUV_SMALL_KERNEL_REACH 3
+/* CUDA holds a kernel in registers if it fits a square, or a row or a column, of this side. */
+#define CUV_SMALL_SQUARE 7
+#define CUV_SMALL_LINE 15
 /* It takes larger ones in steps of this many weights, padded with zeros. */
 #define CUV_KERNEL_STEP 4
 
@@ -19,11 +20,20 @@ cuv_reach (int size, int anchor)
   return anchor > size - 1 - anchor ? anchor : size - 1 - anchor;
 }
 
+/* Whether the kernel lies in a rectangle with odd sides that is centred on its anchor. */
 static inline bool
-cuv_convolve_fits (const CuvConvolve *params, int reach)
+cuv_convolve_fits (const CuvConvolve *params, int width, int height)
 {
-  return cuv_reach (params->width, params->anchor_x) <= reach &&
-      cuv_reach (params->height, params->anchor_y) <= reach;
+  return cuv_reach (params->width, params->anchor_x) <= width / 2 &&
+      cuv_reach (params->height, params->anchor_y) <= height / 2;
+}
+
+static inline bool
+cuv_convolve_is_small (const CuvConvolve *params)
+{
+  return cuv_convolve_fits (params, CUV_SMALL_SQUARE, CUV_SMALL_SQUARE) ||
+      cuv_convolve_fits (params, CUV_SMALL_LINE, 1) ||
+      cuv_convolve_fits (params, 1, CUV_SMALL_LINE);
 }
 
 CUV_INLINE int

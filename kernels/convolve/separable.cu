@@ -74,7 +74,7 @@ load_anywhere (const CuvPlane &src, int x, int source_row, CuvBorder border)
 
 template <typename Sample>
 static __global__ void
-__launch_bounds__ (THREADS) separable_kernel (const __grid_constant__ Frame frame,
+__launch_bounds__ (THREADS, 6) separable_kernel (const __grid_constant__ Frame frame,
     const __grid_constant__ Factors factors, Footprint footprint, Finish finish)
 {
   constexpr int BYTES = sizeof (Sample);

@@ -1,35 +1,26 @@
-// Kernels that fit a small square around their anchor.
+// Kernels that fit a small square, row or column around their anchor.
 #include "convolve/methods.cuh"
 #include "core/window.cuh"
 
-// Which weights count.
-enum Form {
-  SQUARE,
-  ROW,
-  COLUMN,
-  GRADIENT,
-};
-
-template <int N, Form FORM, typename Sample, int C>
+template <int W, int H, typename Sample, int C>
 struct RunningSums {
-  using Row = StripRow<N, Sample, C>;
+  using Row = StripRow<W, Sample, C>;
   // sums[j] is the output that the latest row was kernel row j of.
-  float sums[N][Row::SAMPLES] = {};
+  float sums[H][Row::SAMPLES] = {};
 
   template <typename Weight>
   __device__ __forceinline__ void push (const Row &row, Weight weight)
   {
 #pragma unroll
-    for (int j = N - 1; j >= 0; j--) {
+    for (int j = H - 1; j >= 0; j--) {
 #pragma unroll
       for (int sample = 0; sample < (C == 4 ? 3 : Row::SAMPLES); sample++) {
         float sum = j > 0 ? sums[j - 1][sample] : 0;
 #pragma unroll
-        for (int i = 0; i < N; i++) {
+        for (int i = 0; i < W; i++) {
           const int at = row.index (sample, i);
           const uint32_t bits = sample_at<Sample> (row.word[at / 4], at % 4 / Row::BYTES);
-          if ((FORM != ROW || j == N / 2) && (FORM != COLUMN || i == N / 2))
-            sum = fmaf (weight (i, j), __uint_as_float (bits), sum);
+          sum = fmaf (weight (i, j), __uint_as_float (bits), sum);
         }
         sums[j][sample] = sum;
       }
@@ -37,22 +28,22 @@ struct RunningSums {
   }
 };
 
-template <int N, Form FORM>
+template <int W, int H, bool GRADIENT>
 struct Small {
-  static constexpr int SIZE = N, UNROLL = FORM == GRADIENT || (FORM == SQUARE && N > 3) ? 1 : 4;
-  float weights[N][N];
+  static constexpr int WIDTH = W, HEIGHT = H, UNROLL = W * H <= 9 && !GRADIENT ? 4 : 1;
+  float weights[H][W];
   Finish finish;
 
   template <typename Sample, int C>
   struct Window {
-    using Row = StripRow<N, Sample, C>;
+    using Row = StripRow<W, Sample, C>;
     const Small &filter;
-    RunningSums<N, FORM, Sample, C> straight = {}, transposed = {};
+    RunningSums<W, H, Sample, C> straight = {}, transposed = {};
 
     __device__ __forceinline__ void push (const Row &row)
     {
       straight.push (row, [&] (int i, int j) { return filter.weights[j][i]; });
-      if (FORM == GRADIENT)
+      if constexpr (GRADIENT)
         transposed.push (row, [&] (int i, int j) { return filter.weights[i][j]; });
     }
 
@@ -61,27 +52,27 @@ struct Small {
       float sums[Row::SAMPLES];
 #pragma unroll
       for (int i = 0; i < Row::SAMPLES; i++) {
-        const float a = straight.sums[N - 1][i], b = transposed.sums[N - 1][i];
-        sums[i] = FORM == GRADIENT ? sqrtf (a * a + b * b) : a;
+        const float a = straight.sums[H - 1][i], b = transposed.sums[H - 1][i];
+        sums[i] = GRADIENT ? sqrtf (a * a + b * b) : a;
       }
       return filter.finish (sums);
     }
   };
 };
 
-template <int N, Form FORM>
+template <int W, int H, bool GRADIENT = false>
 static bool
 launch (CuvRunner *runner, const CuvConvolve *params, const Frame &frame)
 {
-  Small<N, FORM> small = { {}, Finish (params, frame.src.plane[0]) };
+  Small<W, H, GRADIENT> small = { {}, Finish (params, frame.src.plane[0]) };
   const double unit = Finish::unit (params) * DENORMAL_BOOST;
 
   // A length loses the sign that the unit gave the weights.
-  if (FORM == GRADIENT && unit < 0 && !params->absolute)
+  if (GRADIENT && unit < 0 && !params->absolute)
     small.finish.scale = -small.finish.scale;
   for (int j = 0; j < params->height; j++)
     for (int i = 0; i < params->width; i++)
-      small.weights[N / 2 - params->anchor_y + j][N / 2 - params->anchor_x + i] =
+      small.weights[H / 2 - params->anchor_y + j][W / 2 - params->anchor_x + i] =
           cuv_convolve_weight (params, i, j) * unit;
   return launch_window (runner, frame, small, params->border);
 }
@@ -89,15 +80,28 @@ launch (CuvRunner *runner, const CuvConvolve *params, const Frame &frame)
 bool
 convolve_small (CuvRunner *runner, const CuvConvolve *params, const Frame &frame)
 {
-  const bool row = params->height == 1;
+  // The cheapest first.
+  static const struct {
+    int width, height;
+    decltype (&convolve_small) run;
+  } shapes[] = {
+#define SHAPE(W, H) { W, H, launch<W, H> }
+    SHAPE (3, 1),
+    SHAPE (5, 1),
+    SHAPE (1, 7),
+    SHAPE (7, 1),
+    SHAPE (3, 3),
+    SHAPE (9, 1),
+    SHAPE (1, CUV_SMALL_LINE),
+    SHAPE (CUV_SMALL_LINE, 1),
+    SHAPE (5, 5),
+    SHAPE (CUV_SMALL_SQUARE, CUV_SMALL_SQUARE),
+  };
+  const auto *shape = shapes;
 
   if (params->gradient)
-    return launch<3, GRADIENT> (runner, params, frame);
-  if (cuv_convolve_fits (params, 1))
-    return (row ? launch<3, ROW> : launch<3, SQUARE>) (runner, params, frame);
-  if (params->width == 1)
-    return launch<7, COLUMN> (runner, params, frame);
-  if (cuv_convolve_fits (params, 2))
-    return (row ? launch<5, ROW> : launch<5, SQUARE>) (runner, params, frame);
-  return (row ? launch<7, ROW> : launch<7, SQUARE>) (runner, params, frame);
+    return launch<3, 3, true> (runner, params, frame);
+  while (!cuv_convolve_fits (params, shape->width, shape->height))
+    shape++;
+  return shape->run (runner, params, frame);
 }

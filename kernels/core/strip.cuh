@@ -8,6 +8,7 @@ struct Strip {
   const CuvPlane &plane;
   const bool whole;
   int at[4];
+  uint32_t kept = ~0u; // The bytes that are not in a border of zeros.
 
   __device__ Strip (const CuvPlane &plane, int x, CuvBorder border)
       : plane (plane), whole (x >= 0 && x + 4 <= cuv_row_bytes (&plane) &&
@@ -15,28 +16,34 @@ struct Strip {
         at{ x }
   {
 #pragma unroll
-    for (int i = 0; i < 4; i++)
-      if (!whole)
-        at[i] = border_byte (plane, x + i, border);
+    for (int i = 0; i < 4 && !whole; i++) {
+      const int from = border_byte (plane, x + i, border);
+      at[i] = max (from, 0);
+      kept &= from < 0 && border == CUV_BORDER_ZERO ? ~(0xffu << 8 * i) : ~0u;
+    }
   }
 
   // words[i] comes from row row_of (i), or is 0 if that is negative.
   template <int N, typename RowOf>
   __device__ __forceinline__ void load (uint32_t (&words)[N], RowOf row_of) const
   {
-    auto address = [&] (int x, int y) { return plane.data + x + (int64_t) y * (int) plane.pitch; };
+    // Masking afterwards, instead of branching, lets all the loads be in flight together.
+    auto row = [&] (int i) {
+      return plane.data + (int64_t) max (row_of (i), 0) * (int) plane.pitch;
+    };
 
     if (whole) {
 #pragma unroll
       for (int i = 0; i < N; i++)
-        words[i] = row_of (i) < 0 ? 0 : *(const uint32_t *) address (at[0], row_of (i));
-      return;
+        words[i] = *(const uint32_t *) (row (i) + at[0]);
+    } else {
+#pragma unroll
+      for (int i = 0; i < N; i++)
+        words[i] =
+            pack_low_bytes (row (i)[at[0]], row (i)[at[1]], row (i)[at[2]], row (i)[at[3]]) & kept;
     }
 #pragma unroll
-    for (int i = 0; i < N; i++) {
-      const int y = row_of (i);
-      auto byte = [&] (int x) { return (x | y) < 0 ? 0 : *address (x, y); };
-      words[i] = pack_low_bytes (byte (at[0]), byte (at[1]), byte (at[2]), byte (at[3]));
-    }
+    for (int i = 0; i < N; i++)
+      words[i] = row_of (i) < 0 ? 0 : words[i];
   }
 };

@@ -1,4 +1,4 @@
-// Small square windows. A thread slides down a strip that is four bytes wide and holds the window
+// Small windows. A thread slides down a strip that is four bytes wide and holds the window
 // in registers, so each row is fetched and prepared once for all the outputs that it touches.
 #pragma once
 
@@ -20,19 +20,21 @@ struct StripRow {
   }
 };
 
-// A Filter has SIZE, UNROLL and Window<Sample, C>, which is made from it and has push (StripRow),
-// which moves it down a row, and result (), the four output bytes.
+// A Filter has WIDTH, HEIGHT, UNROLL and Window<Sample, C>, which is made from it and has push
+// (StripRow), which moves it down a row, and result (), the four output bytes.
 constexpr int STRIP_ROWS = 16, WINDOW_THREADS = 128;
 constexpr int WINDOW_HEIGHT = WINDOW_THREADS / STRIPS_ACROSS * STRIP_ROWS;
-constexpr int WINDOW_HALO = 16, WINDOW_PITCH = TILE_WIDTH + 2 * WINDOW_HALO;
+template <typename Filter, typename Sample, int C>
+constexpr int WINDOW_HALO = (StripRow < Filter::WIDTH, Sample, C == 1 ? 2 : C > ::REACH + 15) / 16 *
+    16;
 using WindowTile = Tile<WINDOW_HEIGHT, WINDOW_THREADS>;
 
-template <typename Sample, int C, typename Filter>
+template <typename Sample, int C, int HALO, typename Filter>
 static __device__ __forceinline__ void
 slide (const WindowTile &tile, const Bytes<16> *shared, const Filter &filter)
 {
-  using Row = StripRow<Filter::SIZE, Sample, C>;
-  constexpr int WORDS = WINDOW_PITCH / 4;
+  using Row = StripRow<Filter::WIDTH, Sample, C>;
+  constexpr int WORDS = (TILE_WIDTH + 2 * HALO) / 4;
   const int strip = threadIdx.x % STRIPS_ACROSS, top = threadIdx.x / STRIPS_ACROSS * STRIP_ROWS;
   const int x = tile.x + 4 * strip, count = tile.row_bytes - x;
   const int rows = tile.src.height - tile.y - top;
@@ -41,7 +43,7 @@ slide (const WindowTile &tile, const Bytes<16> *shared, const Filter &filter)
 
   typename Filter::template Window<Sample, C> window{ filter };
   const Significant<Sample> significant (tile.src);
-  const uint32_t *from = (const uint32_t *) shared + top * WORDS + WINDOW_HALO / 4 + strip;
+  const uint32_t *from = (const uint32_t *) shared + top * WORDS + HALO / 4 + strip;
   auto push = [&] (int row) {
     Row samples;
 #pragma unroll
@@ -50,13 +52,13 @@ slide (const WindowTile &tile, const Bytes<16> *shared, const Filter &filter)
     window.push (samples);
   };
   auto next = [&] (int row) {
-    push (row + Filter::SIZE - 1);
-    return C == 4 ? __byte_perm (window.result (), from[(row + Filter::SIZE / 2) * WORDS], 0x7210)
+    push (row + Filter::HEIGHT - 1);
+    return C == 4 ? __byte_perm (window.result (), from[(row + Filter::HEIGHT / 2) * WORDS], 0x7210)
                   : window.result ();
   };
 
 #pragma unroll
-  for (int row = 0; row < Filter::SIZE - 1; row++)
+  for (int row = 0; row < Filter::HEIGHT - 1; row++)
     push (row);
 
   const ptrdiff_t pitch = tile.dst.pitch;
@@ -84,18 +86,18 @@ static __global__ void
 __launch_bounds__ (WINDOW_THREADS) window_kernel (
     const __grid_constant__ Frame frame, const __grid_constant__ Filter filter, CuvBorder border)
 {
-  constexpr int RADIUS = Filter::SIZE / 2, ROWS = WINDOW_HEIGHT + 2 * RADIUS;
-  __shared__ Bytes<16> shared[ROWS * WINDOW_PITCH / 16];
+  constexpr int ROWS = WINDOW_HEIGHT + Filter::HEIGHT - 1, HALO = WINDOW_HALO<Filter, Sample, C>;
+  __shared__ Bytes<16> shared[ROWS * (TILE_WIDTH + 2 * HALO) / 16];
 
   const WindowTile tile (frame);
   if (tile.pass (frame.chroma))
     return;
-  tile.stage (
-      shared, tile.y - RADIUS, ROWS, WINDOW_HALO, RADIUS * cuv_pixel_bytes (&tile.src), border);
+  tile.stage (shared, tile.y - Filter::HEIGHT / 2, ROWS, HALO,
+      Filter::WIDTH / 2 * cuv_pixel_bytes (&tile.src), border);
   if (C > 1 || tile.src.channels == 1)
-    slide<Sample, C> (tile, shared, filter);
+    slide<Sample, C, HALO> (tile, shared, filter);
   else if constexpr (C == 1)
-    slide<Sample, 2> (tile, shared, filter);
+    slide<Sample, 2, HALO> (tile, shared, filter);
 }
 
 template <typename Filter>

@@ -6,11 +6,13 @@
 // same words, and differ in the masks that say which of those samples are in their windows.
 #include "median/methods.cuh"
 
+#include <type_traits>
 #include <vector>
 
 constexpr int PATCH_WIDTH = 8, PATCH_HEIGHT = 4, BITS = 16;
-// A warp keeps the candidates of up to this many patches in registers. Larger windows take several.
-constexpr int MOST_PATCHES = 20, MOST_WARPS = 29;
+// A warp keeps the candidates of some patches in registers, and larger windows take several warps.
+// Two blocks must fit a multiprocessor, so that one counts while the other waits.
+constexpr int USUAL_PATCHES = 20, USUAL_WARPS = 8, MOST_PATCHES = 36, MOST_WARPS = 16;
 
 struct alignas (16) Patch {
   uint32_t bit[BITS];
@@ -50,8 +52,7 @@ struct alignas (N % 4 ? 8 : 16) Words {
 
 // threadIdx.y shares out the neighbours, N each, and threadIdx.z the patches of output.
 template <int N>
-static __global__ void
-__launch_bounds__ (N == MOST_PATCHES ? 32 * MOST_WARPS : 256)
+static __global__ void __launch_bounds__ (32 * (N == MOST_PATCHES ? MOST_WARPS : USUAL_WARPS), 2)
     select_kernel (const __grid_constant__ CuvPlane dst, const Patch *__restrict__ patches,
         int across, const Neighbour *__restrict__ neighbours, int rank)
 {
@@ -61,7 +62,7 @@ __launch_bounds__ (N == MOST_PATCHES ? 32 * MOST_WARPS : 256)
   Words<N> *const words = (Words<N> *) shared + warp * BITS;
   int *const totals = (int *) ((Words<N> *) shared + blockDim.y * blockDim.z * BITS) +
       threadIdx.z * BITS * 32 + lane;
-  const bool shares = blockDim.y > 1;
+  const bool shares = N == MOST_PATCHES || blockDim.y > 1;
   uint32_t candidates[N];
 
   neighbours += threadIdx.y * N;
@@ -81,7 +82,8 @@ __launch_bounds__ (N == MOST_PATCHES ? 32 * MOST_WARPS : 256)
   int result = 0;
 #pragma unroll 1
   for (int bit = dst.depth - 1; bit >= 0; bit--) {
-    const Words<N> set = words[bit];
+    // The most patches leave no registers for a copy.
+    const std::conditional_t<N == MOST_PATCHES, const Words<N> &, Words<N>> set = words[bit];
     int clear = 0;
 #pragma unroll
     for (int i = 0; i < N; i++)
@@ -169,7 +171,7 @@ filter_channels (CuvRunner *runner, const CuvWindow &window, const Frame &frame,
       !pass_chroma (runner, frame))
     return false;
 
-  const dim3 block (32, warps, max (1, 8 / warps));
+  const dim3 block (32, warps, max (1, USUAL_WARPS / warps));
   const int shared = block.z * BITS * (warps * N + 32) * sizeof (uint32_t);
   for (int i = 0; i < cuv_filtered_planes (frame.chroma, &frame.src); i++) {
     const CuvPlane &plane = frame.src.plane[i];
@@ -198,11 +200,14 @@ median_bitwise (CuvRunner *runner, const CuvWindow &window, const Frame &frame)
   int count = 0;
   for_each_neighbour (window, [&] (int, int) { count++; });
 
-  const int warps = cuv_div_up (count, MOST_PATCHES), each = cuv_div_up (count, warps);
+  if (count > USUAL_WARPS * USUAL_PATCHES)
+    return filter_channels<MOST_PATCHES> (runner, window, frame, cuv_div_up (count, MOST_PATCHES));
+
+  const int warps = cuv_div_up (count, USUAL_PATCHES), each = cuv_div_up (count, warps);
   const auto filter = each <= 4 ? filter_channels<4>
       : each <= 6               ? filter_channels<6>
       : each <= 12              ? filter_channels<12>
       : each <= 16              ? filter_channels<16>
-                                : filter_channels<MOST_PATCHES>;
+                                : filter_channels<USUAL_PATCHES>;
   return filter (runner, window, frame, warps);
 }

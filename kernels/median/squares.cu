@@ -53,7 +53,7 @@ median_of_sorted_rows (const T (&rows)[N][N])
 template <int N>
 struct Median {
   // Unrolled, the larger networks would overflow the instruction cache.
-  static constexpr int SIZE = N, UNROLL = N == 3 ? 8 : 1;
+  static constexpr int WIDTH = N, HEIGHT = N, UNROLL = N == 3 ? 8 : 1;
 
   template <typename Sample, int C>
   struct Window {

@@ -103,8 +103,8 @@ run_cases (Check *check, void (*make_case) (Check *), int cases)
     const int *size =
         check->index % 50 == 49 ? large[check->index / 50 % G_N_ELEMENTS (large)] : NULL;
 
-    check->width = size ? size[0] : pick_side (check, 256, 800);
-    check->height = size ? size[1] : pick_side (check, 32, 100);
+    check->width = size ? size[0] : pick_side (check, 256, check->light ? 300 : 800);
+    check->height = size ? size[1] : pick_side (check, 32, check->light ? 48 : 100);
     check->c.primed = check->cuda.primed = false;
     make_case (check);
   }
@@ -126,6 +126,7 @@ main (int argc, char **argv)
     { "seed", 0, 0, G_OPTION_ARG_INT, &seed, "Seed of the random cases (1)", "N" },
     { "cases", 0, 0, G_OPTION_ARG_INT, &cases, "Cases for each operation (400)", "N" },
     { "npp", 0, 0, G_OPTION_ARG_NONE, &npp, "Hold measurements to NPP's as well", NULL },
+    { "light", 0, 0, G_OPTION_ARG_NONE, &check.light, "Keep cases small, for racecheck", NULL },
     { "bench", 0, 0, G_OPTION_ARG_NONE, &bench, "Time the kernels beside NPP and a copy", NULL },
     { "width", 0, 0, G_OPTION_ARG_INT, &check.width, "Frame width for --bench (3840)", "N" },
     { "height", 0, 0, G_OPTION_ARG_INT, &check.height, "Frame height for --bench (2160)", "N" },

@@ -11,6 +11,7 @@ typedef struct {
   int index; /* Of the case, for walking through combinations. */
   int width, height;
   CuvRunner c, cuda;
+  gboolean light; /* Cases must be small: racecheck takes microseconds for each access. */
   int failures;
   GModule *peers; /* NPP, with --npp or --bench. */
 } Check;

@@ -44,7 +44,7 @@ set_separable_weights (Check *check, CuvConvolve *params, int width, int height)
 static int
 pick_size (Check *check)
 {
-  static const int largest[] = { 3, 5, 7, 7, 20, 40 };
+  static const int largest[] = { 3, 5, 7, 7, 15, 20, 40 };
 
   return check_pick (check, 0, 5) ? check_pick (check, 1, CHECK_ONE_OF (check, largest)) : 1;
 }
@@ -86,7 +86,7 @@ check_method (Check *check, bool fourier)
   params.border = check_pick (check, CUV_BORDER_REFLECT101, CUV_BORDER_ZERO);
   params.chroma = check_pick (check, 0, 1) ? CUV_CHROMA_FILTER
                                            : check_pick (check, CUV_CHROMA_KEEP, CUV_CHROMA_GRAY);
-  if (check->index % 14 == 13) {
+  if (check->index % 14 == 13 && !check->light) {
     width = check_pick (check, 0, 1) ? CUV_CONVOLVE_MAX_SIZE : check_pick (check, 41, 254);
     height = check_pick (check, 0, 1) ? CUV_CONVOLVE_MAX_SIZE : check_pick (check, 41, 254);
   }
@@ -113,7 +113,8 @@ check_method (Check *check, bool fourier)
   const bool exact = kinds[kind] == set_whole_weights;
   if (exact)
     upper.bias = params.bias;
-  check_limit_area (check, 5000000 / (60 + (separable ? params.width + params.height : taps)));
+  check_limit_area (check,
+      (check->light ? 500000 : 5000000) / (60 + (separable ? params.width + params.height : taps)));
   check_filter (check,
       &(FilterCase){ run, format, &params, &upper, exact ? NULL : &lower, .frames = 2 },
       "kind %d, %dx%d, method %d, anchor %d,%d, border %d, chroma %d", kind, params.width,
@@ -135,7 +136,7 @@ check_fourier (Check *check)
 void
 bench_convolve (Check *check)
 {
-  static const int sizes[] = { 3, 5, 7, 9, 15, 31, 63, 255 };
+  static const int sizes[] = { 3, 5, 7, 9, 11, 15, 17, 31, 63, 255 };
   CuvConvolve params = { 0 };
 
   for (const int *size = sizes; size < sizes + G_N_ELEMENTS (sizes); size++) {

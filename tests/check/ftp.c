@@ -166,7 +166,8 @@ check_ftp (Check *check)
   } sizes[] = { { 641, 483, 21.3 }, { 301, 1, 7.3 }, { 2, 199, 5.1 }, { 161, 117, 9.7 },
     { 97, 66, 6.3 }, { 64, 48, 3.3 }, { 75, 101, 11.3 } };
   static const Format *const formats[] = { &gray8, &gray12, &gray16, &p010 };
-  const guint run = MIN (g_bit_storage (check->index / 2 + 1) - 1, G_N_ELEMENTS (sizes) - 1);
+  const guint step = g_bit_storage (check->index / 2 + 1) - 1 + (check->light ? 3 : 0);
+  const guint run = MIN (step, G_N_ELEMENTS (sizes) - 1);
   const Format *format = CHECK_ONE_OF (check, formats);
   const int width = check->width = sizes[run].width, height = check->height = sizes[run].height;
   const CuvScene scene = { check_pick (check, CUV_SCENE_PEAKS, CUV_SCENE_STEP), sizes[run].period,

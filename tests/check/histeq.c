@@ -39,7 +39,7 @@ check_histeq (Check *check)
   params->smoothing = CHECK_ONE_OF (check, smoothings);
   params->tiles_x = CHECK_ONE_OF (check, tiles);
   params->tiles_y = CHECK_ONE_OF (check, tiles);
-  while (params->tiles_x * params->tiles_y > (1 << 20) >> job.format->depth)
+  while (params->tiles_x * params->tiles_y > (check->light ? 6 : (1 << 20) >> job.format->depth))
     *(params->tiles_x > params->tiles_y ? &params->tiles_x : &params->tiles_y) /= 2;
 
   check_filter (check,
