@@ -189,8 +189,8 @@ line_at (const gchar *text, const gchar *position)
 }
 
 /* Blanks the code around pasted weights. Anything that would change them, such as "/ 16", stays
- * and is refused as not a number. */
-static void
+ * and is refused as not a number. Returns whether the weights are in a call such as array(). */
+static gboolean
 blank_code (gchar *text)
 {
   static const gchar *const patterns[] = {
@@ -198,6 +198,7 @@ blank_code (gchar *text)
     "^\\]\\s*+(,\\s*+(dtype\\s*+=\\s*+)?[A-Za-z'\"][\\w.'\"]*+\\s*+)?\\)?",
   };
   gchar *const subjects[] = { text, strrchr (text, ']') };
+  gboolean call = FALSE;
 
   for (gsize i = 0; i < G_N_ELEMENTS (patterns) && subjects[i]; i++) {
     g_autoptr (GRegex) regex = g_regex_new (patterns[i], G_REGEX_RAW, 0, NULL);
@@ -206,10 +207,12 @@ blank_code (gchar *text)
 
     if (g_regex_match (regex, subjects[i], 0, &match))
       g_match_info_fetch_pos (match, 0, NULL, &end);
+    call |= memchr (subjects[i], '(', end) != NULL;
     for (gchar *c = subjects[i]; c < subjects[i] + end; c++)
       if (*c != '\n' && *c != ']' && *c != '\t')
         *c = ' ';
   }
+  return call;
 }
 
 /* Sets `depth` to the deepest nesting. */
@@ -259,11 +262,13 @@ parse_text (Parser *parser, gchar *text, gboolean from_file, GError **error)
   gint depth = 0, lines = 0;
 
   strip_comments (text);
-  blank_code (text);
+  const gboolean call = blank_code (text);
   if (!check_brackets (text, &depth, error))
     return FALSE;
   parser->bracketed = depth > 0;
-  if (!parse_rows (parser, text, depth == 2 ? "]" : "];\n", &lines, error))
+  /* NumPy wraps a long vector over lines, where MATLAB would start a row. */
+  const gchar *row_ends = depth == 2 ? "]" : call && depth == 1 ? "];" : "];\n";
+  if (!parse_rows (parser, text, row_ends, &lines, error))
     return FALSE;
 
   /* A spreadsheet's ; and decimal commas make valid text of another shape. */

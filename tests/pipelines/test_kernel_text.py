@@ -75,6 +75,12 @@ def test_the_property_gives_the_same_kernel(text, weights):
     assert_reads_as(f"kernel={quote(text)}", weights)
 
 
+def test_a_vector_that_numpy_wraps_stays_one_row(tmp_path):
+    (tmp_path / "kernel").write_text(np.array_repr(np.array([1.0, -2, 3, 4]), max_line_width=18))
+    assert (tmp_path / "kernel").read_text().count("\n") == 1
+    assert_reads_as(f"kernel-file={tmp_path}/kernel", [[1, -2, 3, 4]])
+
+
 REFUSED = {
     "semicolons": ("1;2;1\n2;4;2\n", "; ends a row, but here it seems to stand between numbers"),
     "one row of semicolons": ("1;2;1\n", "; ends a row"),
