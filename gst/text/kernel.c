@@ -77,6 +77,14 @@ blank_quotes (Parser *parser, gchar *row, GError **error)
 }
 
 static gboolean
+occurs_twice (gchar c, const gchar *start, const gchar *end)
+{
+  const gchar *first = memchr (start, c, end - start);
+
+  return first && memchr (first + 1, c, end - first - 1);
+}
+
+static gboolean
 parse_numbers (Parser *parser, gchar *row, GError **error)
 {
   const guint before = parser->weights->len;
@@ -85,8 +93,8 @@ parse_numbers (Parser *parser, gchar *row, GError **error)
     gchar *number = next, *end = number + strcspn (number, BLANKS ",");
 
     next = end + strspn (end, BLANKS ",");
-    const gchar *comma = memchr (end, ',', next - end);
-    if (*next && comma && memchr (comma + 1, ',', next - comma - 1))
+    if (*next &&
+        (occurs_twice (',', end, next) || (!parser->bracketed && occurs_twice ('\t', end, next))))
       return REFUSE_LINE (error, parser->line, "%s", "a cell is empty; write 0 for no weight");
     if (parser->weights->len - before == MAX_SIZE)
       return REFUSE_LINE (error, parser->line, "a row has more than %d numbers", MAX_SIZE);

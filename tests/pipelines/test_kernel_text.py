@@ -51,6 +51,7 @@ SPELLINGS = {
     "numpy code": "k = np.array([[1, -2, 0.5],  # top\n  [3, 4, 10]], np.float32)",
     "numpy wrapped": "[[ 1. -2.\n   0.5]\n [ 3.  4.\n  10. ]]",
     "matlab": "h = [1 -2 0.5; 3 4 10]; % mine",
+    "matlab tabs": "[1\t\t-2\t\t0.5\n 3\t\t4\t\t10]",
     "matlab lines": "[1, -2, 0.5;\n 3, 4, 10]",
     "matlab display": "h =\n\n    1.0000   -2.0000    0.5000\n    3.0000    4.0000   10.0000\n",
 }
@@ -94,6 +95,7 @@ REFUSED = {
     "ragged": ("# top\n1 2 3\n\n4 5\n", "line 4: a row has 2 numbers, but the first has 3"),
     "ragged brackets": ("[[1, 2],\n [3]]", "line 2: a row has 1 numbers"),
     "empty cell": ("1,,2\n3,,4\n", "line 1: a cell is empty"),
+    "empty column": ("-1\t\t1\n-2\t\t2\n-1\t\t1\n", "line 1: a cell is empty"),
     "empty corners": ("1\t\n\t1\n", "line 2: the row starts in another column"),
     "nan": ("1 2\n3 nan\n", 'line 2: "nan" is not a finite number'),
     "overflow": ("1e999", "not a finite number"),
