@@ -9,6 +9,7 @@ open_picture() {
   local name=${0##*/} sample
   [[ $# -le 1 && ${1-} != -* ]] || fail "Usage: pipelines/$name [PICTURE]"
   [[ $# -eq 0 || -f $1 ]] || fail "There is no file \"$1\"."
+  [[ $# -eq 0 || -s $1 ]] || fail "The file \"$1\" is empty."
   prepare python3-numpy python3-pil
   mkdir -p demo-output
   if (($# == 0)); then

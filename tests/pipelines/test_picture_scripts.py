@@ -45,3 +45,8 @@ def test_thermal_keeps_16_bits_and_spans_the_scale(tmp_path):
 
 def test_a_missing_picture_is_named(tmp_path):
     assert 'no file "none.jpg"' in run_script("edges", tmp_path, "none.jpg", ok=False).stderr
+
+
+def test_an_empty_picture_is_refused(tmp_path):
+    (tmp_path / "empty.jpg").touch()
+    assert '"empty.jpg" is empty' in run_script("edges", tmp_path, "empty.jpg", ok=False).stderr
