@@ -35,6 +35,15 @@ def test_despeckle_removes_the_noise_from_a_file_of_any_name(tmp_path):
     assert cv2.absdiff(read(tmp_path, "despeckle.png", cv2.IMREAD_COLOR), clean).max() <= 2
 
 
+def test_despeckle_keeps_16_bit_gray(tmp_path):
+    clean = np.tile(np.arange(51000, 51040, dtype="u2"), (30, 1))
+    noisy = clean.copy()
+    noisy[10, 10], noisy[20, 20] = 0, 65535
+    cv2.imwrite(str(tmp_path / "in.png"), noisy)
+    run_script("despeckle", tmp_path, "in.png")
+    assert np.array_equal(read(tmp_path, "despeckle.png"), clean)
+
+
 def test_thermal_keeps_16_bits_and_spans_the_scale(tmp_path):
     run_script("thermal", tmp_path)
     before, after = read(tmp_path, "thermal-input.png"), read(tmp_path, "thermal.png")
