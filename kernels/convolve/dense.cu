@@ -110,6 +110,8 @@ convolve_dense (CuvRunner *runner, const CuvConvolve *params, const Frame &frame
   const CuvPlane &plane = widest_pixels (frame);
   const int shared = STAGED_ROWS * (TILE_WIDTH + 2 * halo_bytes (footprint, plane));
   const auto kernel = plane.bytes == 1 ? dense_kernel<uint8_t> : dense_kernel<uint16_t>;
+  if (!allow_shared (runner, kernel, shared))
+    return false;
   kernel<<<tile_grid (&frame.src, ROWS), TILE_WIDTH / plane.bytes, shared, runner->stream>>> (
       frame, columns, footprint, Finish (params, plane));
   return CUV_LAUNCHED (runner);

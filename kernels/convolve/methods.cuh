@@ -102,6 +102,17 @@ widest_pixels (const Frame &frame)
   return frame.src.plane[frame.src.n_planes - 1];
 }
 
+// Wide kernels on four-byte pixels pass the default limit of 48 KB of shared memory, static arrays
+// included. Every GPU has 64.
+template <typename Kernel>
+static bool
+allow_shared (CuvRunner *runner, Kernel kernel, int dynamic_bytes)
+{
+  return dynamic_bytes <= 40 << 10 ||
+      CUV_CHECK (runner, cudaFuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+          56 << 10);
+}
+
 // The first needs cuv_convolve_is_small.
 bool convolve_small (CuvRunner *runner, const CuvConvolve *params, const Frame &frame);
 bool convolve_dense (CuvRunner *runner, const CuvConvolve *params, const Frame &frame);

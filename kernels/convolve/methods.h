@@ -8,9 +8,10 @@
 
 CUV_BEGIN_DECLS
 
-/* CUDA holds a kernel in registers if it fits a square, or a row or a column, of this side. */
+/* CUDA holds a kernel in registers if it fits a square, a row or a column of these sides. */
 #define CUV_SMALL_SQUARE 7
-#define CUV_SMALL_LINE 15
+#define CUV_SMALL_ROW 23
+#define CUV_SMALL_COLUMN 15
 /* It takes larger ones in steps of this many weights, padded with zeros. */
 #define CUV_KERNEL_STEP 4
 
@@ -32,8 +33,8 @@ static inline bool
 cuv_convolve_is_small (const CuvConvolve *params)
 {
   return cuv_convolve_fits (params, CUV_SMALL_SQUARE, CUV_SMALL_SQUARE) ||
-      cuv_convolve_fits (params, CUV_SMALL_LINE, 1) ||
-      cuv_convolve_fits (params, 1, CUV_SMALL_LINE);
+      cuv_convolve_fits (params, CUV_SMALL_ROW, 1) ||
+      cuv_convolve_fits (params, 1, CUV_SMALL_COLUMN);
 }
 
 CUV_INLINE int

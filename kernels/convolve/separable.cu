@@ -163,11 +163,7 @@ convolve_separable (CuvRunner *runner, const CuvConvolve *params, const Frame &f
   dim3 grid = tile_grid (&frame.src, ROWS, WIDTH);
   grid.z = cuv_filtered_planes (frame.chroma, &frame.src);
 
-  // With the static arrays, the widest kernels on RGBA pass the default limit of 48 KB.
-  if (!pass_chroma (runner, frame) ||
-      (shared > 40 << 10 &&
-          !CUV_CHECK (runner, cudaFuncSetAttribute, kernel,
-              cudaFuncAttributeMaxDynamicSharedMemorySize, 56 << 10)))
+  if (!pass_chroma (runner, frame) || !allow_shared (runner, kernel, shared))
     return false;
   kernel<<<grid, THREADS, shared, runner->stream>>> (
       frame, factors, footprint, Finish (params, plane));

@@ -92,8 +92,9 @@ convolve_small (CuvRunner *runner, const CuvConvolve *params, const Frame &frame
     SHAPE (7, 1),
     SHAPE (3, 3),
     SHAPE (9, 1),
-    SHAPE (1, CUV_SMALL_LINE),
-    SHAPE (CUV_SMALL_LINE, 1),
+    SHAPE (1, CUV_SMALL_COLUMN),
+    SHAPE (15, 1),
+    SHAPE (CUV_SMALL_ROW, 1),
     SHAPE (5, 5),
     SHAPE (CUV_SMALL_SQUARE, CUV_SMALL_SQUARE),
   };

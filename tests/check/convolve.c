@@ -44,7 +44,7 @@ set_separable_weights (Check *check, CuvConvolve *params, int width, int height)
 static int
 pick_size (Check *check)
 {
-  static const int largest[] = { 3, 5, 7, 7, 15, 20, 40 };
+  static const int largest[] = { 3, 5, 7, 7, 15, 24, 40 };
 
   return check_pick (check, 0, 5) ? check_pick (check, 1, CHECK_ONE_OF (check, largest)) : 1;
 }
@@ -90,9 +90,16 @@ check_method (Check *check, bool fourier)
     width = check_pick (check, 0, 1) ? CUV_CONVOLVE_MAX_SIZE : check_pick (check, 41, 254);
     height = check_pick (check, 0, 1) ? CUV_CONVOLVE_MAX_SIZE : check_pick (check, 41, 254);
   }
+  /* The widest kernel on the widest pixels, anchored at its end, needs the most shared memory. */
+  const bool widest = check->index < 3;
+  if (widest) {
+    format = &rgba;
+    width = CUV_CONVOLVE_MAX_SIZE;
+    height = 2;
+  }
   kinds[kind](check, &params, width, height);
-  if (!params.gradient && check_pick (check, 0, 2) == 0) {
-    params.anchor_x = check_pick (check, 0, params.width - 1);
+  if (widest || (!params.gradient && check_pick (check, 0, 2) == 0)) {
+    params.anchor_x = widest ? 0 : check_pick (check, 0, params.width - 1);
     params.anchor_y = check_pick (check, 0, params.height - 1);
   }
 
@@ -103,9 +110,9 @@ check_method (Check *check, bool fourier)
   CuvConvolve upper = params;
 
   upper.method = separable ? CUV_METHOD_SEPARABLE : CUV_METHOD_DIRECT;
-  params.method = fourier        ? CUV_METHOD_FFT
-      : check_pick (check, 0, 1) ? upper.method
-                                 : CUV_METHOD_DIRECT;
+  params.method = fourier                  ? CUV_METHOD_FFT
+      : widest || check_pick (check, 0, 1) ? upper.method
+                                           : CUV_METHOD_DIRECT;
   CuvConvolve lower = upper;
   upper.bias += error;
   lower.bias -= error;
@@ -136,7 +143,7 @@ check_fourier (Check *check)
 void
 bench_convolve (Check *check)
 {
-  static const int sizes[] = { 3, 5, 7, 9, 11, 15, 17, 31, 63, 255 };
+  static const int sizes[] = { 3, 5, 7, 9, 11, 15, 17, 25, 31, 63, 255 };
   CuvConvolve params = { 0 };
 
   for (const int *size = sizes; size < sizes + G_N_ELEMENTS (sizes); size++) {
