@@ -97,6 +97,14 @@ answer_caps (GstCudaVisionAggregator *self, GstPad *pad, GstPad *other, GstQuery
   return TRUE;
 }
 
+/* Before its first start, GstAggregator would queue the query and wait for a thread it lacks. */
+static gboolean
+sink_query_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
+{
+  return (!GST_QUERY_IS_SERIALIZED (query) || gst_pad_is_active (GST_PAD (pad))) &&
+      PARENT_CLASS->sink_query_pre_queue (aggregator, pad, query);
+}
+
 /* The reference takes any picture, so that one that differs is an error that can show both. */
 static gboolean
 sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
@@ -552,6 +560,7 @@ gst_cuda_vision_aggregator_class_init (GstCudaVisionAggregatorClass *klass)
   GST_ELEMENT_CLASS (klass)->set_context = set_context;
   aggregator_class->start = start;
   aggregator_class->stop = stop;
+  aggregator_class->sink_query_pre_queue = sink_query_pre_queue;
   aggregator_class->sink_query = sink_query;
   aggregator_class->src_query = src_query;
   aggregator_class->negotiate = negotiate;

@@ -265,9 +265,30 @@ integrals_of_the_largest_16_bit_frame_are_exact (void)
   }
 }
 
+/* In a running pipeline, upstream may ask for its pool before the element has been started. */
+static void
+an_aggregator_that_is_not_running_refuses_allocation_queries (void)
+{
+  static const GstState states[] = { GST_STATE_READY, GST_STATE_PAUSED, GST_STATE_NULL };
+  g_autoptr (GstElement) element =
+      gst_object_ref_sink (gst_element_factory_make ("cudacompare", NULL));
+  g_autoptr (GstCaps) caps = gst_caps_from_string (CAPS);
+
+  gst_util_set_object_arg (G_OBJECT (element), "backend", backend);
+  for (gsize i = 0; i < G_N_ELEMENTS (states); i++) {
+    g_assert_cmpint (gst_element_set_state (element, states[i]), ==, GST_STATE_CHANGE_SUCCESS);
+    for (GList *pad = element->sinkpads; pad && states[i] != GST_STATE_PAUSED; pad = pad->next) {
+      g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+
+      g_assert_false (gst_pad_query (pad->data, query));
+    }
+  }
+}
+
 void
 add_compare_tests (void)
 {
+  ADD_CPU_TEST (an_aggregator_that_is_not_running_refuses_allocation_queries);
   ADD_CPU_TEST (frames_metas_and_events_pass_as_through_a_filter);
   ADD_TEST (the_file_follows_changes_of_properties_and_caps);
   ADD_GPU_TEST (comparisons_of_every_format_agree_with_the_cpu);
