@@ -48,7 +48,7 @@ gboolean
 gst_cuda_vision_results_start (GstCudaVisionResults *self, GError **error)
 {
   self->frames = 0;
-  self->period_start = GST_CLOCK_TIME_NONE;
+  self->last_time = GST_CLOCK_TIME_NONE;
   if (!self->location || !*self->location)
     return TRUE;
   self->file = fopen (self->location, "we");
@@ -63,11 +63,14 @@ gst_cuda_vision_results_stop (GstCudaVisionResults *self, GError **error)
 }
 
 /* Periods follow each other without gaps, so the rate does not drift with the frame rate. Time
- * that runs backwards is a seek, and starts them afresh. */
+ * that does not advance is a seek, and starts them afresh. */
 static gboolean
 is_due (GstCudaVisionResults *self, GstClockTime time)
 {
-  if (!self->interval || !GST_CLOCK_TIME_IS_VALID (time) || time < self->period_start)
+  const GstClockTime last = self->last_time;
+
+  self->last_time = time;
+  if (!self->interval || !GST_CLOCK_TIME_IS_VALID (time) || time <= last)
     self->period_start = time;
   else if (time - self->period_start >= self->interval)
     self->period_start = time - (time - self->period_start) % self->interval;

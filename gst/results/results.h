@@ -12,7 +12,7 @@ typedef struct {
 
   FILE *file;
   guint64 frames;
-  GstClockTime period_start; /* Of the interval that the last result stands for. */
+  GstClockTime period_start, last_time; /* Of the interval that the last result stands for. */
 } GstCudaVisionResults;
 
 void gst_cuda_vision_results_register_meta (void);

@@ -76,7 +76,8 @@ the_interval_thins_results_without_drift (void)
     gboolean measured;
   } frames[] = { { 0, TRUE }, { 40, FALSE }, { 80, FALSE }, { 120, TRUE }, { 160, FALSE },
     { 200, TRUE }, { 950, TRUE }, { 990, FALSE },
-    /* A seek. */ { 10, TRUE }, { 50, FALSE } };
+    /* A seek. */ { 10, TRUE }, { 50, FALSE },
+    /* Seeks back to where the period began. */ { 10, TRUE }, { 10, TRUE }, { 50, FALSE } };
   g_autoptr (Rig) rig = rig_new ("cudastats @ name=it interval=100000000", CAPS, NULL);
 
   for (guint i = 0; i < G_N_ELEMENTS (frames); i++) {
