@@ -72,6 +72,7 @@ configure_for_stream (GstCudaVisionFtp *self, GError **error)
       ? self->point->storage
       : (const gint[]){ region.x, region.y };
   const gint x = point[0] - region.x, y = point[1] - region.y;
+  const GstCudaVisionRecipe recipe = { self->fringes, region, filter->bit_depth };
 
   if (file && (file->info.width != stream->width || file->info.height != stream->height))
     return GST_CUDA_VISION_REFUSE (error, "reference-file: it is %dx%d, but the frames are %dx%d",
@@ -80,11 +81,12 @@ configure_for_stream (GstCudaVisionFtp *self, GError **error)
     return GST_CUDA_VISION_REFUSE (error,
         "zero-order-point: %d,%d lies outside the %dx%d pixels that are measured", point[0],
         point[1], region.width, region.height);
+  if (!gst_cuda_vision_reference_check_file (&self->reference, &recipe, file, stream, error))
+    return FALSE;
 
   self->surface.point_x = x;
   self->surface.point_y = y;
-  gst_cuda_vision_reference_configure (&self->reference,
-      &(GstCudaVisionRecipe){ self->fringes, region, filter->bit_depth }, file, stream);
+  gst_cuda_vision_reference_configure (&self->reference, &recipe, file, stream);
   return TRUE;
 }
 

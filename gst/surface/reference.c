@@ -1,5 +1,6 @@
 #include "surface/reference.h"
 
+#include "base/debug.h"
 #include "copy/copy.h"
 
 #define TOO_SMALL "the frame is too small to hold " G_STRINGIFY (CUV_MIN_PERIODS) " fringes"
@@ -52,6 +53,30 @@ offer (GstCudaVisionReference *self, CuvRunner *runner, const GstVideoInfo *info
   luma.depth = gst_cuda_vision_depth (info, recipe->bit_depth);
   return cuv_ftp_offer_reference (runner, &self->ftp, &recipe->fringes, &luma,
       gst_cuda_vision_white (info, recipe->bit_depth), verdict);
+}
+
+/* On the host, where the file is, because a value can be refused only between two frames. */
+gboolean
+gst_cuda_vision_reference_check_file (const GstCudaVisionReference *self,
+    const GstCudaVisionRecipe *recipe, const GstCudaVisionStill *file, const GstVideoInfo *stream,
+    GError **error)
+{
+  GstCudaVisionReference trial = { .recipe = *recipe };
+  CuvRunner host = { 0 };
+  CuvFtpVerdict verdict;
+  CuvImage planes;
+  CuvPlane luma;
+
+  if (!self->started || !file || file == self->file)
+    return TRUE;
+
+  const bool ok =
+      gst_cuda_vision_keep_still (&host, file, stream, recipe->bit_depth, NULL, &planes) &&
+      gst_cuda_vision_luma (&host, CUV_SLOT_STILL_LUMA, stream, &planes, &luma) &&
+      offer (&trial, &host, stream, luma, &verdict);
+  cuv_release_c (&host);
+  return (ok && verdict != CUV_FTP_NO_FRINGES) ||
+      GST_CUDA_VISION_REFUSE (error, "reference-file: %s", ok ? NO_FRINGES : host.error);
 }
 
 /* Offers a new picture, and keeps it if it is taken. */

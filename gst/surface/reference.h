@@ -36,6 +36,11 @@ typedef struct {
 /* The code value from which a stream's luma is saturated. */
 gint gst_cuda_vision_white (const GstVideoInfo *info, gint bit_depth);
 
+/* Refuses a file without fringes that is set while frames are being measured. */
+gboolean gst_cuda_vision_reference_check_file (const GstCudaVisionReference *self,
+    const GstCudaVisionRecipe *recipe, const GstCudaVisionStill *file, const GstVideoInfo *stream,
+    GError **error);
+
 /* These two note what has changed. `file` may be NULL. */
 void gst_cuda_vision_reference_configure (GstCudaVisionReference *self,
     const GstCudaVisionRecipe *recipe, const GstCudaVisionStill *file, const GstVideoInfo *stream);

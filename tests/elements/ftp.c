@@ -138,14 +138,30 @@ ftp_takes_a_file_while_playing (void)
   EXPECT_HEIGHT (rig, CAPS, 0, -1);
   set_reference_file (rig, RAW ("GRAY8", 64, 64), 2);
   rig_expect (rig, GST_MESSAGE_WARNING, "reference-file: it is 64x64");
+
+  g_autofree gchar *before = NULL, *after = NULL;
+  g_object_get (rig->element, "reference-file", &before, NULL);
   set_reference_file (rig, CAPS, NAN);
   rig_expect (rig, GST_MESSAGE_WARNING, "reference-file: no fringes");
+  g_object_get (rig->element, "reference-file", &after, NULL);
+  g_assert_cmpstr (after, ==, before);
   EXPECT_HEIGHT (rig, CAPS, 0, -1);
 
   g_signal_emit_by_name (rig->element, "capture-reference");
   EXPECT_HEIGHT (rig, CAPS, 2, 0);
   g_object_set (rig->element, "bandwidth", 0.7, NULL);
   EXPECT_HEIGHT (rig, CAPS, 0, -2);
+}
+
+static void
+ftp_goes_on_searching_after_a_file_without_fringes (void)
+{
+  g_autoptr (Rig) rig = rig_new ("cudaftp @ name=it", CAPS, NULL);
+
+  expect_problem (rig, NAN, "No height is valid: no fringes");
+  set_reference_file (rig, CAPS, NAN);
+  rig_expect (rig, GST_MESSAGE_WARNING, "reference-file: no fringes");
+  EXPECT_HEIGHT (rig, CAPS, 1, 1);
 }
 
 static void
@@ -198,6 +214,7 @@ add_ftp_tests (void)
 {
   ADD_TEST (ftp_keeps_its_reference);
   ADD_TEST (ftp_takes_a_file_while_playing);
+  ADD_CPU_TEST (ftp_goes_on_searching_after_a_file_without_fringes);
   add_test ("cpu", "ftp_follows_the_phase_until_a_seek", ftp_follows_the_phase_until_a_seek);
   add_test ("cpu", "fringesrc_seeks_and_changes_while_playing",
       fringesrc_seeks_and_changes_while_playing);
