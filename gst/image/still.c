@@ -1,12 +1,33 @@
 #include "image/still.h"
 
+#include <gst/base/gsttypefindhelper.h>
+
 #include "base/debug.h"
 #include "copy/copy.h"
 
 #define DECODING_TIME (30 * GST_SECOND)
-#define PIPELINE                                                                                                                                      \
-  "filesrc name=source ! decodebin force-sw-decoders=true ! videoconvert name=convert dither=none ! video/x-raw, format = { " GST_CUDA_VISION_FORMATS \
-  ", RGBA64_LE } ! fakesink name=sink"
+#define TYPEFIND_SIZE 65536
+#define SOURCE "filesrc name=source ! "
+#define DECODER                                                               \
+  "decodebin force-sw-decoders=true ! videoconvert name=convert dither=none " \
+  "! video/x-raw, format = { " GST_CUDA_VISION_FORMATS ", RGBA64_LE } ! fakesink name=sink"
+
+/* The size of a BMP or TIFF file, else 0. They have no parser, so their decoders take each block
+ * for a whole picture. */
+static guint
+unparsed_size (const gchar *path)
+{
+  g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, NULL);
+  const gsize size = file ? g_mapped_file_get_length (file) : 0;
+
+  if (size == 0 || size > G_MAXINT)
+    return 0;
+
+  g_autoptr (GstCaps) caps = gst_type_find_helper_for_data (
+      NULL, (const guint8 *) g_mapped_file_get_contents (file), MIN (size, TYPEFIND_SIZE), NULL);
+  g_autoptr (GstCaps) unparsed = gst_caps_from_string ("image/bmp; image/tiff");
+  return caps && gst_caps_can_intersect (caps, unparsed) ? (guint) size : 0;
+}
 
 /* Refuses a picture over the limit on its caps, before it is decoded. */
 static GstPadProbeReturn
@@ -28,8 +49,10 @@ check_size (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
 static GstSample *
 decode (const gchar *path, GError **error)
 {
-  g_autoptr (GstElement) pipeline =
-      gst_parse_launch_full (PIPELINE, NULL, GST_PARSE_FLAG_FATAL_ERRORS, error);
+  const guint size = unparsed_size (path);
+  /* The queue keeps decodebin from pulling blocks of its own size. */
+  g_autoptr (GstElement) pipeline = gst_parse_launch_full (
+      size ? SOURCE "queue ! " DECODER : SOURCE DECODER, NULL, GST_PARSE_FLAG_FATAL_ERRORS, error);
   GstSample *sample = NULL;
 
   if (!pipeline)
@@ -40,6 +63,8 @@ decode (const gchar *path, GError **error)
   gst_pad_add_probe (
       convert->sinkpads->data, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, check_size, NULL, NULL);
   gst_child_proxy_set (GST_CHILD_PROXY (pipeline), "source::location", path, NULL);
+  if (size)
+    gst_child_proxy_set (GST_CHILD_PROXY (pipeline), "source::blocksize", size, NULL);
   gst_element_set_state (pipeline, GST_STATE_PAUSED);
 
   g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
