@@ -150,6 +150,21 @@ def test_the_encode_quality_report(original_and_copy, tmp_path):
     assert [line[0] + line[-1] for line in lines[4:]] == ["u-", "v-"]
 
 
+def test_the_report_takes_the_same_samples_in_two_layouts(tmp_path):
+    branch = (
+        "t. ! queue ! videoconvert ! video/x-raw,format={0} ! matroskamux ! filesink location={0}"
+    )
+    launch(
+        "videotestsrc num-buffers=3 ! video/x-raw,format=I420,width=64,height=48 ! tee name=t"
+        f" {branch.format('I420')} {branch.format('YV12')}",
+        cwd=tmp_path,
+        env=QUIET,
+    )
+    run([ROOT / "pipelines/encode-quality", "I420", "YV12"], cwd=tmp_path, env=ON_CPU)
+    results = read_results(tmp_path / "encode-quality.jsonl")
+    assert [result[f"{c}-max-error"] for result in results for c in "yuv"] == [0] * 9
+
+
 def test_the_inspection_finds_a_scratch_and_lets_noise_pass(tmp_path):
     golden = np.dstack([frames.scene(90, 120, seed) for seed in range(3)])
     part = golden + 20
