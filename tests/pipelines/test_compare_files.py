@@ -150,6 +150,21 @@ def test_the_encode_quality_report(original_and_copy, tmp_path):
     assert [line[0] + line[-1] for line in lines[4:]] == ["u-", "v-"]
 
 
+def test_the_report_takes_the_same_samples_in_two_layouts(tmp_path):
+    branch = (
+        "t. ! queue ! videoconvert ! video/x-raw,format={0} ! matroskamux ! filesink location={0}"
+    )
+    launch(
+        "videotestsrc num-buffers=3 ! video/x-raw,format=I420,width=64,height=48 ! tee name=t"
+        f" {branch.format('I420')} {branch.format('YV12')}",
+        cwd=tmp_path,
+        env=QUIET,
+    )
+    run([ROOT / "pipelines/encode-quality", "I420", "YV12"], cwd=tmp_path, env=ON_CPU)
+    results = read_results(tmp_path / "encode-quality.jsonl")
+    assert [result[f"{c}-max-error"] for result in results for c in "yuv"] == [0] * 9
+
+
 def test_the_inspection_finds_a_scratch_and_lets_noise_pass(tmp_path):
     golden = np.dstack([frames.scene(90, 120, seed) for seed in range(3)])
     part = golden + 20
@@ -165,6 +180,18 @@ def test_the_inspection_finds_a_scratch_and_lets_noise_pass(tmp_path):
         "1 of 1 frames failed",
     ]
     assert run([*command, "30", "1"], cwd=tmp_path, env=ON_CPU).stdout == "0 of 1 frames failed\n"
+
+
+if run(["gst-inspect-1.0", "--exists", "avdec_bmp"], ok=None, env=QUIET).returncode == 0:
+
+    @pytest.mark.parametrize("name", ["gray.bmp", "color.bmp", "color.tif"])
+    def test_pictures_that_have_no_parser_are_read_whole(name, tmp_path):
+        picture = np.dstack([frames.scene(90, 120, seed) for seed in range(3)])
+        for file in (name, "same.png"):
+            cv2.imwrite(str(tmp_path / file), picture[..., 0] if "gray" in name else picture)
+        for pair in ([name, "same.png"], ["same.png", name]):
+            done = run([ROOT / "pipelines/inspect", *pair, "0"], cwd=tmp_path, env=ON_CPU)
+            assert done.stdout == "0 of 1 frames failed\n"
 
 
 @pytest.mark.parametrize("script", ["encode-quality", "inspect"])
