@@ -25,24 +25,23 @@ enum {
   OUTPUT_SSIM_MAP = -2
 };
 
-G_DECLARE_FINAL_TYPE (GstCudaVisionCompare, gst_cuda_vision_compare, GST, CUDA_VISION_COMPARE,
-    GstCudaVisionAggregator)
+G_DECLARE_FINAL_TYPE (GstCudaCompare, gst_cuda_compare, GST, CUDA_COMPARE, GstCudaVisionAggregator)
 
-struct _GstCudaVisionCompare {
+struct _GstCudaCompare {
   GstCudaVisionAggregator parent;
   guint measure;
   gint tolerance, output;
   GArray *summary;
 };
 
-G_DEFINE_TYPE (GstCudaVisionCompare, gst_cuda_vision_compare, GST_TYPE_CUDA_VISION_AGGREGATOR)
+G_DEFINE_TYPE (GstCudaCompare, gst_cuda_compare, GST_TYPE_CUDA_VISION_AGGREGATOR)
 GST_ELEMENT_REGISTER_DEFINE (
-    cudacompare, "cudacompare", GST_RANK_NONE, gst_cuda_vision_compare_get_type ())
+    cudacompare, "cudacompare", GST_RANK_NONE, gst_cuda_compare_get_type ())
 
 static void
 configure (GstCudaVisionAggregator *base)
 {
-  base->neutral = GST_CUDA_VISION_COMPARE (base)->output == OUTPUT_INPUT;
+  base->neutral = GST_CUDA_COMPARE (base)->output == OUTPUT_INPUT;
 }
 
 #define NAMES(name)                                                  \
@@ -54,8 +53,8 @@ configure (GstCudaVisionAggregator *base)
   ((const gchar *[]) NAMES (name))[c + (GST_VIDEO_INFO_IS_RGB (&self->parent.info) ? 3 : 0)]
 
 static void
-add_errors (GstCudaVisionCompare *self, gint c, const CuvErrors *errors, gint full_scale,
-    GstStructure *result)
+add_errors (
+    GstCudaCompare *self, gint c, const CuvErrors *errors, gint full_scale, GstStructure *result)
 {
   const CuvErrorFigures figures = cuv_error_figures (errors, full_scale);
   const GstVideoFormatInfo *format = self->parent.info.finfo;
@@ -95,7 +94,7 @@ add_errors (GstCudaVisionCompare *self, gint c, const CuvErrors *errors, gint fu
 }
 
 static void
-add_score (GstCudaVisionCompare *self, const gchar *field, gdouble score, GstStructure *result)
+add_score (GstCudaCompare *self, const gchar *field, gdouble score, GstStructure *result)
 {
   gst_structure_set (result, field, G_TYPE_DOUBLE, score, NULL);
   gst_cuda_vision_summary_add (self->summary, result, field, score, FALSE);
@@ -105,7 +104,7 @@ static bool
 measure (GstCudaVisionAggregator *base, CuvRunner *runner, const CuvImage *a, const CuvImage *b,
     GstStructure *result)
 {
-  GstCudaVisionCompare *self = GST_CUDA_VISION_COMPARE (base);
+  GstCudaCompare *self = GST_CUDA_COMPARE (base);
   CuvImage colors_a = gst_cuda_vision_components (&base->info, a),
            colors_b = gst_cuda_vision_components (&base->info, b);
   CuvErrors errors[CUV_COMPARED_CHANNELS];
@@ -139,7 +138,7 @@ static bool
 process (GstCudaVisionAggregator *base, CuvRunner *runner, const CuvImage *a, const CuvImage *b,
     const CuvImage *dst)
 {
-  const gint output = GST_CUDA_VISION_COMPARE (base)->output;
+  const gint output = GST_CUDA_COMPARE (base)->output;
   CuvImage luma_a = { .n_planes = 1 }, luma_b = { .n_planes = 1 };
 
   if (output == CUV_COMBINE_MIN || output == CUV_COMBINE_MAX)
@@ -155,7 +154,7 @@ process (GstCudaVisionAggregator *base, CuvRunner *runner, const CuvImage *a, co
 static void
 summarize (GstCudaVisionAggregator *base, GstStructure *summary)
 {
-  GstCudaVisionCompare *self = GST_CUDA_VISION_COMPARE (base);
+  GstCudaCompare *self = GST_CUDA_COMPARE (base);
   gdouble mse;
 
   if (summary)
@@ -171,18 +170,18 @@ summarize (GstCudaVisionAggregator *base, GstStructure *summary)
 static void
 finalize (GObject *object)
 {
-  g_array_unref (GST_CUDA_VISION_COMPARE (object)->summary);
-  G_OBJECT_CLASS (gst_cuda_vision_compare_parent_class)->finalize (object);
+  g_array_unref (GST_CUDA_COMPARE (object)->summary);
+  G_OBJECT_CLASS (gst_cuda_compare_parent_class)->finalize (object);
 }
 
 static void
-gst_cuda_vision_compare_init (GstCudaVisionCompare *self)
+gst_cuda_compare_init (GstCudaCompare *self)
 {
   self->summary = gst_cuda_vision_summary_new ();
 }
 
 static void
-gst_cuda_vision_compare_class_init (GstCudaVisionCompareClass *klass)
+gst_cuda_compare_class_init (GstCudaCompareClass *klass)
 {
   static const GFlagsValue measures[] = {
     { MEASURE_ERROR, "PSNR, errors, norms, dot product and quality index", "error" },
@@ -199,17 +198,17 @@ gst_cuda_vision_compare_class_init (GstCudaVisionCompareClass *klass)
     { 0 },
   };
 
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionCompare, measure),
+  gst_cuda_vision_install (klass, offsetof (GstCudaCompare, measure),
       g_param_spec_flags ("measure", "Measure", "What to report for each channel",
-          g_flags_register_static ("GstCudaVisionCompareMeasure", measures),
-          MEASURE_ERROR | MEASURE_SSIM, GST_CUDA_VISION_LIVE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionCompare, tolerance),
+          g_flags_register_static ("GstCudaCompareMeasure", measures), MEASURE_ERROR | MEASURE_SSIM,
+          GST_CUDA_VISION_LIVE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaCompare, tolerance),
       g_param_spec_int ("tolerance", "Tolerance",
           "The largest difference that over-tolerance does not count", 0, G_MAXUINT16, 0,
           GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionCompare, output),
+  gst_cuda_vision_install (klass, offsetof (GstCudaCompare, output),
       g_param_spec_enum ("output", "Output", "The picture to put out",
-          g_enum_register_static ("GstCudaVisionCompareOutput", outputs), OUTPUT_INPUT,
+          g_enum_register_static ("GstCudaCompareOutput", outputs), OUTPUT_INPUT,
           GST_CUDA_VISION_FIXED));
 
   G_OBJECT_CLASS (klass)->finalize = finalize;

@@ -16,9 +16,9 @@ typedef enum {
 } Upsampling;
 
 G_DECLARE_FINAL_TYPE (
-    GstCudaVisionConvert, gst_cuda_vision_convert, GST, CUDA_VISION_CONVERT, GstCudaVisionFilter)
+    GstCudaNv12Convert, gst_cuda_nv12_convert, GST, CUDA_NV12_CONVERT, GstCudaVisionFilter)
 
-struct _GstCudaVisionConvert {
+struct _GstCudaNv12Convert {
   GstCudaVisionFilter parent;
   GstVideoColorMatrix matrix; /* UNKNOWN follows the caps, as does the range's. */
   GstVideoColorRange range;
@@ -26,9 +26,9 @@ struct _GstCudaVisionConvert {
   CuvConvert params;
 };
 
-G_DEFINE_TYPE (GstCudaVisionConvert, gst_cuda_vision_convert, GST_TYPE_CUDA_VISION_FILTER)
+G_DEFINE_TYPE (GstCudaNv12Convert, gst_cuda_nv12_convert, GST_TYPE_CUDA_VISION_FILTER)
 GST_ELEMENT_REGISTER_DEFINE (
-    cudanv12convert, "cudanv12convert", GST_RANK_NONE, gst_cuda_vision_convert_get_type ())
+    cudanv12convert, "cudanv12convert", GST_RANK_NONE, gst_cuda_nv12_convert_get_type ())
 
 static void
 widen_caps (GstCudaVisionFilter *filter, GstPadDirection direction, GstCaps *caps)
@@ -102,7 +102,7 @@ choose_output (const GstVideoInfo *in, GstCaps *candidates)
 static gboolean
 configure (GstCudaVisionFilter *filter, GError **error)
 {
-  GstCudaVisionConvert *self = GST_CUDA_VISION_CONVERT (filter);
+  GstCudaNv12Convert *self = GST_CUDA_NV12_CONVERT (filter);
 
   if (!filter->negotiated)
     return TRUE;
@@ -134,16 +134,16 @@ process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, co
     to.plane[3].data += 3;
     to.n_planes = 4;
   }
-  return CUV_RUN (cuv_convert, runner, &GST_CUDA_VISION_CONVERT (filter)->params, &from, &to);
+  return CUV_RUN (cuv_convert, runner, &GST_CUDA_NV12_CONVERT (filter)->params, &from, &to);
 }
 
 static void
-gst_cuda_vision_convert_init (GstCudaVisionConvert *self)
+gst_cuda_nv12_convert_init (GstCudaNv12Convert *self)
 {
 }
 
 static void
-gst_cuda_vision_convert_class_init (GstCudaVisionConvertClass *klass)
+gst_cuda_nv12_convert_class_init (GstCudaNv12ConvertClass *klass)
 {
   static const GEnumValue matrices[] = {
     { GST_VIDEO_COLOR_MATRIX_UNKNOWN, "As the caps say", "auto" },
@@ -164,19 +164,19 @@ gst_cuda_vision_convert_class_init (GstCudaVisionConvertClass *klass)
     { 0 },
   };
 
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvert, matrix),
+  gst_cuda_vision_install (klass, offsetof (GstCudaNv12Convert, matrix),
       g_param_spec_enum ("matrix", "Matrix", "The matrix of a wrongly tagged YUV input",
-          g_enum_register_static ("GstCudaVisionConvertMatrix", matrices),
+          g_enum_register_static ("GstCudaNv12ConvertMatrix", matrices),
           GST_VIDEO_COLOR_MATRIX_UNKNOWN, GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvert, range),
+  gst_cuda_vision_install (klass, offsetof (GstCudaNv12Convert, range),
       g_param_spec_enum ("range", "Range", "The range of a wrongly tagged input",
-          g_enum_register_static ("GstCudaVisionConvertRange", ranges),
-          GST_VIDEO_COLOR_RANGE_UNKNOWN, GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvert, upsampling),
+          g_enum_register_static ("GstCudaNv12ConvertRange", ranges), GST_VIDEO_COLOR_RANGE_UNKNOWN,
+          GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaNv12Convert, upsampling),
       g_param_spec_enum ("chroma-upsampling", "Chroma upsampling",
           "How subsampled chroma reaches every pixel",
-          g_enum_register_static ("GstCudaVisionConvertUpsampling", upsamplings),
-          UPSAMPLING_NEAREST, GST_CUDA_VISION_CONTROLLABLE));
+          g_enum_register_static ("GstCudaNv12ConvertUpsampling", upsamplings), UPSAMPLING_NEAREST,
+          GST_CUDA_VISION_CONTROLLABLE));
 
   klass->parent_class.whole_frames = TRUE;
   klass->parent_class.widen_caps = widen_caps;

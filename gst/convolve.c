@@ -19,10 +19,9 @@ enum {
   CHROMA_AUTO = CUV_CHROMA_GRAY + 1
 };
 
-G_DECLARE_FINAL_TYPE (
-    GstCudaVisionConvolve, gst_cuda_vision_convolve, GST, CUDA_VISION_CONVOLVE, GstCudaVisionFilter)
+G_DECLARE_FINAL_TYPE (GstCudaConvolve, gst_cuda_convolve, GST, CUDA_CONVOLVE, GstCudaVisionFilter)
 
-struct _GstCudaVisionConvolve {
+struct _GstCudaConvolve {
   GstCudaVisionFilter parent;
 
   CuvNamedFilter named;
@@ -36,9 +35,9 @@ struct _GstCudaVisionConvolve {
   CuvConvolve params;
 };
 
-G_DEFINE_TYPE (GstCudaVisionConvolve, gst_cuda_vision_convolve, GST_TYPE_CUDA_VISION_FILTER)
+G_DEFINE_TYPE (GstCudaConvolve, gst_cuda_convolve, GST_TYPE_CUDA_VISION_FILTER)
 GST_ELEMENT_REGISTER_DEFINE (
-    cudaconvolve, "cudaconvolve", GST_RANK_NONE, gst_cuda_vision_convolve_get_type ())
+    cudaconvolve, "cudaconvolve", GST_RANK_NONE, gst_cuda_convolve_get_type ())
 
 static gboolean
 refuse_zero_sum (GError **error)
@@ -47,7 +46,7 @@ refuse_zero_sum (GError **error)
 }
 
 static gboolean
-use_kernel (GstCudaVisionConvolve *self, const GstCudaVisionKernel *kernel, GError **error)
+use_kernel (GstCudaConvolve *self, const GstCudaVisionKernel *kernel, GError **error)
 {
   gdouble divisor = self->divisor, magnitude = 0;
 
@@ -64,7 +63,7 @@ use_kernel (GstCudaVisionConvolve *self, const GstCudaVisionKernel *kernel, GErr
 }
 
 static gboolean
-use_named_filter (GstCudaVisionConvolve *self, gint depth, GError **error)
+use_named_filter (GstCudaConvolve *self, gint depth, GError **error)
 {
   const gint side = cuv_named_filter_side (&self->named, depth);
 
@@ -94,7 +93,7 @@ use_anchor (CuvConvolve *params, const gint *anchor, GError **error)
 static gboolean
 configure (GstCudaVisionFilter *filter, GError **error)
 {
-  GstCudaVisionConvolve *self = GST_CUDA_VISION_CONVOLVE (filter);
+  GstCudaConvolve *self = GST_CUDA_CONVOLVE (filter);
   const GstCudaVisionKernel *kernel = self->kernel ? self->kernel : self->kernel_file;
   const gboolean smooths = !kernel && self->named.filter <= CUV_FILTER_BOX;
   const gboolean finds_edges = !kernel && self->named.filter >= CUV_FILTER_LAPLACIAN;
@@ -131,23 +130,23 @@ configure (GstCudaVisionFilter *filter, GError **error)
 static bool
 process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, const CuvImage *dst)
 {
-  return CUV_RUN (cuv_convolve, runner, &GST_CUDA_VISION_CONVOLVE (filter)->params, src, dst);
+  return CUV_RUN (cuv_convolve, runner, &GST_CUDA_CONVOLVE (filter)->params, src, dst);
 }
 
 static void
 finalize (GObject *object)
 {
-  g_free (GST_CUDA_VISION_CONVOLVE (object)->named_weights);
-  G_OBJECT_CLASS (gst_cuda_vision_convolve_parent_class)->finalize (object);
+  g_free (GST_CUDA_CONVOLVE (object)->named_weights);
+  G_OBJECT_CLASS (gst_cuda_convolve_parent_class)->finalize (object);
 }
 
 static void
-gst_cuda_vision_convolve_init (GstCudaVisionConvolve *self)
+gst_cuda_convolve_init (GstCudaConvolve *self)
 {
 }
 
 static void
-gst_cuda_vision_convolve_class_init (GstCudaVisionConvolveClass *klass)
+gst_cuda_convolve_class_init (GstCudaConvolveClass *klass)
 {
   static const GEnumValue filters[] = {
     { CUV_FILTER_GAUSSIAN, "Gaussian blur, from size and sigma", "gaussian" },
@@ -207,63 +206,63 @@ gst_cuda_vision_convolve_class_init (GstCudaVisionConvolveClass *klass)
     { 0 },
   };
 
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvolve, named.filter),
+  gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, named.filter),
       g_param_spec_enum ("filter", "Filter", "The weights, unless a kernel is given",
-          g_enum_register_static ("GstCudaVisionConvolveFilter", filters), CUV_FILTER_GAUSSIAN,
+          g_enum_register_static ("GstCudaConvolveFilter", filters), CUV_FILTER_GAUSSIAN,
           GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvolve, named.size),
+  gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, named.size),
       g_param_spec_int ("size", "Size",
           "Side of a blur, or length of a matched edge, an odd number (0: from sigma, or 3)", 0,
           CUV_CONVOLVE_MAX_SIZE, 0, GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvolve, named.sigma),
+  gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, named.sigma),
       g_param_spec_double ("sigma", "Sigma",
           "Standard deviation of the Gaussian in pixels (0: from size)", 0, 1000, 0,
           GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvolve, named.amount),
+  gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, named.amount),
       g_param_spec_double ("amount", "Amount", "Strength of sharpening", 0, 100, DEFAULT_AMOUNT,
           GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvolve, named.direction),
+  gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, named.direction),
       g_param_spec_enum ("direction", "Direction",
           "Of the shift-difference, matched-edge and compass filters",
-          g_enum_register_static ("GstCudaVisionConvolveDirection", directions), 0,
+          g_enum_register_static ("GstCudaConvolveDirection", directions), 0,
           GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaVisionConvolve, kernel),
+  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaConvolve, kernel),
       gst_cuda_vision_parse_kernel,
       g_param_spec_string ("kernel", "Kernel",
           "Your own weights, up to 255x255, such as \"1 0 -1; 2 0 -2; 1 0 -1\"", NULL,
           GST_CUDA_VISION_LIVE));
-  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaVisionConvolve, kernel_file),
+  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaConvolve, kernel_file),
       gst_cuda_vision_read_kernel,
       g_param_spec_string ("kernel-file", "Kernel file", "A text file with your own weights", NULL,
           GST_CUDA_VISION_LIVE));
-  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaVisionConvolve, anchor),
+  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaConvolve, anchor),
       gst_cuda_vision_parse_point,
       g_param_spec_string ("anchor", "Anchor",
           "\"x,y\" of the weight that lies on the output pixel (default: the centre)", NULL,
           GST_CUDA_VISION_LIVE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvolve, divisor),
+  gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, divisor),
       g_param_spec_double ("divisor", "Divisor",
           "Divides the weighted sum (0: the sum of the weights)", -1e100, 1e100, 1,
           GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvolve, params.bias),
+  gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, params.bias),
       g_param_spec_double (
           "bias", "Bias", "Added to the result", -65535, 65535, 0, GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvolve, absolute),
+  gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, absolute),
       g_param_spec_enum ("absolute", "Absolute",
           "Whether to take the magnitude before adding the bias",
-          g_enum_register_static ("GstCudaVisionConvolveAbsolute", absolutes), ABSOLUTE_AUTO,
+          g_enum_register_static ("GstCudaConvolveAbsolute", absolutes), ABSOLUTE_AUTO,
           GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvolve, params.border),
+  gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, params.border),
       g_param_spec_enum ("border", "Border", "What lies beyond the edges of the row abcd",
           g_enum_register_static ("GstCudaVisionBorder", borders), CUV_BORDER_REFLECT101,
           GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvolve, params.method),
+  gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, params.method),
       g_param_spec_enum ("method", "Method", "How to compute the sums",
-          g_enum_register_static ("GstCudaVisionConvolveMethod", methods), CUV_METHOD_AUTO,
+          g_enum_register_static ("GstCudaConvolveMethod", methods), CUV_METHOD_AUTO,
           GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionConvolve, chroma),
+  gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, chroma),
       g_param_spec_enum ("chroma", "Chroma", "What to do with the colour of YUV",
-          g_enum_register_static ("GstCudaVisionConvolveChroma", chroma), CHROMA_AUTO,
+          g_enum_register_static ("GstCudaConvolveChroma", chroma), CHROMA_AUTO,
           GST_CUDA_VISION_CONTROLLABLE));
 
   G_OBJECT_CLASS (klass)->finalize = finalize;

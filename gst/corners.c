@@ -13,22 +13,21 @@
 #define DEFAULT_MIN_DISTANCE 10
 #define DEFAULT_MAX_CORNERS 1000
 
-G_DECLARE_FINAL_TYPE (
-    GstCudaVisionCorners, gst_cuda_vision_corners, GST, CUDA_VISION_CORNERS, GstCudaVisionOverlay)
+G_DECLARE_FINAL_TYPE (GstCudaCorners, gst_cuda_corners, GST, CUDA_CORNERS, GstCudaVisionOverlay)
 
-struct _GstCudaVisionCorners {
+struct _GstCudaCorners {
   GstCudaVisionOverlay parent;
   CuvCorners params;
 };
 
-G_DEFINE_TYPE (GstCudaVisionCorners, gst_cuda_vision_corners, GST_TYPE_CUDA_VISION_OVERLAY)
+G_DEFINE_TYPE (GstCudaCorners, gst_cuda_corners, GST_TYPE_CUDA_VISION_OVERLAY)
 GST_ELEMENT_REGISTER_DEFINE (
-    cudacorners, "cudacorners", GST_RANK_NONE, gst_cuda_vision_corners_get_type ())
+    cudacorners, "cudacorners", GST_RANK_NONE, gst_cuda_corners_get_type ())
 
 static bool
 measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, GstStructure *result)
 {
-  GstCudaVisionCorners *self = GST_CUDA_VISION_CORNERS (filter);
+  GstCudaCorners *self = GST_CUDA_CORNERS (filter);
   const gboolean draws = gst_cuda_vision_overlay_erase (&self->parent);
   g_autofree CuvCorner *corners = g_new (CuvCorner, self->params.max_corners);
   CuvPlane luma;
@@ -56,12 +55,12 @@ measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, Gs
 }
 
 static void
-gst_cuda_vision_corners_init (GstCudaVisionCorners *self)
+gst_cuda_corners_init (GstCudaCorners *self)
 {
 }
 
 static void
-gst_cuda_vision_corners_class_init (GstCudaVisionCornersClass *klass)
+gst_cuda_corners_class_init (GstCudaCornersClass *klass)
 {
   static const GEnumValue methods[] = {
     { CUV_CORNERS_HARRIS, "The determinant less k times the squared trace", "harris" },
@@ -69,28 +68,28 @@ gst_cuda_vision_corners_class_init (GstCudaVisionCornersClass *klass)
     { 0 },
   };
 
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionCorners, params.method),
+  gst_cuda_vision_install (klass, offsetof (GstCudaCorners, params.method),
       g_param_spec_enum ("method", "Method", "How to score the gradients in a block",
-          g_enum_register_static ("GstCudaVisionCornersMethod", methods), CUV_CORNERS_HARRIS,
+          g_enum_register_static ("GstCudaCornersMethod", methods), CUV_CORNERS_HARRIS,
           GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionCorners, params.block_size),
+  gst_cuda_vision_install (klass, offsetof (GstCudaCorners, params.block_size),
       g_param_spec_int ("block-size", "Block size", "Side of the block that a score is taken over",
           2, CUV_CORNERS_MAX_BLOCK, DEFAULT_BLOCK_SIZE, GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionCorners, params.k),
+  gst_cuda_vision_install (klass, offsetof (GstCudaCorners, params.k),
       g_param_spec_double ("k", "K", "Harris's constant: higher rejects more edges", 0, 0.25,
           DEFAULT_K, GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionCorners, params.quality),
+  gst_cuda_vision_install (klass, offsetof (GstCudaCorners, params.quality),
       g_param_spec_double ("quality", "Quality",
           "A corner scores above this fraction of the frame's highest score", 0, 1, DEFAULT_QUALITY,
           GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionCorners, params.min_distance),
+  gst_cuda_vision_install (klass, offsetof (GstCudaCorners, params.min_distance),
       g_param_spec_double ("min-distance", "Minimum distance",
           "The least distance between two corners, in pixels", 0, CUV_CORNERS_MAX_DISTANCE,
           DEFAULT_MIN_DISTANCE, GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionCorners, params.max_corners),
+  gst_cuda_vision_install (klass, offsetof (GstCudaCorners, params.max_corners),
       g_param_spec_int ("max-corners", "Maximum corners", "The most corners to report", 1,
           CUV_CORNERS_MAX_COUNT, DEFAULT_MAX_CORNERS, GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionCorners, params.subpixel),
+  gst_cuda_vision_install (klass, offsetof (GstCudaCorners, params.subpixel),
       g_param_spec_boolean ("subpixel", "Subpixel",
           "Move each corner to where the edges around it meet", FALSE,
           GST_CUDA_VISION_CONTROLLABLE));

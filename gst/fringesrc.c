@@ -16,10 +16,9 @@
   "video/x-raw, format = { " GST_CUDA_VISION_GRAY " }, width = " SIDES ", height = " SIDES \
   ", framerate = [ 1/2147483647, 2147483647/1 ]"
 
-G_DECLARE_FINAL_TYPE (
-    GstCudaVisionFringeSrc, gst_cuda_vision_fringe_src, GST, CUDA_VISION_FRINGE_SRC, GstPushSrc)
+G_DECLARE_FINAL_TYPE (GstFringeSrc, gst_fringe_src, GST, FRINGE_SRC, GstPushSrc)
 
-struct _GstCudaVisionFringeSrc {
+struct _GstFringeSrc {
   GstPushSrc parent;
   GstCudaVisionSettings *settings;
   CuvScene scene;
@@ -29,10 +28,9 @@ struct _GstCudaVisionFringeSrc {
   guint64 frames; /* Since then. */
 };
 
-G_DEFINE_TYPE (GstCudaVisionFringeSrc, gst_cuda_vision_fringe_src, GST_TYPE_PUSH_SRC)
-GST_ELEMENT_REGISTER_DEFINE (
-    fringesrc, "fringesrc", GST_RANK_NONE, gst_cuda_vision_fringe_src_get_type ())
-#define SELF(object) GST_CUDA_VISION_FRINGE_SRC (object)
+G_DEFINE_TYPE (GstFringeSrc, gst_fringe_src, GST_TYPE_PUSH_SRC)
+GST_ELEMENT_REGISTER_DEFINE (fringesrc, "fringesrc", GST_RANK_NONE, gst_fringe_src_get_type ())
+#define SELF(object) GST_FRINGE_SRC (object)
 
 static gboolean
 configure (GstElement *element, GError **error)
@@ -80,7 +78,7 @@ fixate (GstBaseSrc *src, GstCaps *caps)
 }
 
 static GstClockTime
-next_time (const GstCudaVisionFringeSrc *self)
+next_time (const GstFringeSrc *self)
 {
   return self->origin +
       (self->frames ? gst_util_uint64_scale (
@@ -91,7 +89,7 @@ next_time (const GstCudaVisionFringeSrc *self)
 static gboolean
 set_caps (GstBaseSrc *src, GstCaps *caps)
 {
-  GstCudaVisionFringeSrc *self = SELF (src);
+  GstFringeSrc *self = SELF (src);
 
   self->origin = next_time (self);
   self->frames = 0;
@@ -121,7 +119,7 @@ do_seek (GstBaseSrc *src, GstSegment *segment)
 static GstFlowReturn
 fill (GstPushSrc *src, GstBuffer *buffer)
 {
-  GstCudaVisionFringeSrc *self = SELF (src);
+  GstFringeSrc *self = SELF (src);
   const GstClockTime time = next_time (self);
   g_autoptr (GError) error = NULL;
   GstVideoFrame frame;
@@ -148,18 +146,18 @@ fill (GstPushSrc *src, GstBuffer *buffer)
 static void
 constructed (GObject *object)
 {
-  G_OBJECT_CLASS (gst_cuda_vision_fringe_src_parent_class)->constructed (object);
+  G_OBJECT_CLASS (gst_fringe_src_parent_class)->constructed (object);
   SELF (object)->settings = gst_cuda_vision_settings_attach (GST_ELEMENT (object), configure);
 }
 
 static void
-gst_cuda_vision_fringe_src_init (GstCudaVisionFringeSrc *self)
+gst_fringe_src_init (GstFringeSrc *self)
 {
   gst_base_src_set_format (GST_BASE_SRC (self), GST_FORMAT_TIME);
 }
 
 static void
-gst_cuda_vision_fringe_src_class_init (GstCudaVisionFringeSrcClass *klass)
+gst_fringe_src_class_init (GstFringeSrcClass *klass)
 {
   static GstStaticPadTemplate template =
       GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (CAPS));
@@ -173,21 +171,21 @@ gst_cuda_vision_fringe_src_class_init (GstCudaVisionFringeSrcClass *klass)
   };
   GstBaseSrcClass *src_class = GST_BASE_SRC_CLASS (klass);
 
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionFringeSrc, scene.kind),
+  gst_cuda_vision_install (klass, offsetof (GstFringeSrc, scene.kind),
       g_param_spec_enum ("scene", "Scene", "The surface that the fringes fall on",
-          g_enum_register_static ("GstCudaVisionFringeSrcScene", scenes), CUV_SCENE_PEAKS,
+          g_enum_register_static ("GstFringeSrcScene", scenes), CUV_SCENE_PEAKS,
           GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionFringeSrc, scene.period),
+  gst_cuda_vision_install (klass, offsetof (GstFringeSrc, scene.period),
       g_param_spec_double ("period", "Period", "Pixels from one fringe to the next, 2 or more", 0,
           CUV_MAX_SIDE, DEFAULT_PERIOD, GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionFringeSrc, scene.angle),
+  gst_cuda_vision_install (klass, offsetof (GstFringeSrc, scene.angle),
       g_param_spec_double ("angle", "Angle",
           "Degrees from rightward to the direction across the fringes, clockwise", -180, 180, 0,
           GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionFringeSrc, scene.amplitude),
+  gst_cuda_vision_install (klass, offsetof (GstFringeSrc, scene.amplitude),
       g_param_spec_double ("amplitude", "Amplitude", "The phase at the surface's top, in radians",
           -1000, 1000, DEFAULT_AMPLITUDE, GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionFringeSrc, scene.noise),
+  gst_cuda_vision_install (klass, offsetof (GstFringeSrc, scene.noise),
       g_param_spec_double ("noise", "Noise", "The deviation of Gaussian noise, in 8-bit levels", 0,
           255, 0, GST_CUDA_VISION_CONTROLLABLE));
 

@@ -14,10 +14,9 @@
 #define MIN_PERIOD 2
 #define MAX_LENGTH 1e9
 
-G_DECLARE_FINAL_TYPE (
-    GstCudaVisionFtp, gst_cuda_vision_ftp, GST, CUDA_VISION_FTP, GstCudaVisionFilter)
+G_DECLARE_FINAL_TYPE (GstCudaFtp, gst_cuda_ftp, GST, CUDA_FTP, GstCudaVisionFilter)
 
-struct _GstCudaVisionFtp {
+struct _GstCudaFtp {
   GstCudaVisionFilter parent;
   const GstCudaVisionStill *reference_file;
   CuvFringes fringes;
@@ -34,8 +33,8 @@ struct _GstCudaVisionFtp {
   CuvRunner host; /* Its scratch memory holds a map on the way to a file. */
 };
 
-G_DEFINE_TYPE (GstCudaVisionFtp, gst_cuda_vision_ftp, GST_TYPE_CUDA_VISION_FILTER)
-GST_ELEMENT_REGISTER_DEFINE (cudaftp, "cudaftp", GST_RANK_NONE, gst_cuda_vision_ftp_get_type ())
+G_DEFINE_TYPE (GstCudaFtp, gst_cuda_ftp, GST_TYPE_CUDA_VISION_FILTER)
+GST_ELEMENT_REGISTER_DEFINE (cudaftp, "cudaftp", GST_RANK_NONE, gst_cuda_ftp_get_type ())
 
 static void
 widen_caps (GstCudaVisionFilter *filter, GstPadDirection direction, GstCaps *caps)
@@ -62,7 +61,7 @@ widen_caps (GstCudaVisionFilter *filter, GstPadDirection direction, GstCaps *cap
 }
 
 static gboolean
-configure_for_stream (GstCudaVisionFtp *self, GError **error)
+configure_for_stream (GstCudaFtp *self, GError **error)
 {
   const GstCudaVisionFilter *filter = &self->parent;
   const GstVideoInfo *stream = &filter->in_info;
@@ -93,7 +92,7 @@ configure_for_stream (GstCudaVisionFtp *self, GError **error)
 static gboolean
 configure (GstCudaVisionFilter *filter, GError **error)
 {
-  GstCudaVisionFtp *self = GST_CUDA_VISION_FTP (filter);
+  GstCudaFtp *self = GST_CUDA_FTP (filter);
 
   if (self->fringes.period != 0 && self->fringes.period < MIN_PERIOD)
     return GST_CUDA_VISION_REFUSE (error,
@@ -107,7 +106,7 @@ configure (GstCudaVisionFilter *filter, GError **error)
 static void
 forget (GstCudaVisionFilter *filter, gboolean slots_lost)
 {
-  GstCudaVisionFtp *self = GST_CUDA_VISION_FTP (filter);
+  GstCudaFtp *self = GST_CUDA_FTP (filter);
 
   self->reference.ftp.job.continues = false;
   self->found_scale = (CuvScale){ 0 };
@@ -118,8 +117,8 @@ forget (GstCudaVisionFilter *filter, gboolean slots_lost)
 }
 
 static bool
-find_heights (GstCudaVisionFtp *self, CuvRunner *runner, const CuvImage *src, float *heights,
-    CuvHeights *summary)
+find_heights (
+    GstCudaFtp *self, CuvRunner *runner, const CuvImage *src, float *heights, CuvHeights *summary)
 {
   const GstCudaVisionFilter *filter = &self->parent;
   const GstVideoInfo *stream = &filter->in_info;
@@ -152,7 +151,7 @@ find_heights (GstCudaVisionFtp *self, CuvRunner *runner, const CuvImage *src, fl
 }
 
 static CuvScale
-scale_of (const GstCudaVisionFtp *self)
+scale_of (const GstCudaFtp *self)
 {
   return self->fixed_scale.low != self->fixed_scale.high ? self->fixed_scale : self->found_scale;
 }
@@ -170,7 +169,7 @@ period_of (const CuvFtp *ftp)
 }
 
 static bool
-save (GstCudaVisionFtp *self, CuvRunner *runner, const float *heights, const GstStructure *result)
+save (GstCudaFtp *self, CuvRunner *runner, const float *heights, const GstStructure *result)
 {
   const GstCudaVisionFilter *filter = &self->parent;
   float *copy = cuv_scratch_c (&self->host, map_size (filter));
@@ -198,7 +197,7 @@ save (GstCudaVisionFtp *self, CuvRunner *runner, const float *heights, const Gst
 static bool
 measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, GstStructure *result)
 {
-  GstCudaVisionFtp *self = GST_CUDA_VISION_FTP (filter);
+  GstCudaFtp *self = GST_CUDA_FTP (filter);
   const CuvFtp *ftp = &self->reference.ftp;
   const CuvRect region = filter->region;
   float *heights = gst_cuda_vision_filter_add_map (filter, result, "height-map", map_size (filter));
@@ -233,7 +232,7 @@ measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, Gs
 static bool
 process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, const CuvImage *dst)
 {
-  GstCudaVisionFtp *self = GST_CUDA_VISION_FTP (filter);
+  GstCudaFtp *self = GST_CUDA_FTP (filter);
   CuvHeights summary;
 
   /* A frame that the interval skips still needs its picture. */
@@ -248,7 +247,7 @@ process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, co
 static void
 annotate (GstCudaVisionFilter *filter, GstBuffer *output)
 {
-  GstCudaVisionFtp *self = GST_CUDA_VISION_FTP (filter);
+  GstCudaFtp *self = GST_CUDA_FTP (filter);
 
   if (self->reference.refusal)
     GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS, ("%s", self->reference.refusal), (NULL));
@@ -259,7 +258,7 @@ annotate (GstCudaVisionFilter *filter, GstBuffer *output)
 }
 
 static void
-capture_reference (GstCudaVisionFtp *self)
+capture_reference (GstCudaFtp *self)
 {
   g_atomic_int_set (&self->reference.capture, TRUE);
 }
@@ -267,12 +266,12 @@ capture_reference (GstCudaVisionFtp *self)
 static void
 finalize (GObject *object)
 {
-  cuv_release_c (&GST_CUDA_VISION_FTP (object)->host);
-  G_OBJECT_CLASS (gst_cuda_vision_ftp_parent_class)->finalize (object);
+  cuv_release_c (&GST_CUDA_FTP (object)->host);
+  G_OBJECT_CLASS (gst_cuda_ftp_parent_class)->finalize (object);
 }
 
 static void
-gst_cuda_vision_ftp_init (GstCudaVisionFtp *self)
+gst_cuda_ftp_init (GstCudaFtp *self)
 {
 }
 
@@ -296,36 +295,35 @@ install_phase_properties (gpointer klass)
     { 0 },
   };
 
-  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaVisionFtp, reference_file),
+  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaFtp, reference_file),
       gst_cuda_vision_read_still,
       g_param_spec_string ("reference-file", "Reference file",
           "A picture of the fringes on the flat plane (default: the first frame that has fringes)",
           NULL, GST_CUDA_VISION_LIVE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionFtp, fringes.ideal),
+  gst_cuda_vision_install (klass, offsetof (GstCudaFtp, fringes.ideal),
       g_param_spec_boolean ("ideal-reference", "Ideal reference",
           "Compare with perfectly straight and even fringes instead of a picture", FALSE,
           GST_CUDA_VISION_CONTROLLABLE));
-  install_number (klass, offsetof (GstCudaVisionFtp, fringes.period), "period", "Period",
+  install_number (klass, offsetof (GstCudaFtp, fringes.period), "period", "Period",
       "Pixels from one fringe to the next (0: find it and the angle in the reference)", 0,
       CUV_MAX_SIDE, 0);
-  install_number (klass, offsetof (GstCudaVisionFtp, fringes.angle), "angle", "Angle",
+  install_number (klass, offsetof (GstCudaFtp, fringes.angle), "angle", "Angle",
       "Degrees from rightward to the direction across the fringes, clockwise", -180, 180, 0);
-  install_number (klass, offsetof (GstCudaVisionFtp, fringes.bandwidth), "bandwidth", "Bandwidth",
+  install_number (klass, offsetof (GstCudaFtp, fringes.bandwidth), "bandwidth", "Bandwidth",
       "The filter's radius over the fringes' frequency: less is smoother", 0.05, 1,
       DEFAULT_BANDWIDTH);
-  install_number (klass, offsetof (GstCudaVisionFtp, surface.min_modulation), "min-modulation",
+  install_number (klass, offsetof (GstCudaFtp, surface.min_modulation), "min-modulation",
       "Minimum modulation",
       "Pixels with less than this share of the fringes' RMS amplitude are invalid", 0, 1,
       DEFAULT_MIN_MODULATION);
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionFtp, surface.unwrap),
+  gst_cuda_vision_install (klass, offsetof (GstCudaFtp, surface.unwrap),
       g_param_spec_boolean ("unwrap", "Unwrap", "Follow the phase beyond half a turn", TRUE,
           GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionFtp, surface.zero_order),
+  gst_cuda_vision_install (klass, offsetof (GstCudaFtp, surface.zero_order),
       g_param_spec_enum ("zero-order", "Zero order", "Which whole turn of phase is zero",
-          g_enum_register_static ("GstCudaVisionFtpZeroOrder", zero_orders), CUV_ZERO_COMMONEST,
+          g_enum_register_static ("GstCudaFtpZeroOrder", zero_orders), CUV_ZERO_COMMONEST,
           GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaVisionFtp, point),
-      gst_cuda_vision_parse_point,
+  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaFtp, point), gst_cuda_vision_parse_point,
       g_param_spec_string ("zero-order-point", "Zero order point",
           "\"x,y\" of a pixel that stays near the reference plane", NULL, GST_CUDA_VISION_LIVE));
 }
@@ -342,25 +340,24 @@ install_height_properties (gpointer klass)
     { 0 },
   };
 
-  install_number (klass, offsetof (GstCudaVisionFtp, surface.distance), "distance", "Distance",
+  install_number (klass, offsetof (GstCudaFtp, surface.distance), "distance", "Distance",
       "From the camera to the reference plane, in mm (0: heights are radians)", 0, MAX_LENGTH, 0);
-  install_number (klass, offsetof (GstCudaVisionFtp, surface.baseline), "baseline", "Baseline",
+  install_number (klass, offsetof (GstCudaFtp, surface.baseline), "baseline", "Baseline",
       "From the camera to the projector in the direction of angle, in mm (0: heights are radians)",
       -MAX_LENGTH, MAX_LENGTH, 0);
-  install_number (klass, offsetof (GstCudaVisionFtp, surface.plane_period), "plane-period",
+  install_number (klass, offsetof (GstCudaFtp, surface.plane_period), "plane-period",
       "Plane period", "The fringes' period on the reference plane, in mm (0: heights are radians)",
       0, MAX_LENGTH, 0);
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionFtp, output),
+  gst_cuda_vision_install (klass, offsetof (GstCudaFtp, output),
       g_param_spec_enum ("output", "Output", "What the picture shows",
-          g_enum_register_static ("GstCudaVisionFtpOutput", outputs), CUV_VIEW_COLOR,
+          g_enum_register_static ("GstCudaFtpOutput", outputs), CUV_VIEW_COLOR,
           GST_CUDA_VISION_FIXED));
-  install_number (klass, offsetof (GstCudaVisionFtp, fixed_scale.low), "output-min",
-      "Output minimum", "The height at the low end of the picture's scale", -MAX_LENGTH, MAX_LENGTH,
-      0);
-  install_number (klass, offsetof (GstCudaVisionFtp, fixed_scale.high), "output-max",
-      "Output maximum", "The height at its high end (equal to output-min: both follow the data)",
-      -MAX_LENGTH, MAX_LENGTH, 0);
-  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaVisionFtp, height_location),
+  install_number (klass, offsetof (GstCudaFtp, fixed_scale.low), "output-min", "Output minimum",
+      "The height at the low end of the picture's scale", -MAX_LENGTH, MAX_LENGTH, 0);
+  install_number (klass, offsetof (GstCudaFtp, fixed_scale.high), "output-max", "Output maximum",
+      "The height at its high end (equal to output-min: both follow the data)", -MAX_LENGTH,
+      MAX_LENGTH, 0);
+  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaFtp, height_location),
       gst_cuda_vision_parse_map_name,
       g_param_spec_string ("height-location", "Height location",
           "The .npy or .ply file for each height map, such as h%05d.npy", NULL,
@@ -368,7 +365,7 @@ install_height_properties (gpointer klass)
 }
 
 static void
-gst_cuda_vision_ftp_class_init (GstCudaVisionFtpClass *klass)
+gst_cuda_ftp_class_init (GstCudaFtpClass *klass)
 {
   install_phase_properties (klass);
   install_height_properties (klass);

@@ -11,10 +11,9 @@
 #define DEFAULT_LOW_PERCENTILE 1.0
 #define DEFAULT_HIGH_PERCENTILE 99.0
 
-G_DECLARE_FINAL_TYPE (
-    GstCudaVisionHisteq, gst_cuda_vision_histeq, GST, CUDA_VISION_HISTEQ, GstCudaVisionFilter)
+G_DECLARE_FINAL_TYPE (GstCudaHisteq, gst_cuda_histeq, GST, CUDA_HISTEQ, GstCudaVisionFilter)
 
-struct _GstCudaVisionHisteq {
+struct _GstCudaHisteq {
   GstCudaVisionFilter parent;
   CuvHisteq params;
 
@@ -23,20 +22,19 @@ struct _GstCudaVisionHisteq {
   gint last_depth;
 };
 
-G_DEFINE_TYPE (GstCudaVisionHisteq, gst_cuda_vision_histeq, GST_TYPE_CUDA_VISION_FILTER)
-GST_ELEMENT_REGISTER_DEFINE (
-    cudahisteq, "cudahisteq", GST_RANK_NONE, gst_cuda_vision_histeq_get_type ())
+G_DEFINE_TYPE (GstCudaHisteq, gst_cuda_histeq, GST_TYPE_CUDA_VISION_FILTER)
+GST_ELEMENT_REGISTER_DEFINE (cudahisteq, "cudahisteq", GST_RANK_NONE, gst_cuda_histeq_get_type ())
 
 static void
 forget (GstCudaVisionFilter *filter, gboolean slots_lost)
 {
-  GST_CUDA_VISION_HISTEQ (filter)->last_depth = 0;
+  GST_CUDA_HISTEQ (filter)->last_depth = 0;
 }
 
 static gboolean
 configure (GstCudaVisionFilter *filter, GError **error)
 {
-  CuvHisteq *params = &GST_CUDA_VISION_HISTEQ (filter)->params;
+  CuvHisteq *params = &GST_CUDA_HISTEQ (filter)->params;
   const gint depth =
       filter->negotiated ? gst_cuda_vision_depth (&filter->in_info, filter->bit_depth) : 8;
 
@@ -66,7 +64,7 @@ continues (const CuvHisteq *last, const CuvHisteq *next)
 static bool
 process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, const CuvImage *dst)
 {
-  GstCudaVisionHisteq *self = GST_CUDA_VISION_HISTEQ (filter);
+  GstCudaHisteq *self = GST_CUDA_HISTEQ (filter);
   CuvPlane luma;
 
   self->params.restart =
@@ -80,12 +78,12 @@ process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, co
 }
 
 static void
-gst_cuda_vision_histeq_init (GstCudaVisionHisteq *self)
+gst_cuda_histeq_init (GstCudaHisteq *self)
 {
 }
 
 static void
-gst_cuda_vision_histeq_class_init (GstCudaVisionHisteqClass *klass)
+gst_cuda_histeq_class_init (GstCudaHisteqClass *klass)
 {
   static const GEnumValue modes[] = {
     { CUV_HISTEQ_GLOBAL, "One mapping for the whole frame", "global" },
@@ -94,32 +92,32 @@ gst_cuda_vision_histeq_class_init (GstCudaVisionHisteqClass *klass)
     { 0 },
   };
 
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionHisteq, params.mode),
+  gst_cuda_vision_install (klass, offsetof (GstCudaHisteq, params.mode),
       g_param_spec_enum ("mode", "Mode", "How to equalise",
-          g_enum_register_static ("GstCudaVisionHisteqMode", modes), CUV_HISTEQ_GLOBAL,
+          g_enum_register_static ("GstCudaHisteqMode", modes), CUV_HISTEQ_GLOBAL,
           GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionHisteq, params.clip_limit),
+  gst_cuda_vision_install (klass, offsetof (GstCudaHisteq, params.clip_limit),
       g_param_spec_double ("clip-limit", "Clip limit",
           "How far CLAHE may raise the contrast, and with it the noise (0: no limit)", 0,
           G_MAXDOUBLE, DEFAULT_CLIP_LIMIT, GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionHisteq, params.tiles_x),
+  gst_cuda_vision_install (klass, offsetof (GstCudaHisteq, params.tiles_x),
       g_param_spec_int ("tiles-x", "Tiles across", "Columns of CLAHE's grid", 1,
           CUV_HISTEQ_MAX_TILES, DEFAULT_TILES, GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionHisteq, params.tiles_y),
+  gst_cuda_vision_install (klass, offsetof (GstCudaHisteq, params.tiles_y),
       g_param_spec_int ("tiles-y", "Tiles down", "Rows of CLAHE's grid", 1, CUV_HISTEQ_MAX_TILES,
           DEFAULT_TILES, GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionHisteq, params.low_percentile),
+  gst_cuda_vision_install (klass, offsetof (GstCudaHisteq, params.low_percentile),
       g_param_spec_double ("low-percentile", "Low percentile", "The level that stretch makes black",
           0, 100, DEFAULT_LOW_PERCENTILE, GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionHisteq, params.high_percentile),
+  gst_cuda_vision_install (klass, offsetof (GstCudaHisteq, params.high_percentile),
       g_param_spec_double ("high-percentile", "High percentile",
           "The level that stretch makes white", 0, 100, DEFAULT_HIGH_PERCENTILE,
           GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionHisteq, params.strength),
+  gst_cuda_vision_install (klass, offsetof (GstCudaHisteq, params.strength),
       g_param_spec_double ("strength", "Strength",
           "The result's share of the output; the rest is the input", 0, 1, 1,
           GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionHisteq, params.smoothing),
+  gst_cuda_vision_install (klass, offsetof (GstCudaHisteq, params.smoothing),
       g_param_spec_double ("smoothing", "Smoothing",
           "The last frame's share of the mapping, against pumping. A seek or a scene cut resets it",
           0, 1, 0, GST_CUDA_VISION_CONTROLLABLE));

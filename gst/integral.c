@@ -18,10 +18,9 @@ enum {
   SLOT_SQUARES
 };
 
-G_DECLARE_FINAL_TYPE (
-    GstCudaVisionIntegral, gst_cuda_vision_integral, GST, CUDA_VISION_INTEGRAL, GstCudaVisionFilter)
+G_DECLARE_FINAL_TYPE (GstCudaIntegral, gst_cuda_integral, GST, CUDA_INTEGRAL, GstCudaVisionFilter)
 
-struct _GstCudaVisionIntegral {
+struct _GstCudaIntegral {
   GstCudaVisionFilter parent;
   gboolean squared;
   gint output, size, window_height;
@@ -32,22 +31,21 @@ struct _GstCudaVisionIntegral {
   CuvIntegral tables;
 };
 
-G_DEFINE_TYPE (GstCudaVisionIntegral, gst_cuda_vision_integral, GST_TYPE_CUDA_VISION_FILTER)
+G_DEFINE_TYPE (GstCudaIntegral, gst_cuda_integral, GST_TYPE_CUDA_VISION_FILTER)
 GST_ELEMENT_REGISTER_DEFINE (
-    cudaintegral, "cudaintegral", GST_RANK_NONE, gst_cuda_vision_integral_get_type ())
+    cudaintegral, "cudaintegral", GST_RANK_NONE, gst_cuda_integral_get_type ())
 
 static gboolean
 configure (GstCudaVisionFilter *filter, GError **error)
 {
-  filter->neutral = GST_CUDA_VISION_INTEGRAL (filter)->output == OUTPUT_INPUT;
+  filter->neutral = GST_CUDA_INTEGRAL (filter)->output == OUTPUT_INPUT;
   return TRUE;
 }
 
 /* The tables go into the result if there is one. Those that only the picture needs go into slots.
  */
 static bool
-integrate (
-    GstCudaVisionIntegral *self, CuvRunner *runner, const CuvImage *src, GstStructure *result)
+integrate (GstCudaIntegral *self, CuvRunner *runner, const CuvImage *src, GstStructure *result)
 {
   GstCudaVisionFilter *filter = &self->parent;
   CuvIntegral *tables = &self->tables;
@@ -77,7 +75,7 @@ integrate (
 static bool
 measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, GstStructure *result)
 {
-  GstCudaVisionIntegral *self = GST_CUDA_VISION_INTEGRAL (filter);
+  GstCudaIntegral *self = GST_CUDA_INTEGRAL (filter);
 
   if (!integrate (self, runner, src, result))
     return false;
@@ -95,7 +93,7 @@ measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, Gs
 static bool
 process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, const CuvImage *dst)
 {
-  GstCudaVisionIntegral *self = GST_CUDA_VISION_INTEGRAL (filter);
+  GstCudaIntegral *self = GST_CUDA_INTEGRAL (filter);
   const CuvLocal params = { self->output, self->size,
     self->window_height ? self->window_height : self->size, (gfloat) self->k };
 
@@ -105,12 +103,12 @@ process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, co
 }
 
 static void
-gst_cuda_vision_integral_init (GstCudaVisionIntegral *self)
+gst_cuda_integral_init (GstCudaIntegral *self)
 {
 }
 
 static void
-gst_cuda_vision_integral_class_init (GstCudaVisionIntegralClass *klass)
+gst_cuda_integral_class_init (GstCudaIntegralClass *klass)
 {
   static const GEnumValue outputs[] = {
     { OUTPUT_INPUT, "The input, unchanged", "input" },
@@ -121,20 +119,20 @@ gst_cuda_vision_integral_class_init (GstCudaVisionIntegralClass *klass)
     { 0 },
   };
 
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionIntegral, squared),
+  gst_cuda_vision_install (klass, offsetof (GstCudaIntegral, squared),
       g_param_spec_boolean ("squared", "Squared", "Put the integral of the squares in the meta too",
           TRUE, GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionIntegral, output),
+  gst_cuda_vision_install (klass, offsetof (GstCudaIntegral, output),
       g_param_spec_enum ("output", "Output", "The picture to put out",
-          g_enum_register_static ("GstCudaVisionIntegralOutput", outputs), OUTPUT_INPUT,
+          g_enum_register_static ("GstCudaIntegralOutput", outputs), OUTPUT_INPUT,
           GST_CUDA_VISION_FIXED));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionIntegral, size),
+  gst_cuda_vision_install (klass, offsetof (GstCudaIntegral, size),
       g_param_spec_int ("size", "Size", "Width of the window", 1, MAX_WINDOW, DEFAULT_SIZE,
           GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionIntegral, window_height),
+  gst_cuda_vision_install (klass, offsetof (GstCudaIntegral, window_height),
       g_param_spec_int ("window-height", "Window height", "Height of the window (0: its width)", 0,
           MAX_WINDOW, 0, GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionIntegral, k),
+  gst_cuda_vision_install (klass, offsetof (GstCudaIntegral, k),
       g_param_spec_double ("k", "k", "How far below the mean the threshold lies where it is flat",
           -1, 1, DEFAULT_K, GST_CUDA_VISION_CONTROLLABLE));
 

@@ -11,10 +11,9 @@
 #define DEFAULT_MAX_MATCHES 1
 #define NO_THRESHOLD (-1)
 
-G_DECLARE_FINAL_TYPE (
-    GstCudaVisionMatch, gst_cuda_vision_match, GST, CUDA_VISION_MATCH, GstCudaVisionOverlay)
+G_DECLARE_FINAL_TYPE (GstCudaMatch, gst_cuda_match, GST, CUDA_MATCH, GstCudaVisionOverlay)
 
-struct _GstCudaVisionMatch {
+struct _GstCudaMatch {
   GstCudaVisionOverlay parent;
   CuvMatching params;
   const GstCudaVisionStill *file;
@@ -30,13 +29,12 @@ struct _GstCudaVisionMatch {
   gint count;
 };
 
-G_DEFINE_TYPE (GstCudaVisionMatch, gst_cuda_vision_match, GST_TYPE_CUDA_VISION_OVERLAY)
-GST_ELEMENT_REGISTER_DEFINE (
-    cudamatch, "cudamatch", GST_RANK_NONE, gst_cuda_vision_match_get_type ())
-#define PARENT_CLASS ((GstCudaVisionFilterClass *) gst_cuda_vision_match_parent_class)
+G_DEFINE_TYPE (GstCudaMatch, gst_cuda_match, GST_TYPE_CUDA_VISION_OVERLAY)
+GST_ELEMENT_REGISTER_DEFINE (cudamatch, "cudamatch", GST_RANK_NONE, gst_cuda_match_get_type ())
+#define PARENT_CLASS ((GstCudaVisionFilterClass *) gst_cuda_match_parent_class)
 
 static void
-replace_captured (GstCudaVisionMatch *self, GstCudaVisionStill *still)
+replace_captured (GstCudaMatch *self, GstCudaVisionStill *still)
 {
   g_free (self->captured);
   self->captured = still;
@@ -46,7 +44,7 @@ replace_captured (GstCudaVisionMatch *self, GstCudaVisionStill *still)
 static gboolean
 configure (GstCudaVisionFilter *filter, GError **error)
 {
-  GstCudaVisionMatch *self = GST_CUDA_VISION_MATCH (filter);
+  GstCudaMatch *self = GST_CUDA_MATCH (filter);
   const gboolean file_is_new = self->file != self->known_file;
   const GstCudaVisionStill *still = self->captured && !file_is_new ? self->captured : self->file;
 
@@ -68,20 +66,20 @@ configure (GstCudaVisionFilter *filter, GError **error)
 static void
 forget (GstCudaVisionFilter *filter, gboolean slots_lost)
 {
-  GST_CUDA_VISION_MATCH (filter)->tpl.plane.data = NULL;
+  GST_CUDA_MATCH (filter)->tpl.plane.data = NULL;
   PARENT_CLASS->forget (filter, slots_lost);
 }
 
 static gboolean
 stop (GstBaseTransform *trans)
 {
-  replace_captured (GST_CUDA_VISION_MATCH (trans), NULL);
-  g_clear_pointer (&GST_CUDA_VISION_MATCH (trans)->matches, g_free);
+  replace_captured (GST_CUDA_MATCH (trans), NULL);
+  g_clear_pointer (&GST_CUDA_MATCH (trans)->matches, g_free);
   return GST_BASE_TRANSFORM_CLASS (PARENT_CLASS)->stop (trans);
 }
 
 static void
-capture_template (GstCudaVisionMatch *self, gint x, gint y, gint width, gint height)
+capture_template (GstCudaMatch *self, gint x, gint y, gint width, gint height)
 {
   GST_OBJECT_LOCK (self);
   self->capture_asked = TRUE;
@@ -96,7 +94,7 @@ span_is_inside (gint64 start, gint64 length, gint outer_start, gint outer_length
 }
 
 static bool
-capture_if_asked (GstCudaVisionMatch *self, CuvRunner *runner, const CuvImage *src)
+capture_if_asked (GstCudaMatch *self, CuvRunner *runner, const CuvImage *src)
 {
   const GstCudaVisionFilter *filter = &self->parent.parent;
   const CuvRect region = filter->region;
@@ -124,8 +122,7 @@ capture_if_asked (GstCudaVisionMatch *self, CuvRunner *runner, const CuvImage *s
 }
 
 static bool
-search (GstCudaVisionMatch *self, CuvRunner *runner, const GstCudaVisionStill *still,
-    const CuvImage *src)
+search (GstCudaMatch *self, CuvRunner *runner, const GstCudaVisionStill *still, const CuvImage *src)
 {
   const GstCudaVisionFilter *filter = &self->parent.parent;
   const GstVideoInfo *info = &filter->in_info;
@@ -144,7 +141,7 @@ search (GstCudaVisionMatch *self, CuvRunner *runner, const GstCudaVisionStill *s
 }
 
 static CuvRect
-box_of (const GstCudaVisionMatch *self, gint i)
+box_of (const GstCudaMatch *self, gint i)
 {
   const CuvRect *region = &self->parent.parent.region;
 
@@ -155,7 +152,7 @@ box_of (const GstCudaVisionMatch *self, gint i)
 static bool
 measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, GstStructure *result)
 {
-  GstCudaVisionMatch *self = GST_CUDA_VISION_MATCH (filter);
+  GstCudaMatch *self = GST_CUDA_MATCH (filter);
   const gboolean draws = gst_cuda_vision_overlay_erase (&self->parent);
 
   self->count = 0;
@@ -187,7 +184,7 @@ measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, Gs
 static void
 annotate (GstCudaVisionFilter *filter, GstBuffer *buffer)
 {
-  const GstCudaVisionMatch *self = GST_CUDA_VISION_MATCH (filter);
+  const GstCudaMatch *self = GST_CUDA_MATCH (filter);
   g_autofree gchar *name = gst_element_get_name (filter);
 
   for (gint i = 0; i < self->count; i++) {
@@ -203,12 +200,12 @@ annotate (GstCudaVisionFilter *filter, GstBuffer *buffer)
 }
 
 static void
-gst_cuda_vision_match_init (GstCudaVisionMatch *self)
+gst_cuda_match_init (GstCudaMatch *self)
 {
 }
 
 static void
-gst_cuda_vision_match_class_init (GstCudaVisionMatchClass *klass)
+gst_cuda_match_class_init (GstCudaMatchClass *klass)
 {
   static const GEnumValue metrics[] = {
     { CUV_MATCH_SQDIFF, "The sum of squared differences; lower is better", "sqdiff" },
@@ -219,18 +216,17 @@ gst_cuda_vision_match_class_init (GstCudaVisionMatchClass *klass)
     { 0 },
   };
 
-  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaVisionMatch, file),
-      gst_cuda_vision_read_still,
+  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaMatch, file), gst_cuda_vision_read_still,
       g_param_spec_string ("template-file", "Template file", "A picture of what to find", NULL,
           GST_CUDA_VISION_LIVE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionMatch, params.metric),
+  gst_cuda_vision_install (klass, offsetof (GstCudaMatch, params.metric),
       g_param_spec_enum ("metric", "Metric", "How to score a position",
-          g_enum_register_static ("GstCudaVisionMatchMetric", metrics), CUV_MATCH_CCOEFF_NORMED,
+          g_enum_register_static ("GstCudaMatchMetric", metrics), CUV_MATCH_CCOEFF_NORMED,
           GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionMatch, params.max_matches),
+  gst_cuda_vision_install (klass, offsetof (GstCudaMatch, params.max_matches),
       g_param_spec_int ("max-matches", "Maximum matches", "The most matches to report", 1,
           CUV_MATCH_MAX_COUNT, DEFAULT_MAX_MATCHES, GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionMatch, params.threshold),
+  gst_cuda_vision_install (klass, offsetof (GstCudaMatch, params.threshold),
       g_param_spec_double ("threshold", "Threshold", "The worst score to accept (-1: any)",
           NO_THRESHOLD, G_MAXDOUBLE, NO_THRESHOLD, GST_CUDA_VISION_CONTROLLABLE));
   /* Takes x, y, width and height of the next measured frame as the template. */

@@ -9,22 +9,20 @@
 #define DEFAULT_SIZE 3
 #define DEFAULT_PERCENTILE 50.0
 
-G_DECLARE_FINAL_TYPE (
-    GstCudaVisionMedian, gst_cuda_vision_median, GST, CUDA_VISION_MEDIAN, GstCudaVisionFilter)
+G_DECLARE_FINAL_TYPE (GstCudaMedian, gst_cuda_median, GST, CUDA_MEDIAN, GstCudaVisionFilter)
 
-struct _GstCudaVisionMedian {
+struct _GstCudaMedian {
   GstCudaVisionFilter parent;
   CuvMedian params;
 };
 
-G_DEFINE_TYPE (GstCudaVisionMedian, gst_cuda_vision_median, GST_TYPE_CUDA_VISION_FILTER)
-GST_ELEMENT_REGISTER_DEFINE (
-    cudamedian, "cudamedian", GST_RANK_NONE, gst_cuda_vision_median_get_type ())
+G_DEFINE_TYPE (GstCudaMedian, gst_cuda_median, GST_TYPE_CUDA_VISION_FILTER)
+GST_ELEMENT_REGISTER_DEFINE (cudamedian, "cudamedian", GST_RANK_NONE, gst_cuda_median_get_type ())
 
 static gboolean
 configure (GstCudaVisionFilter *filter, GError **error)
 {
-  const gint size = GST_CUDA_VISION_MEDIAN (filter)->params.size;
+  const gint size = GST_CUDA_MEDIAN (filter)->params.size;
 
   return size % 2 || GST_CUDA_VISION_REFUSE (error, "size: %d is even; it must be odd", size);
 }
@@ -32,7 +30,7 @@ configure (GstCudaVisionFilter *filter, GError **error)
 static bool
 process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, const CuvImage *dst)
 {
-  CuvMedian params = GST_CUDA_VISION_MEDIAN (filter)->params;
+  CuvMedian params = GST_CUDA_MEDIAN (filter)->params;
 
   if (!GST_VIDEO_INFO_IS_YUV (&filter->in_info))
     params.chroma = CUV_CHROMA_FILTER;
@@ -40,12 +38,12 @@ process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, co
 }
 
 static void
-gst_cuda_vision_median_init (GstCudaVisionMedian *self)
+gst_cuda_median_init (GstCudaMedian *self)
 {
 }
 
 static void
-gst_cuda_vision_median_class_init (GstCudaVisionMedianClass *klass)
+gst_cuda_median_class_init (GstCudaMedianClass *klass)
 {
   static const GEnumValue shapes[] = {
     { CUV_SHAPE_SQUARE, "The whole square", "square" },
@@ -59,20 +57,20 @@ gst_cuda_vision_median_class_init (GstCudaVisionMedianClass *klass)
     { 0 },
   };
 
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionMedian, params.size),
+  gst_cuda_vision_install (klass, offsetof (GstCudaMedian, params.size),
       g_param_spec_int ("size", "Size", "Side of the window, an odd number", 3, CUV_MEDIAN_MAX_SIZE,
           DEFAULT_SIZE, GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionMedian, params.shape),
+  gst_cuda_vision_install (klass, offsetof (GstCudaMedian, params.shape),
       g_param_spec_enum ("shape", "Shape", "The samples that the window holds",
-          g_enum_register_static ("GstCudaVisionMedianShape", shapes), CUV_SHAPE_SQUARE,
+          g_enum_register_static ("GstCudaMedianShape", shapes), CUV_SHAPE_SQUARE,
           GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionMedian, params.percentile),
+  gst_cuda_vision_install (klass, offsetof (GstCudaMedian, params.percentile),
       g_param_spec_double ("percentile", "Percentile",
           "Which sample to take (0: erode, 50: the median, 100: dilate)", 0, 100,
           DEFAULT_PERCENTILE, GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionMedian, params.chroma),
+  gst_cuda_vision_install (klass, offsetof (GstCudaMedian, params.chroma),
       g_param_spec_enum ("chroma", "Chroma", "What to do with the colour of YUV",
-          g_enum_register_static ("GstCudaVisionMedianChroma", chroma), CUV_CHROMA_FILTER,
+          g_enum_register_static ("GstCudaMedianChroma", chroma), CUV_CHROMA_FILTER,
           GST_CUDA_VISION_CONTROLLABLE));
 
   klass->parent_class.configure = configure;

@@ -20,10 +20,9 @@ enum {
   MEASURES_OF_CHANNELS = MEASURE_BASIC | MEASURE_HISTOGRAM | MEASURE_IN_RANGE
 };
 
-G_DECLARE_FINAL_TYPE (
-    GstCudaVisionStats, gst_cuda_vision_stats, GST, CUDA_VISION_STATS, GstCudaVisionOverlay)
+G_DECLARE_FINAL_TYPE (GstCudaStats, gst_cuda_stats, GST, CUDA_STATS, GstCudaVisionOverlay)
 
-struct _GstCudaVisionStats {
+struct _GstCudaStats {
   GstCudaVisionOverlay parent;
   guint measure;
   gint bins;
@@ -37,10 +36,9 @@ struct _GstCudaVisionStats {
   } previous;
 };
 
-G_DEFINE_TYPE (GstCudaVisionStats, gst_cuda_vision_stats, GST_TYPE_CUDA_VISION_OVERLAY)
-GST_ELEMENT_REGISTER_DEFINE (
-    cudastats, "cudastats", GST_RANK_NONE, gst_cuda_vision_stats_get_type ())
-#define PARENT_CLASS ((GstCudaVisionFilterClass *) gst_cuda_vision_stats_parent_class)
+G_DEFINE_TYPE (GstCudaStats, gst_cuda_stats, GST_TYPE_CUDA_VISION_OVERLAY)
+GST_ELEMENT_REGISTER_DEFINE (cudastats, "cudastats", GST_RANK_NONE, gst_cuda_stats_get_type ())
+#define PARENT_CLASS ((GstCudaVisionFilterClass *) gst_cuda_stats_parent_class)
 
 static gint
 count_channels (const GstVideoInfo *info)
@@ -71,7 +69,7 @@ values_for (const GstCudaVisionLists *lists, gint c, const gint *otherwise)
 }
 
 static CuvCounting
-make_counting (const GstCudaVisionStats *self, gint c, gint depth)
+make_counting (const GstCudaStats *self, gint c, gint depth)
 {
   const gint scale[] = { 0, 1 << depth };
   const gint *counted = values_for (self->count_range, c, scale),
@@ -90,7 +88,7 @@ make_counting (const GstCudaVisionStats *self, gint c, gint depth)
 }
 
 static void
-clear_counting (GstCudaVisionStats *self)
+clear_counting (GstCudaStats *self)
 {
   for (gint i = 0; i < CUV_STATS_MAX_CHANNELS; i++) {
     g_free ((gpointer) self->counting[i].edges);
@@ -102,7 +100,7 @@ clear_counting (GstCudaVisionStats *self)
 static gboolean
 configure (GstCudaVisionFilter *filter, GError **error)
 {
-  GstCudaVisionStats *self = GST_CUDA_VISION_STATS (filter);
+  GstCudaStats *self = GST_CUDA_STATS (filter);
   const GstVideoInfo *info = &filter->in_info;
 
   if (filter->negotiated) {
@@ -121,7 +119,7 @@ configure (GstCudaVisionFilter *filter, GError **error)
 static void
 forget (GstCudaVisionFilter *filter, gboolean slots_lost)
 {
-  GST_CUDA_VISION_STATS (filter)->previous.depth = 0;
+  GST_CUDA_STATS (filter)->previous.depth = 0;
   PARENT_CLASS->forget (filter, slots_lost);
 }
 
@@ -194,8 +192,8 @@ draw_channel (GstCudaVisionPanel *panel, gint c, const CuvStats *stats, const Cu
 }
 
 static bool
-measure_channels (GstCudaVisionStats *self, CuvRunner *runner, const CuvImage *src,
-    GstStructure *result, GstCudaVisionPanel *panel)
+measure_channels (GstCudaStats *self, CuvRunner *runner, const CuvImage *src, GstStructure *result,
+    GstCudaVisionPanel *panel)
 {
   const GstCudaVisionFilter *filter = &self->parent.parent;
   CuvStats all[CUV_STATS_MAX_CHANNELS];
@@ -231,8 +229,8 @@ health_limits (const GstCudaVisionFilter *filter)
 }
 
 static bool
-measure_health (GstCudaVisionStats *self, CuvRunner *runner, const CuvImage *src,
-    GstStructure *result, GstCudaVisionPanel *panel)
+measure_health (GstCudaStats *self, CuvRunner *runner, const CuvImage *src, GstStructure *result,
+    GstCudaVisionPanel *panel)
 {
   const GstCudaVisionFilter *filter = &self->parent.parent;
   const CuvHealthLimits limits = health_limits (filter);
@@ -269,7 +267,7 @@ measure_health (GstCudaVisionStats *self, CuvRunner *runner, const CuvImage *src
 static bool
 measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, GstStructure *result)
 {
-  GstCudaVisionStats *self = GST_CUDA_VISION_STATS (filter);
+  GstCudaStats *self = GST_CUDA_STATS (filter);
   GstCudaVisionPanel *panel = gst_cuda_vision_overlay_erase (&self->parent)
       ? &(GstCudaVisionPanel){ .overlay = &self->parent }
       : NULL;
@@ -286,17 +284,17 @@ measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, Gs
 static void
 finalize (GObject *object)
 {
-  clear_counting (GST_CUDA_VISION_STATS (object));
+  clear_counting (GST_CUDA_STATS (object));
   G_OBJECT_CLASS (PARENT_CLASS)->finalize (object);
 }
 
 static void
-gst_cuda_vision_stats_init (GstCudaVisionStats *self)
+gst_cuda_stats_init (GstCudaStats *self)
 {
 }
 
 static void
-gst_cuda_vision_stats_class_init (GstCudaVisionStatsClass *klass)
+gst_cuda_stats_class_init (GstCudaStatsClass *klass)
 {
   static const GFlagsValue measures[] = {
     { MEASURE_BASIC, "Count, sum, mean, deviation, extremes and norms", "basic" },
@@ -307,24 +305,24 @@ gst_cuda_vision_stats_class_init (GstCudaVisionStatsClass *klass)
     { 0 },
   };
 
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionStats, measure),
+  gst_cuda_vision_install (klass, offsetof (GstCudaStats, measure),
       g_param_spec_flags ("measure", "Measure", "What to report",
-          g_flags_register_static ("GstCudaVisionStatsMeasure", measures), MEASURE_BASIC,
+          g_flags_register_static ("GstCudaStatsMeasure", measures), MEASURE_BASIC,
           GST_CUDA_VISION_LIVE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaVisionStats, bins),
+  gst_cuda_vision_install (klass, offsetof (GstCudaStats, bins),
       g_param_spec_int ("bins", "Bins", "Number of even bins in the histogram", 1,
           CUV_STATS_MAX_BINS, DEFAULT_BINS, GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaVisionStats, range),
+  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaStats, range),
       gst_cuda_vision_parse_ranges,
       g_param_spec_string ("histogram-range", "Histogram range",
           "\"low,high\" of the even bins, high excluded, or one per channel parted by ; (default: the whole scale)",
           NULL, GST_CUDA_VISION_LIVE));
-  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaVisionStats, levels),
+  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaStats, levels),
       gst_cuda_vision_parse_levels,
       g_param_spec_string ("levels", "Levels",
           "The edges of uneven bins, such as \"0,16,236,256\", or one list per channel parted by ;",
           NULL, GST_CUDA_VISION_LIVE));
-  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaVisionStats, count_range),
+  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaStats, count_range),
       gst_cuda_vision_parse_closed_ranges,
       g_param_spec_string ("count-range", "Count range",
           "\"low,high\" for in-range, both included, or one per channel parted by ; (default: the whole scale)",

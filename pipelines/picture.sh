@@ -24,7 +24,9 @@ open_picture() {
 filter_picture() {
   local output=demo-output/$1
   shift
-  if ! gst-launch-1.0 -q filesrc location=/dev/stdin ! "$@" ! filesink location="$output.part"; then
+  # Formats that have no parser, such as BMP and TIFF, must reach their decoder in one block.
+  if ! gst-launch-1.0 -q filesrc location=/dev/stdin blocksize="$(stat -Lc %s /dev/stdin)" ! queue \
+    ! "$@" ! filesink location="$output.part"; then
     rm -f "$output.part"
     fail "The picture could not be filtered."
   fi

@@ -178,6 +178,6 @@ def refusal(element, format="NV12", **options):
     """The error that the element posts for a small frame."""
     source = f"videotestsrc num-buffers=1 ! video/x-raw,format={format},width=64,height=48"
     errors = launch(f"{source} ! {element} ! fakesink", ok=False, **options).stderr
-    found = re.search(r"ERROR: from element \S*/GstCudaVision\w+:\w+: (.*)", errors)
+    found = re.search(r"ERROR: from element \S*/GstCuda\w+:\w+: (.*)", errors)
     assert found, errors
     return found[1]

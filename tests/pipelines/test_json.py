@@ -6,6 +6,11 @@ from support import comma_locale, feed, launch, quote, read_results
 SOURCE = "videotestsrc num-buffers=3 ! video/x-raw,format=GRAY8,framerate=25/1"
 
 
+def test_an_element_is_named_after_its_factory(tmp_path):
+    launch(f"videotestsrc num-buffers=1 ! cudastats backend=cpu location={tmp_path}/out ! fakesink")
+    assert read_results(tmp_path / "out")[0]["element"] == "cudastats0"
+
+
 def test_each_frame_has_a_line_with_the_common_fields(backend, tmp_path):
     (tmp_path / "out").write_text("old\n" * 1000)
     element = f"cudastats name=it backend={backend} measure=0 location={tmp_path}/out"
