@@ -13,6 +13,7 @@ shared_sources = files(
   'base/reference.c',
   'base/settings.c',
   'device/device.c',
+  'device/pool.c',
   'image/capture.c',
   'image/still.c',
   'overlay/font.c',

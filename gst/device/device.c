@@ -1,6 +1,7 @@
 #include "device/device.h"
 
 #include "copy/copy.h"
+#include "device/pool.h"
 
 G_DEFINE_TYPE (GstCudaVisionDevice, gst_cuda_vision_device, GST_TYPE_OBJECT)
 #define CLASS(self) GST_CUDA_VISION_DEVICE_GET_CLASS (self)
@@ -15,7 +16,7 @@ finalize (GObject *object)
 static GstBuffer *
 new_staging_buffer (GstCudaVisionDevice *self, gsize size)
 {
-  gpointer data = g_try_malloc (size);
+  gpointer data = g_try_malloc0 (size);
 
   return data ? gst_buffer_new_wrapped (data, size) : NULL;
 }
@@ -72,7 +73,7 @@ gst_cuda_vision_device_new_pool (GstCudaVisionDevice *self, GstCaps *caps, GstBu
     return NULL;
   }
   if (!CLASS (self)->new_pool) {
-    pool = gst_video_buffer_pool_new ();
+    pool = gst_cuda_vision_host_pool_new ();
     config = gst_buffer_pool_get_config (pool);
   } else if (!(pool = CLASS (self)->new_pool (self, caps, offered, &config))) {
     gst_cuda_vision_device_fail (self, error);

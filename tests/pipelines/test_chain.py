@@ -69,6 +69,17 @@ def test_the_chain_equals_its_elements_one_by_one(backend):
     frames.assert_within(got, support.process("cudanv12convert", "NV12", picture, out="BGR"), 0)
 
 
+def test_the_padding_of_rows_is_zero(backend, tmp_path):
+    source = "videotestsrc num-buffers=3 ! video/x-raw,format=NV12,width=101,height=20"
+    convert = f"cudanv12convert backend={backend} ! video/x-raw,format=BGR"
+    # glibc then fills new memory with a pattern.
+    launch(
+        f"{source} ! {convert} ! filesink location={tmp_path}/out", env={"MALLOC_PERTURB_": "85"}
+    )
+    rows = np.fromfile(tmp_path / "out", "u1").reshape(3 * 20, 304)
+    assert rows[:, :303].any() and not rows[:, 303:].any()
+
+
 def test_queues_between_the_elements_change_nothing(backend):
     source = PATTERN.replace("=5", "=60 pattern=ball")
     queued = chain(backend).replace(" ! cuda", " ! queue ! cuda")
