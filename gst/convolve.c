@@ -146,7 +146,7 @@ gst_cuda_convolve_init (GstCudaConvolve *self)
 }
 
 static void
-gst_cuda_convolve_class_init (GstCudaConvolveClass *klass)
+install_named_filters (GstCudaConvolveClass *klass)
 {
   static const GEnumValue filters[] = {
     { CUV_FILTER_GAUSSIAN, "Gaussian blur, from size and sigma", "gaussian" },
@@ -177,6 +177,32 @@ gst_cuda_convolve_class_init (GstCudaConvolveClass *klass)
     { 7, "Up and left", "nw" },
     { 0 },
   };
+
+  gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, named.filter),
+      g_param_spec_enum ("filter", "Filter", "The weights, unless a kernel is given",
+          g_enum_register_static ("GstCudaConvolveFilter", filters), CUV_FILTER_GAUSSIAN,
+          GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, named.size),
+      g_param_spec_int ("size", "Size",
+          "Side of a blur, or length of a matched edge, an odd number (0: from sigma, or 3)", 0,
+          CUV_CONVOLVE_MAX_SIZE, 0, GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, named.sigma),
+      g_param_spec_double ("sigma", "Sigma",
+          "Standard deviation of the Gaussian in pixels (0: from size)", 0, 1000, 0,
+          GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, named.amount),
+      g_param_spec_double ("amount", "Amount", "Strength of sharpening", 0, 100, DEFAULT_AMOUNT,
+          GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, named.direction),
+      g_param_spec_enum ("direction", "Direction",
+          "Of the shift-difference, matched-edge and compass filters",
+          g_enum_register_static ("GstCudaConvolveDirection", directions), 0,
+          GST_CUDA_VISION_CONTROLLABLE));
+}
+
+static void
+gst_cuda_convolve_class_init (GstCudaConvolveClass *klass)
+{
   static const GEnumValue methods[] = {
     { CUV_METHOD_AUTO, "The fastest for the kernel", "auto" },
     { CUV_METHOD_DIRECT, "Every weight for every pixel", "direct" },
@@ -206,26 +232,7 @@ gst_cuda_convolve_class_init (GstCudaConvolveClass *klass)
     { 0 },
   };
 
-  gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, named.filter),
-      g_param_spec_enum ("filter", "Filter", "The weights, unless a kernel is given",
-          g_enum_register_static ("GstCudaConvolveFilter", filters), CUV_FILTER_GAUSSIAN,
-          GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, named.size),
-      g_param_spec_int ("size", "Size",
-          "Side of a blur, or length of a matched edge, an odd number (0: from sigma, or 3)", 0,
-          CUV_CONVOLVE_MAX_SIZE, 0, GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, named.sigma),
-      g_param_spec_double ("sigma", "Sigma",
-          "Standard deviation of the Gaussian in pixels (0: from size)", 0, 1000, 0,
-          GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, named.amount),
-      g_param_spec_double ("amount", "Amount", "Strength of sharpening", 0, 100, DEFAULT_AMOUNT,
-          GST_CUDA_VISION_CONTROLLABLE));
-  gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, named.direction),
-      g_param_spec_enum ("direction", "Direction",
-          "Of the shift-difference, matched-edge and compass filters",
-          g_enum_register_static ("GstCudaConvolveDirection", directions), 0,
-          GST_CUDA_VISION_CONTROLLABLE));
+  install_named_filters (klass);
   gst_cuda_vision_install_parsed (klass, offsetof (GstCudaConvolve, kernel),
       gst_cuda_vision_parse_kernel,
       g_param_spec_string ("kernel", "Kernel",

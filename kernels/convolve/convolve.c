@@ -53,7 +53,7 @@ static void
 add_direct (const Channel *channel, int top, bool transposed, double *sums)
 {
   const CuvConvolve *params = channel->params;
-  double weights[CUV_CONVOLVE_MAX_SIZE];
+  double weights[CUV_CONVOLVE_MAX_SIZE] = { 0 };
 
   for (int j = 0; j < params->height; j++) {
     for (int i = 0; i < params->width; i++)

@@ -114,8 +114,8 @@ cuv_convolve_fourier (
   for (int i = 0; i < blocks.src.n_planes; i++)
     n_blocks += cuv_plane_blocks (&blocks, &src->plane[i]);
   const int pairs = cuv_div_up (n_blocks, 2);
-  const int batches = runner->cuda ? cuv_div_up (pairs, BATCH_POINTS / points) : pairs;
-  blocks.n_arrays = cuv_div_up (pairs, batches);
+  const int batches = 1 + (pairs - 1) / (runner->cuda ? BATCH_POINTS / points : 1);
+  blocks.n_arrays = batches > 1 ? cuv_div_up (pairs, batches) : pairs;
 
   const CuvFft forward = { CUV_FFT_FORWARD, blocks.width, blocks.height, blocks.n_arrays };
   const CuvFft inverse = { CUV_FFT_INVERSE, blocks.width, blocks.height, blocks.n_arrays };
