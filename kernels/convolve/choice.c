@@ -2,14 +2,17 @@
 #include "convolve/methods.h"
 
 static CuvMethod
-fastest_cuda (const CuvConvolve *params, int depth, bool separable)
+fastest_cuda (const CuvConvolve *params, const CuvPlane *plane, bool separable)
 {
+  /* By the bytes of a pixel. */
+  static const int longest_separable[] = { 0, 320, 220, 250, 170 };
   const int rows = cuv_padded_taps (params->height);
 
   if (cuv_convolve_is_small (params))
     return CUV_METHOD_DIRECT;
   if (separable)
-    return params->width + rows <= (depth > 8 ? 220 : 320) ? CUV_METHOD_SEPARABLE : CUV_METHOD_FFT;
+    return params->width + rows <= longest_separable[cuv_pixel_bytes (plane)] ? CUV_METHOD_SEPARABLE
+                                                                              : CUV_METHOD_FFT;
   return params->width * rows <= 380 ? CUV_METHOD_DIRECT : CUV_METHOD_FFT;
 }
 
@@ -28,13 +31,13 @@ fastest_c (const CuvConvolve *params, bool separable)
 }
 
 CuvMethod
-cuv_convolve_method (const CuvConvolve *params, int depth, bool cuda)
+cuv_convolve_method (const CuvConvolve *params, const CuvPlane *plane, bool cuda)
 {
   if (params->gradient)
     return CUV_METHOD_DIRECT;
   if (params->method != CUV_METHOD_AUTO)
     return params->method;
 
-  const bool separable = cuv_convolve_is_separable (params, depth);
-  return cuda ? fastest_cuda (params, depth, separable) : fastest_c (params, separable);
+  const bool separable = cuv_convolve_is_separable (params, plane->depth);
+  return cuda ? fastest_cuda (params, plane, separable) : fastest_c (params, separable);
 }

@@ -113,7 +113,7 @@ bool
 cuv_convolve_c (
     CuvRunner *runner, const CuvConvolve *params, const CuvImage *src, const CuvImage *dst)
 {
-  const CuvMethod method = cuv_convolve_method (params, src->plane[0].depth, false);
+  const CuvMethod method = cuv_convolve_method (params, src->plane, false);
 
   if (method == CUV_METHOD_FFT)
     return cuv_convolve_fourier (runner, params, src, dst);

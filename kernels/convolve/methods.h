@@ -44,7 +44,7 @@ cuv_padded_taps (int count)
 }
 
 /* Never CUV_METHOD_AUTO. */
-CuvMethod cuv_convolve_method (const CuvConvolve *params, int depth, bool cuda);
+CuvMethod cuv_convolve_method (const CuvConvolve *params, const CuvPlane *plane, bool cuda);
 
 /* On either kind of runner. */
 bool cuv_convolve_fourier (

@@ -172,7 +172,7 @@ bench_convolve (Check *check)
   bench_layouts (check, run, &params, NULL, 0, "Sobel, magnitude");
 }
 
-/* The methods around the sizes where they break even. */
+/* The methods around the sizes where they break even, and NPP's own method for large boxes. */
 void
 bench_fourier (Check *check)
 {
@@ -188,5 +188,10 @@ bench_fourier (Check *check)
 
       bench_row (check, &(BenchRow){ name, run, &params, &gray8, &gray8, FILL_NATURAL, NULL, 0 });
     }
+  }
+  params.method = CUV_METHOD_AUTO;
+  for (int size = 15; size <= CUV_CONVOLVE_MAX_SIZE; size = 2 * size + 1) {
+    set_named (&params, CUV_FILTER_BOX, size);
+    bench_layouts (check, run, &params, "large_box", size, "Large box %d", size);
   }
 }

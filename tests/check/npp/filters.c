@@ -106,6 +106,20 @@ PEER (box)
   return peer_prepare (runner, 0) && CALL (nppiFilterBoxBorder, FRAMES, CENTRED, REPLICATED);
 }
 
+/* NPP's form for large windows. */
+PEER (large_box)
+{
+  int size = 0;
+
+  if (!peer_prepare (runner, 0) ||
+      !NPP (runner, nppiFilterBoxBorderAdvancedGetDeviceBufferSize, size_of (src),
+          src->plane[0].channels, &size))
+    return false;
+  Npp8u *buffer = cuv_keep_cuda (runner, CUV_SLOTS - 1, (size_t) size + 1);
+  return buffer &&
+      CALL (nppiFilterBoxBorderAdvanced, FRAMES, CENTRED, NPP_BORDER_REPLICATE, buffer, context);
+}
+
 PEER (sobel)
 {
   return peer_prepare (runner, 0) && CALL_8U (nppiFilterSobelVertBorder, FRAMES, REPLICATED);
