@@ -1,4 +1,5 @@
-/* Times an operation, NPP's counterpart and a copy of as many bytes, all in the same way. */
+/* Times an operation, NPP's counterpart and a copy of as many bytes, all in the same way.
+ * Each row is a line of JSON, in microseconds. tests/benchmark makes tables of them. */
 #include "check.h"
 #include "copy/copy.h"
 
@@ -15,9 +16,14 @@ bench_begin (Check *check)
   struct cudaDeviceProp device;
 
   MUST (cudaGetDeviceProperties (&device, 0));
-  g_print ("%s, CUDA %d.%d, %dx%d, microseconds per frame\n", device.name, CUDART_VERSION / 1000,
-      CUDART_VERSION % 1000 / 10, check->width, check->height);
-  g_print ("\n| Operation | Time | Copy | NPP | Speed against NPP |\n|---|--:|--:|--:|--:|\n");
+  g_print ("{\"device\": \"%s\", \"cuda\": \"%d.%d\"}\n", device.name, CUDART_VERSION / 1000,
+      CUDART_VERSION % 1000 / 10);
+}
+
+bool
+bench_wants (const Check *check, const char *name)
+{
+  return g_regex_match (check->rows, name, 0, NULL);
 }
 
 typedef struct {
@@ -127,6 +133,10 @@ void
 bench_row (Check *check, const BenchRow *row)
 {
   static GQueue sources, destinations, copy_sources, copy_destinations;
+
+  if (!bench_wants (check, row->name))
+    return;
+
   const Operation peer = check_peer (check, row->peer);
   const Picture *src = get_frames (check, &sources, row->in, check->height, row->fill);
   const Picture *dst =
@@ -138,12 +148,13 @@ bench_row (Check *check, const BenchRow *row)
 
   src = get_frames (check, &copy_sources, &gray8, copy_height, UNFILLED);
   dst = get_frames (check, &copy_destinations, &gray8, copy_height, UNFILLED);
-  g_print (
-      "| %s | %.1f | %.1f |", row->name, ours, microseconds (&check->cuda, copy, NULL, src, dst));
+  g_print ("{\"name\": \"%s\", \"width\": %d, \"height\": %d, \"time\": %.2f, \"copy\": %.2f, ",
+      row->name, check->width, check->height, ours,
+      microseconds (&check->cuda, copy, NULL, src, dst));
   if (peer)
-    g_print (" %.1f | %.1fx |\n", theirs, theirs / ours);
+    g_print ("\"npp\": %.2f}\n", theirs);
   else
-    g_print (" | |\n");
+    g_print ("\"npp\": null}\n");
 }
 
 void

@@ -35,7 +35,7 @@ open_peers (const char *program)
   GModule *peers = g_module_open (path, G_MODULE_BIND_LOCAL);
 
   if (!peers)
-    g_print ("Without NPP: %s\n", g_module_error ());
+    g_printerr ("Without NPP: %s\n", g_module_error ());
   return peers;
 }
 
@@ -122,12 +122,14 @@ main (int argc, char **argv)
   Check check = { .width = 3840, .height = 2160, .cuda.cuda = true };
   int seed = 1, cases = 400, ran = 0, failed = 0;
   gboolean bench = FALSE, npp = FALSE;
+  g_autofree char *match = NULL;
   const GOptionEntry options[] = {
     { "seed", 0, 0, G_OPTION_ARG_INT, &seed, "Seed of the random cases (1)", "N" },
     { "cases", 0, 0, G_OPTION_ARG_INT, &cases, "Cases for each operation (400)", "N" },
     { "npp", 0, 0, G_OPTION_ARG_NONE, &npp, "Hold measurements to NPP's as well", NULL },
     { "light", 0, 0, G_OPTION_ARG_NONE, &check.light, "Keep cases small, for racecheck", NULL },
     { "bench", 0, 0, G_OPTION_ARG_NONE, &bench, "Time the kernels beside NPP and a copy", NULL },
+    { "match", 0, 0, G_OPTION_ARG_STRING, &match, "Time only the rows of these names", "REGEX" },
     { "width", 0, 0, G_OPTION_ARG_INT, &check.width, "Frame width for --bench (3840)", "N" },
     { "height", 0, 0, G_OPTION_ARG_INT, &check.height, "Frame height for --bench (2160)", "N" },
     { 0 },
@@ -136,7 +138,8 @@ main (int argc, char **argv)
   g_autoptr (GError) error = NULL;
 
   g_option_context_add_main_entries (parser, options, NULL);
-  if (!g_option_context_parse (parser, &argc, &argv, &error)) {
+  if (!g_option_context_parse (parser, &argc, &argv, &error) ||
+      !(check.rows = g_regex_new (match ? match : "", 0, 0, &error))) {
     g_printerr ("%s\n", error->message);
     return EXIT_FAILURE;
   }
@@ -170,6 +173,7 @@ main (int argc, char **argv)
   }
 
   g_rand_free (check.rand);
+  g_regex_unref (check.rows);
   if (!ran)
     g_printerr ("No such operation\n");
   return cuv_release_c (&check.c) && cuv_release_cuda (&check.cuda) && ran && !failed

@@ -14,6 +14,7 @@ typedef struct {
   gboolean light; /* Cases must be small: racecheck takes microseconds for each access. */
   int failures;
   GModule *peers; /* NPP, with --npp or --bench. */
+  GRegex *rows; /* The names of those to time. */
 } Check;
 
 typedef bool (*Operation) (
@@ -44,7 +45,8 @@ typedef struct {
 } BenchRow;
 
 void bench_begin (Check *check);
-/* Prints a row of the table. */
+bool bench_wants (const Check *check, const char *name);
+/* Times and prints a row, if it is wanted. */
 void bench_row (Check *check, const BenchRow *row);
 /* For a filter, one row for each layout of samples that has kernels of its own. */
 void bench_layouts (Check *check, Operation operation, const void *params, const char *peer,

@@ -22,7 +22,7 @@ compare_times (const void *a, const void *b)
 }
 
 static double
-milliseconds (Side *side, const Frame *frame, bool transfers)
+microseconds (Side *side, const Frame *frame, bool transfers)
 {
   const Picture *picture = &frame->picture;
   const size_t size = sizeof (float) * picture->host.plane->width * picture->host.plane->height;
@@ -44,7 +44,7 @@ milliseconds (Side *side, const Frame *frame, bool transfers)
   qsort (times, runs, sizeof *times, compare_times);
 
   const gint64 median = times[runs / 2];
-  return (double) median / 1000;
+  return (double) median;
 }
 
 static void
@@ -62,7 +62,7 @@ print_difference (Side *c, Side *cuda, int pixels)
     else
       others += !(isnan (want[i]) && isnan (got[i]));
   }
-  g_print (" %.1e | %d |", largest, others);
+  g_print ("\"largest_difference\": %.1e, \"other_pixels\": %d, ", largest, others);
 }
 
 static size_t
@@ -108,11 +108,12 @@ bench_size (Check *check, int width, int height)
   /* The first frame allocates. */
   side_measure (&c, &params, &frame.picture);
   side_measure (&cuda, &params, &frame.picture);
-  const double cpu = milliseconds (&c, &frame, false), gpu = milliseconds (&cuda, &frame, false);
-  g_print ("| %dx%d | %.3f | %.3f | %.1f | %.0fx |", width, height, gpu,
-      milliseconds (&cuda, &frame, true), cpu, cpu / gpu);
+  const double cpu = microseconds (&c, &frame, false), gpu = microseconds (&cuda, &frame, false);
+  g_print ("{\"name\": \"cudaftp\", \"width\": %d, \"height\": %d, \"time\": %.0f, "
+           "\"with_transfers\": %.0f, \"cpu\": %.0f, ",
+      width, height, gpu, microseconds (&cuda, &frame, true), cpu);
   print_difference (&c, &cuda, width * height);
-  g_print (" %.0f |\n", ((double) before - (double) free_memory ()) / 1e6);
+  g_print ("\"memory_mb\": %.0f}\n", ((double) before - (double) free_memory ()) / 1e6);
 
   if (!cuv_release_c (&host) || !cuv_release_cuda (&device))
     g_error ("%s", device.error);
@@ -121,16 +122,15 @@ bench_size (Check *check, int width, int height)
   picture_clear (&frame.picture);
 }
 
-/* A table of its own, so this operation comes last. Sizes over twice --height are left out. */
+/* Sizes over twice --height are left out. */
 void
 bench_ftp (Check *check)
 {
   static const int sizes[][2] = { { 256, 256 }, { 512, 512 }, { 1024, 1024 }, { 1920, 1080 },
     { 2048, 2048 }, { 4096, 4096 } };
 
-  g_print ("\n| cudaftp | GPU, ms | With transfers, ms | CPU, ms | GPU against CPU |"
-           " Largest difference, rad | Pixels of another order or validity | GPU memory, MB |\n"
-           "|---|--:|--:|--:|--:|--:|--:|--:|\n");
+  if (!bench_wants (check, "cudaftp"))
+    return;
   for (size_t i = 0; i < G_N_ELEMENTS (sizes) && sizes[i][1] <= 2 * check->height; i++)
     bench_size (check, sizes[i][0], sizes[i][1]);
 }
