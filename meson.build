@@ -19,6 +19,7 @@ if get_option('tests')
 endif
 
 summary('Backends', have_cuda ? 'cuda and cpu' : 'cpu only: built without CUDA')
+summary('Plugin folder', get_option('prefix') / plugin_dir)
 if have_cuda
   summary('GPU architectures', gpu_archs, list_sep: ', ')
 endif

@@ -51,11 +51,26 @@ else
   shared_sources += files('device/nocuda.c')
 endif
 
+# GStreamer does not look under the default prefix. A prefix that was chosen gets every file.
+plugin_dir = get_option('plugin_dir')
+if plugin_dir == '' and get_option('prefix') == '/usr/local'
+  plugin_dir = dependency('gstreamer-1.0').get_variable('pluginsdir')
+elif plugin_dir == ''
+  plugin_dir = get_option('libdir') / 'gstreamer-1.0'
+endif
+
+# The loader may not know the toolkit, and GStreamer drops a plugin that it cannot load in silence.
+cufft_rpath = ''
+if have_cuda and cuda_root != '/usr'
+  cufft_rpath = run_command('realpath', '-eq', cuda_library_dirs, check: false).stdout().split('\n')[0]
+endif
+
 plugin = shared_module('gstcudavision', 'plugin.c', shared_sources, element_sources,
   c_args: ['-DPACKAGE="@0@"'.format(meson.project_name()), '-DVERSION="@0@"'.format(meson.project_version())],
   link_args: ['-Wl,--exclude-libs,ALL'],
   dependencies: [gst_deps, kernels_dep],
   install: true,
-  install_dir: get_option('libdir') / 'gstreamer-1.0')
+  install_dir: plugin_dir,
+  install_rpath: cufft_rpath)
 
 subdir('api')

@@ -14,8 +14,12 @@ fail() {
   exit 1
 }
 
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
 install_packages() {
-  local package missing=() as_root=()
+  local package missing=()
   command -v dpkg-query >/dev/null ||
     fail "This script installs Debian or Ubuntu packages. Elsewhere, see docs/building.md."
   for package; do
@@ -25,9 +29,8 @@ install_packages() {
   ((${#missing[@]})) || return 0
 
   echo "Installing the missing packages: ${missing[*]}"
-  ((EUID == 0)) || as_root=(sudo)
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 

@@ -4,5 +4,10 @@ api_library = shared_library('gstcudavision-1.0', have_cuda ? 'frame.c' : 'nocud
   soversion: 0,
   install: true)
 install_headers('cudavision.h', subdir: 'gstreamer-1.0/gst/cudavision')
+import('pkgconfig').generate(api_library,
+  name: 'gstreamer-cudavision-1.0',
+  description: 'Device pointers of the frames that the cudavision elements put out',
+  requires: 'gstreamer-1.0',
+  subdirs: ['gstreamer-1.0', 'gstreamer-1.0/gst/cudavision'])
 
 api_dep = declare_dependency(link_with: api_library, include_directories: '.')
