@@ -1,3 +1,4 @@
+subdir('benchmark')
 subdir('elements')
 subdir('parsers')
 if have_cuda

@@ -1,0 +1,12 @@
+executable('pipelines',
+  'cases.c',
+  'cpu.c',
+  'feed.c',
+  'main.c',
+  'rate.c',
+  'stream.c',
+  '../../gst/results/json.c',
+  have_cuda ? 'cuda.c' : [],
+  include_directories: '../../gst',
+  c_args: kernel_args,
+  dependencies: [gst_deps, have_cuda ? cudart_dep : []])
