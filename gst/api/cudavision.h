@@ -1,4 +1,5 @@
-/* For applications: where a frame is on the GPU. Link with -lgstcudavision-1.0. */
+/* For applications: which CUDA context the elements use, and where a frame is on the GPU.
+ * The pkg-config name is gstreamer-cudavision-1.0. */
 #pragma once
 
 #include <gst/gst.h>
@@ -6,6 +7,15 @@
 G_BEGIN_DECLS
 
 #define GST_CUDA_VISION_API __attribute__ ((visibility ("default")))
+
+/* Wraps a CUcontext of GPU number `device` for gst_element_set_context. Given to a pipeline before
+ * it starts, it serves these elements and nvcodec's. It must outlive the pipeline and its buffers.
+ *
+ * A NULL `cuda_context` stands for the GPU's primary context, which the CUDA runtime, CuPy and
+ * PyTorch use. That is then retained until the process ends. Returns NULL with an error if there is
+ * no such GPU. */
+GST_CUDA_VISION_API GstContext *gst_cuda_vision_context_new (
+    gpointer cuda_context, gint device, GError **error);
 
 /* Made of plain types, and allocated by the library, so that ctypes can mirror its start. */
 typedef struct {

@@ -1,0 +1,48 @@
+#include <gmodule.h>
+
+#include "cudavision.h"
+#include "device/compat.h"
+
+/* libgstcuda has loaded the driver, but does not wrap this function. */
+static CUresult
+retain_primary (CUcontext *context, CUdevice device)
+{
+  GModule *driver = g_module_open ("libcuda.so.1", G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
+  CUresult (*retain) (CUcontext *, CUdevice);
+
+  if (!driver || !g_module_symbol (driver, "cuDevicePrimaryCtxRetain", (gpointer *) &retain))
+    return CUDA_ERROR_NOT_FOUND;
+  g_module_make_resident (driver);
+  return retain (context, device);
+}
+
+GstContext *
+gst_cuda_vision_context_new (gpointer cuda_context, gint device, GError **error)
+{
+  const gchar *reason = "GStreamer could not wrap its context";
+  CUresult result = gst_cuda_vision_init_driver ();
+  CUcontext context = cuda_context;
+  CUdevice handle;
+
+  if (result == CUDA_SUCCESS)
+    result = CuDeviceGet (&handle, device);
+  if (result == CUDA_SUCCESS && !context)
+    result = retain_primary (&context, handle);
+
+  GstCudaContext *wrapped =
+      result == CUDA_SUCCESS ? gst_cuda_context_new_wrapped (context, handle) : NULL;
+  if (wrapped) {
+    GstContext *shared = gst_context_new_cuda_context (wrapped);
+
+    gst_object_unref (wrapped);
+    return shared;
+  }
+
+  if (result == CUDA_ERROR_SHARED_OBJECT_INIT_FAILED)
+    reason = "the NVIDIA driver (libcuda.so.1) could not be loaded";
+  else if (result != CUDA_SUCCESS && CuGetErrorString (result, &reason) != CUDA_SUCCESS)
+    reason = "unknown error";
+  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND, "GPU %d is not usable: %s",
+      device, reason);
+  return NULL;
+}
