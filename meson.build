@@ -14,6 +14,7 @@ add_project_arguments('-Wno-unused-parameter', '-Wshadow', '-Wmissing-prototypes
 
 subdir('kernels')
 subdir('gst')
+subdir('pipelines')
 if get_option('tests')
   subdir('tests')
 endif

@@ -1,4 +1,4 @@
-api_library = shared_library('gstcudavision-1.0', have_cuda ? 'frame.c' : 'nocuda.c',
+api_library = shared_library('gstcudavision-1.0', have_cuda ? ['context.c', 'frame.c'] : 'nocuda.c',
   include_directories: '..',
   dependencies: [gst_deps, kernels_dep.partial_dependency(includes: true, compile_args: true)],
   soversion: 0,
