@@ -43,6 +43,7 @@ if have_cuda
   kernel_sources += compile_cuda.process(
     'compare/combine.cu',
     'compare/errors.cu',
+    'convert/aligned.cu',
     'convert/convert.cu',
     'convert/yuv420.cu',
     'convolve/convolve.cu',

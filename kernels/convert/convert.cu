@@ -1,10 +1,11 @@
-// Every conversion that has no tuned kernel. A thread converts 2x2 pixels, the area of one output
-// chroma sample.
+// What the tuned kernels leave: unaligned planes, and the last columns of a ragged width. A thread
+// converts 2x2 pixels, the area of one output chroma sample.
 #include "convert/tuned.cuh"
 
 struct Conversion {
   CuvConvert params;
   CuvImage src, dst;
+  int left; // The first column to convert, which is even.
 };
 
 // A component at a position of the output's grid, in sixteenths.
@@ -43,7 +44,7 @@ static __global__ void
 convert_kernel (const __grid_constant__ Conversion job)
 {
   const CuvConvert &params = job.params;
-  const int half_x = blockIdx.x * blockDim.x + threadIdx.x,
+  const int half_x = job.left / 2 + blockIdx.x * blockDim.x + threadIdx.x,
             half_y = blockIdx.y * blockDim.y + threadIdx.y;
   const int width = job.dst.plane[0].width, height = job.dst.plane[0].height;
   const bool rgb = job.dst.n_planes > 1 && !params.halves_chroma;
@@ -93,12 +94,17 @@ bool
 cuv_convert_cuda (
     CuvRunner *runner, const CuvConvert *params, const CuvImage *src, const CuvImage *dst)
 {
-  if (!launch_yuv420_to_rgb (runner, params, src, dst)) {
+  const int width = dst->plane[0].width;
+  const int left = launch_yuv420_to_rgb (runner, params, src, dst)
+      ? width
+      : launch_aligned (runner, params, src, dst);
+
+  if (left < width) {
     const dim3 block (32, 8);
-    const dim3 grid (cuv_div_up (dst->plane[0].width, 2 * block.x),
-        cuv_div_up (dst->plane[0].height, 2 * block.y));
+    const dim3 grid (
+        cuv_div_up (width - left, 2 * block.x), cuv_div_up (dst->plane[0].height, 2 * block.y));
     const auto kernel = params->interpolates ? convert_kernel<true> : convert_kernel<false>;
-    kernel<<<grid, block, 0, runner->stream>>> ({ *params, *src, *dst });
+    kernel<<<grid, block, 0, runner->stream>>> ({ *params, *src, *dst, left });
   }
   return CUV_LAUNCHED (runner);
 }
