@@ -59,7 +59,7 @@ elif plugin_dir == ''
   plugin_dir = get_option('libdir') / 'gstreamer-1.0'
 endif
 
-# The loader may not know the toolkit, and GStreamer drops a plugin that it cannot load in silence.
+# The loader may not know the toolkit, and GStreamer blacklists a plugin that fails to load.
 cufft_rpath = ''
 if have_cuda and cuda_root != '/usr'
   cufft_rpath = run_command('realpath', '-eq', cuda_library_dirs, check: false).stdout().split('\n')[0]
