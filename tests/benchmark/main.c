@@ -85,8 +85,10 @@ run_here (const Case *test, const gchar *version)
 {
   alarm (timeout);
   gst_init (NULL, NULL);
-  result = gst_structure_new ("result", "case", G_TYPE_STRING, test->name, "gstreamer",
-      G_TYPE_STRING, version, "chain", G_TYPE_STRING, options.chain, NULL);
+  result = gst_structure_new (
+      "result", "case", G_TYPE_STRING, test->name, "gstreamer", G_TYPE_STRING, version, NULL);
+  if (!g_str_equal (options.chain, CHAIN))
+    report ("chain", G_TYPE_STRING, options.chain, NULL);
   device = open_device ();
   report ("device", G_TYPE_STRING, device.name, "backend", G_TYPE_STRING, device.backend, NULL);
   test->run ();

@@ -1,0 +1,31 @@
+"""The results of one or more runs. Times are in microseconds, and rates in frames per second."""
+
+from dataclasses import dataclass, field
+
+SIZES = {"1080p": (1920, 1080), "4K": (3840, 2160), "8K": (7680, 4320)}
+PARTS = ("kernels", "opencv", "pipelines")
+
+
+def release(row):
+    return tuple(map(int, row["gstreamer"].split(".")[:2]))
+
+
+@dataclass
+class Results:
+    """Every row names the `device` that it ran on. A later row replaces its earlier self."""
+
+    kernels: dict = field(default_factory=dict)  # By name and size.
+    opencv: dict = field(default_factory=dict)
+    pipelines: dict = field(default_factory=dict)  # By case and GStreamer release.
+
+    def add(self, run):
+        for rows, new in (self.kernels, run["kernels"]), (self.opencv, run["opencv"]):
+            rows.update({(row["name"], (row["width"], row["height"])): row for row in new})
+        self.pipelines.update({(row["case"], release(row)): row for row in run["pipelines"]})
+        return self
+
+    def kernel(self, name, size):
+        return self.kernels.get((name, SIZES[size]), {})
+
+    def opencv_time(self, name, size):
+        return self.opencv.get((name, SIZES[size]), {}).get("time")

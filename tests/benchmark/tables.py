@@ -1,0 +1,187 @@
+"""Results as Markdown tables, under the names of their markers in docs/performance.md."""
+
+import re
+import statistics
+
+import targets
+from results import SIZES
+
+FORMAT = r", (?P<column>GRAY8|GRAY16|RGB|RGBA)"
+# A 4K row goes to the first table whose pattern fits its whole name, which also says where in it.
+DETAILS = {
+    "medians": rf"(?P<row>Median .*){FORMAT}",
+    "erosion": rf"(?P<row>Erosion .*){FORMAT}",
+    "convolution": rf"(?P<row>(Convolution|Gaussian|Box|Row of|Column of|Sobel,) .*){FORMAT}",
+    "large-boxes": rf"(?P<row>Large box .*){FORMAT}",
+    "methods": r"Size (?P<column>\d+), (?P<row>.*)",
+    "equalisation": r"(?P<column>Equalise|CLAHE|Stretch), (?P<row>.*)",
+    "conversion": r"(Copy|Luma of|\w+ to ).*",
+    "measurement": r".*",
+}
+# NPP is so slow here that one format has a row of its own, which takes the place of the usual one.
+STANDS_FOR = {"Median 31, beside NPP": "Median 31, GRAY8"}
+
+
+def number(time):
+    return "" if time is None else f"{time:.1f}" if time < 99.95 else f"{time:.0f}"
+
+
+def speed(theirs, ours):
+    return f"{number(theirs / ours)}x" if theirs and ours else ""
+
+
+def table(header, rows, words=(0,)):
+    """`words` are the columns that do not hold numbers."""
+    if not rows:
+        return ""
+
+    def line(cells):
+        cells = (" ".join(str(cell).split()).replace("|", r"\|") for cell in cells)
+        return "|" + "".join(f" {cell} |" if cell else " |" for cell in cells)
+
+    rule = "|" + "".join("---|" if i in words else "--:|" for i in range(len(header)))
+    return "\n".join([line(header), rule, *map(line, rows)])
+
+
+def mark(verdict):
+    return (
+        f"**{verdict.status}**"
+        if verdict.status in (targets.SHORT, targets.FAILED)
+        else verdict.status
+    )
+
+
+def devices(rows):
+    return "; ".join(dict.fromkeys(row["device"] for row in rows if "device" in row))
+
+
+def kernel_targets(results):
+    rows = []
+    for target, verdict in zip(targets.KERNELS, targets.judge_kernels(results)):
+        row, cpu = (
+            results.kernel(target.name, target.size),
+            results.opencv_time(target.name, target.size),
+        )
+        times = [number(row.get(key)) for key in ("time", "copy", "npp")] + [number(cpu)]
+        if any(times):
+            rows.append([verdict.label, *times, verdict.target, verdict.reached, mark(verdict)])
+    header = ["Operation", "Time", "Copy", "NPP", "OpenCV", "Target", "Reached", "Verdict"]
+    hardware = devices([*results.kernels.values(), *results.opencv.values()])
+    return rows and f"Measured on: {hardware}.\n\n{table(header, rows, (0, 5, 6, 7))}"
+
+
+def pipelines(results):
+    rows = [[*verdict[:3], mark(verdict)] for verdict in targets.judge_pipelines(results)]
+    clips = dict.fromkeys(
+        f" The clip is `{row['clip']}`, of {row['bytes_per_frame'] / 1000:.0f} kB a frame."
+        for row in results.pipelines.values()
+        if "clip" in row
+    )
+    caption = f"Measured on: {devices(results.pipelines.values()) or 'no device'}.{''.join(clips)}"
+    return (
+        rows
+        and f"{caption}\n\n{table(['Pipeline', 'Target', 'Reached', 'Verdict'], rows, range(4))}"
+    )
+
+
+def sizes(results):
+    rows = []
+    for target in targets.AT_EVERY_SIZE:
+        kernels = [results.kernel(target.name, size) for size in SIZES]
+        times = [
+            *(row.get(key) for key in ("time", "npp") for row in kernels),
+            *(results.opencv_time(target.name, size) for size in SIZES),
+        ]
+        if any(times[0::3] + times[2::3]):
+            rows.append([target.label, *map(number, times)])
+    header = [f"{who}{size}" for who in ("", "NPP ", "OpenCV ") for size in SIZES]
+    return table(["Operation", *header], rows)
+
+
+def listing(found):
+    rows = [
+        [
+            place[0],
+            *(number(row[key]) for key in ("time", "copy", "npp")),
+            speed(row["npp"], row["time"]),
+        ]
+        for place, row in found
+    ]
+    return table(["Operation", "Time", "Copy", "NPP", "Speed against NPP"], rows)
+
+
+def grid(found):
+    """NPP's time is in brackets. The copy goes along the side on which the format changes."""
+    cells = {(place["row"], place["column"]): row for place, row in found}
+    names, columns = (list(dict.fromkeys(key[i] for key in cells)) for i in (0, 1))
+
+    def cell(row):
+        return row and number(row["time"]) + (f" ({number(row['npp'])})" if row["npp"] else "")
+
+    def copy(i, key):
+        return number(statistics.median(row["copy"] for at, row in cells.items() if at[i] == key))
+
+    rows = [[name, *(cell(cells.get((name, column), "")) for column in columns)] for name in names]
+    if "GRAY8" in names:
+        return table(["", *columns, "Copy"], [[*row, copy(0, row[0])] for row in rows])
+    if "GRAY8" in columns:
+        rows.insert(0, ["Copy", *(copy(1, column) for column in columns)])
+    return table(["", *columns], rows)
+
+
+def details(results):
+    at_4k = {
+        STANDS_FOR.get(name, name): row
+        for (name, size), row in sorted(
+            results.kernels.items(), key=lambda item: item[0][0] in STANDS_FOR
+        )
+        if size == SIZES["4K"] and name != "cudaftp"
+    }
+    for marker, pattern in DETAILS.items():
+        places = list(filter(None, (re.fullmatch(pattern, name) for name in at_4k)))
+        found = [(place, at_4k.pop(place[0])) for place in places]
+        yield marker, (grid if "<row>" in pattern else listing)(found)
+
+
+def profilometry(results):
+    header = [
+        "cudaftp",
+        "GPU, ms",
+        "With transfers, ms",
+        "CPU, ms",
+        "GPU against CPU",
+        "Largest difference, rad",
+        "Pixels of another order or validity",
+        "GPU memory, MB",
+    ]
+    rows = [
+        [
+            f"{row['width']}x{row['height']}",
+            f"{row['time'] / 1000:.3f}",
+            f"{row['with_transfers'] / 1000:.3f}",
+            f"{row['cpu'] / 1000:.1f}",
+            speed(row["cpu"], row["time"]),
+            f"{row['largest_difference']:.1e}",
+            row["other_pixels"],
+            row["memory_mb"],
+        ]
+        for row in results.kernels.values()
+        if row["name"] == "cudaftp"
+    ]
+    return table(header, rows)
+
+
+def make_all(results):
+    """Those for which there are results."""
+    made = {
+        "targets": kernel_targets(results),
+        "pipelines": pipelines(results),
+        "sizes": sizes(results),
+        **dict(details(results)),
+        "profilometry": profilometry(results),
+    }
+    return {marker: text for marker, text in made.items() if text}
+
+
+def as_text(made):
+    return "\n\n".join(f"## {marker.capitalize()}\n\n{text}" for marker, text in made.items())

@@ -1,0 +1,151 @@
+"""The speeds that the project aims for, and whether a result has reached them."""
+
+from typing import NamedTuple
+
+from results import release
+
+MET, SHORT, FAILED, UNJUDGED = "met", "short", "failed", "not judged"
+
+
+class Target(NamedTuple):
+    label: str
+    name: str  # Of the row that `check --bench` prints.
+    npp: float | None = None  # At least this many times NPP's speed.
+    copies: float | None = None  # At most this many times a copy's time.
+    microseconds: float | None = None
+    size: str = "4K"
+
+
+def filters(kind, speeds):
+    return [Target(f"{kind} {n}", f"{kind} {n}, GRAY8", npp=speed) for n, speed in speeds.items()]
+
+
+KERNELS = [
+    Target("NV12 to RGB", "NV12 to RGB", npp=3, copies=1.3),
+    *filters("Convolution", {3: 1.5, 5: 1.5, 7: 6, 15: 4, 31: 6}),
+    *filters("Gaussian", {5: 2, 15: 8, 31: 8}),
+    *filters("Median", {3: 6, 5: 6, 7: 8, 15: 25}),
+    Target("Median 31", "Median 31, beside NPP", npp=300),
+    *(
+        Target(mode + fill, f"{mode}, GRAY8{fill}", copies=copies)
+        for mode, copies in (("Equalise", 3), ("CLAHE", 5))
+        for fill in ("", ", flat", ", noise")
+    ),
+    Target("Statistics with histogram", "Statistics with histogram", npp=5),
+    Target("Integral", "Integral", npp=6),
+    Target("All error measures", "All error measures (NPP: PSNR alone)", npp=1),
+    Target("SSIM", "SSIM", copies=16),
+    Target("1000 corners, block 3", "1000 corners", npp=1),
+    Target("1000 corners, block 5", "1000 corners, block 5", npp=1),
+    Target("Best match of 64x64", "Best match of 64x64", npp=2, size="1080p"),
+    Target("cudaftp", "cudaftp", microseconds=1000, size="1080p"),
+]
+# cudaftp has sizes of its own.
+AT_EVERY_SIZE = [target for target in KERNELS if target.name != "cudaftp"]
+
+
+class Verdict(NamedTuple):
+    label: str
+    target: str
+    reached: str
+    status: str
+
+
+def title(target):
+    return target.label if target.size == "4K" else f"{target.label}, {target.size}"
+
+
+def judge_kernel(target, row):
+    """A row that lacks its peer is not judged, unless it is short of another limit."""
+    aims, reached, held = [], [], []
+
+    def limit(aim, value, text, holds):
+        aims.append(aim)
+        held.append(holds(value) if value else None)
+        reached.extend([text.format(value)] if value else [])
+
+    time, npp = row.get("time"), row.get("npp")
+    if least := target.npp:
+        limit(f"{least}x NPP", npp and npp / time, "{:.2f}x NPP", lambda v: v >= least)
+    if most := target.copies:
+        limit(f"{most} copies", time and time / row["copy"], "{:.2f} copies", lambda v: v <= most)
+    if longest := target.microseconds:
+        limit(f"{longest} µs", time, "{:.0f} µs", lambda v: v <= longest)
+    status = SHORT if False in held else UNJUDGED if None in held else MET
+    return Verdict(title(target), "; ".join(aims), "; ".join(reached), status)
+
+
+# Each of these gives the figures in words, and whether they meet the target, if it applies.
+
+
+def share(row, baseline, least):
+    part = row["rate"] / row["baseline"]
+    words = f"{row['rate']:.0f} frames/s, {part:.1%} of {row['baseline']:.0f} {baseline}"
+    return words, part >= least
+
+
+def streams(row):
+    words, met = share(row, "decoding alone", 0.95)
+    return (words, met) if row["streams"] == 16 else (f"{row['streams']} streams: {words}", None)
+
+
+def device_frames(row):
+    words = f"{row['rate']:.0f} frames/s; the source alone gives {row['baseline']:.0f}"
+    return words, row["rate"] >= 10000 if release(row) >= (1, 28) else None
+
+
+def round_trip(row):
+    return share(row, "for the copies", 0.7)
+
+
+def conversion(row):
+    words, peer = f"{row['rate']:.0f} frames/s", row["baseline"]
+    if not peer:
+        return f"{words}; no `cudaconvert` loads", None
+    return f"{words}, {row['rate'] / peer:.2f}x the {peer:.0f} of `cudaconvert`", row["rate"] > peer
+
+
+def memory(row):
+    growth = row["late_mb"] - row["early_mb"]
+    words = f"{row['chain_mb']:.0f} MB; {growth:+.1f} MB after {row['frames']} frames"
+    met = row["chain_mb"] <= 100 and growth <= 0
+    return words, None if met and row["frames"] < 100000 else met
+
+
+PIPELINES = {
+    "streams": ("16 decoded 1080p streams", "95% of decoding alone", 1920, streams),
+    "device-frames": ("1080p device frames", "10000 frames/s on 1.28", 1920, device_frames),
+    "round-trip": ("4K from the host and back", "70% of bare copies", 3840, round_trip),
+    "conversion": ("4K device frames to RGB", "Ahead of `cudaconvert`", 3840, conversion),
+    "memory": ("Device memory of a 1080p chain", "100 MB, and flat", 1920, memory),
+}
+
+
+def departures(row):
+    """How a pipeline differs from the one that its target is for."""
+    width = PIPELINES[row["case"]][2]
+    return [
+        *([f"the chain `{row['chain']}`"] if "chain" in row else []),
+        *(["the CPU"] if row.get("backend") == "cpu" else []),
+        *([f"{row['width']}x{row['height']}"] if row.get("width", width) != width else []),
+    ]
+
+
+def judge_pipeline(row):
+    label, target, _, judge = PIPELINES[row["case"]]
+    label = f"{label}, GStreamer {row['gstreamer']}"
+    if "error" in row:
+        return Verdict(label, target, row["error"], FAILED)
+    words, met = judge(row)
+    if other := departures(row):
+        words, met = f"With {', '.join(other)}: {words}", None
+    return Verdict(label, target, words, {True: MET, False: SHORT, None: UNJUDGED}[met])
+
+
+def judge_kernels(results):
+    return [judge_kernel(target, results.kernel(target.name, target.size)) for target in KERNELS]
+
+
+def judge_pipelines(results):
+    rows = sorted(results.pipelines.values(), key=release, reverse=True)
+    return [judge_pipeline(row) for case in PIPELINES for row in rows if row["case"] == case]

@@ -1,0 +1,257 @@
+"""The benchmark's measuring and reporting steps. All figures here are made up."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import opencv
+import pytest
+import tables
+import targets
+from results import SIZES, Results
+from skimage.metrics import structural_similarity
+
+from support import IN_BUNDLE, ROOT
+
+GPU = "Test GPU"
+
+
+def step(name, *arguments, build=None):
+    env = {**os.environ, **({"CUDAVISION_BUILD": str(build)} if build else {})}
+    command = [sys.executable, ROOT / f"tests/benchmark/{name}.py", *arguments]
+    return subprocess.run(command, env=env, capture_output=True, text=True)
+
+
+def kernel(name, size="4K", **figures):
+    width, height = SIZES[size]
+    usual = {"time": 10, "copy": 8, "npp": 4000, "device": GPU}
+    return {"name": name, "width": width, "height": height, **usual, **figures}
+
+
+def pipeline(case, gstreamer="1.28.3", **figures):
+    width = 3840 if case in ("round-trip", "conversion") else 1920
+    usual = {"device": GPU, "backend": "cuda", "width": width, "height": width * 9 // 16}
+    counts = {"streams": 16, "frames": 100000, "chain_mb": 40, "early_mb": 900, "late_mb": 900}
+    return {"case": case, "gstreamer": gstreamer, **usual, **counts, "baseline": 1000, **figures}
+
+
+def run_of(kernels=(), opencv=(), pipelines=()):
+    return {"kernels": list(kernels), "opencv": list(opencv), "pipelines": list(pipelines)}
+
+
+def whole_run():
+    ftp = {"with_transfers": 20, "cpu": 5000, "largest_difference": 1e-6, "other_pixels": 0}
+    rows = [kernel(target.name, size) for size in SIZES for target in targets.AT_EVERY_SIZE]
+    more = ["Erosion 3, disc, RGB", "Large box 15, RGB", "Size 5, fft", "Something new"]
+    return run_of(
+        [*rows, *map(kernel, more), kernel("cudaftp", "1080p", memory_mb=7, **ftp)],
+        [{**row, "time": 70000, "device": "Test CPU"} for row in rows],
+        [pipeline("streams", rate=960)],
+    )
+
+
+@pytest.fixture
+def docs(tmp_path):
+    (tmp_path / "pictures").mkdir()
+    shutil.copy(ROOT / "docs/performance.md", tmp_path)
+    return tmp_path
+
+
+def report(docs, *runs):
+    for i, run in enumerate(runs):
+        (docs / f"run {i}.json").write_text(json.dumps(run))
+    return step("report", "--docs", docs, *(docs / f"run {i}.json" for i in range(len(runs))))
+
+
+@pytest.mark.parametrize(
+    "label, figures, status",
+    [
+        ("Median 3", {"npp": 60}, "met"),
+        ("Median 3", {"npp": 59.9}, "short"),
+        ("Median 3", {"npp": None}, "not judged"),
+        ("NV12 to RGB", {"npp": 30, "copy": 7.7}, "met"),
+        ("NV12 to RGB", {"npp": 29, "copy": 7.7}, "short"),
+        ("NV12 to RGB", {"npp": None, "copy": 7.6}, "short"),
+        ("CLAHE, noise", {"copy": 2, "npp": None}, "met"),
+        ("CLAHE, noise", {"copy": 1.99, "npp": None}, "short"),
+        ("1000 corners, block 5", {"npp": 9.9}, "short"),
+        ("Best match of 64x64", {"size": "1080p", "npp": 20}, "met"),
+        ("Best match of 64x64", {"size": "4K", "npp": 20}, "not judged"),
+        ("cudaftp", {"size": "1080p", "time": 1000}, "met"),
+        ("cudaftp", {"size": "1080p", "time": 1001}, "short"),
+    ],
+)
+def test_a_kernel_is_held_to_its_target(label, figures, status):
+    (target,) = (target for target in targets.KERNELS if target.label == label)
+    verdicts = targets.judge_kernels(Results().add(run_of([kernel(target.name, **figures)])))
+    assert verdicts[targets.KERNELS.index(target)].status == status
+
+
+@pytest.mark.parametrize(
+    "case, figures, status",
+    [
+        ("streams", {"rate": 950}, "met"),
+        ("streams", {"rate": 949, "gstreamer": "1.22.0"}, "short"),
+        ("streams", {"rate": 999, "streams": 4}, "not judged"),
+        ("streams", {"rate": 999, "chain": "cudamedian"}, "not judged"),
+        ("streams", {"rate": 999, "width": 426}, "not judged"),
+        ("streams", {"error": "Timed out"}, "failed"),
+        ("device-frames", {"rate": 10000}, "met"),
+        ("device-frames", {"rate": 9999}, "short"),
+        ("device-frames", {"rate": 9999, "gstreamer": "1.22.0"}, "not judged"),
+        ("round-trip", {"rate": 700}, "met"),
+        ("round-trip", {"rate": 699}, "short"),
+        ("round-trip", {"rate": 700, "backend": "cpu"}, "not judged"),
+        ("conversion", {"rate": 1001}, "met"),
+        ("conversion", {"rate": 1000}, "short"),
+        ("conversion", {"rate": 1000, "baseline": None}, "not judged"),
+        ("memory", {"chain_mb": 100}, "met"),
+        ("memory", {"chain_mb": 101}, "short"),
+        ("memory", {"late_mb": 902}, "short"),
+        ("memory", {"frames": 5000}, "not judged"),
+    ],
+)
+def test_a_pipeline_is_held_to_its_target(case, figures, status):
+    assert targets.judge_pipeline(pipeline(case, **figures)).status == status
+
+
+def test_rows_find_their_tables():
+    rows = [
+        kernel("Median 31, beside NPP", time=800, npp=700000),
+        kernel("Median 31, GRAY8", time=801, npp=None),
+        kernel("Median 31, RGB", time=99.96, copy=16, npp=None),
+        kernel("Median 31, RGB", "8K", time=5),
+        kernel("CLAHE, GRAY16, flat", npp=None),
+        kernel("Something | new, RGB", npp=25),
+    ]
+    made = tables.make_all(Results().add(run_of(rows)))
+    assert made["medians"].splitlines()[2:] == [
+        "| Copy | 8.0 | 16.0 |",
+        "| Median 31 | 800 (700000) | 100 |",
+    ]
+    assert "| GRAY16, flat | 10.0 |" in made["equalisation"]
+    assert made["measurement"].endswith(r"| Something \| new, RGB | 10.0 | 8.0 | 25.0 | 2.5x |")
+
+
+def test_every_target_has_a_counterpart_in_opencv(monkeypatch):
+    monkeypatch.setattr(opencv, "SECONDS", 0.002)
+    assert all(opencv.measure(target.name, 96, 72)["time"] > 0 for target in targets.AT_EVERY_SIZE)
+
+
+def test_the_ssim_that_is_timed_is_wangs():
+    a, b = (opencv.picture(fill, 96, 72) for fill in ("natural", "flat"))
+    want = structural_similarity(a, b, gaussian_weights=True, use_sample_covariance=False)
+    assert opencv.ssim(a, b) == pytest.approx(want, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "content, cause", [(None, "No such file"), ("{", "not a result"), ("[]", "not a result")]
+)
+def test_a_file_that_is_no_result_is_named(tmp_path, content, cause):
+    if content:
+        (tmp_path / "run.json").write_text(content)
+    done = step("report", "--print-only", tmp_path / "run.json")
+    assert done.returncode == 1 and "run.json" in done.stderr and cause in done.stderr
+
+
+FAKE_CHECK = """#!{python}
+import json, re, sys
+given = dict(argument[2:].split("=", 1) for argument in sys.argv[2:])
+print(json.dumps({{"device": "Test GPU", "cuda": "13.0"}}))
+for name in "Median 3, GRAY8", "Median 3, RGB", "All error measures (NPP: PSNR alone)", "SSIM":
+    if re.search(given["match"], name):
+        size = {{key: int(given[key]) for key in ("width", "height")}}
+        print(json.dumps({{"name": name, **size, "time": 10, "copy": 8, "npp": 50}}))
+sys.exit("out of memory" if given["width"] == "7680" else None)
+"""
+
+
+def test_measuring_keeps_the_rows_of_a_program_that_fails(tmp_path):
+    check = tmp_path / "tests/check/check"
+    check.parent.mkdir(parents=True)
+    check.write_text(FAKE_CHECK.format(python=sys.executable))
+    check.chmod(0o755)
+    options = "--parts=kernels", "--match=Median|error", f"--output={tmp_path}/run.json"
+    done = step("measure", *options, build=tmp_path)
+    assert done.returncode == 1 and "out of memory" in done.stderr
+    assert "| Median 3 | 10.0 | 8.0 | 50.0 | | 6x NPP | 5.00x NPP | **short** |" in done.stdout
+
+    run = json.loads((tmp_path / "run.json").read_text())
+    assert [row["height"] for row in run["kernels"]] == [1080] * 2 + [2160] * 3 + [4320] * 2
+    assert [verdict["status"] for verdict in run["targets"]] == ["short", "met"]
+    assert run["errors"] == ["check ended with status 1"]
+
+
+def test_the_real_pipelines_and_opencv_reach_the_tables(tmp_path):
+    chosen = "--parts=opencv,pipelines", "--sizes=1080p", "--match=^Integral"
+    brief = "--cpu", "--shrink=20", "--seconds=0.01", "--timeout=300", "conversion"
+    done = step("measure", *chosen, f"--output={tmp_path}/run.json", "--", *brief)
+    assert done.returncode == 0, done.stderr
+    assert re.search(r"\| Integral( \|){7} [\d.]+ \|", done.stdout)
+    assert re.search(r"With the CPU, 192x108: \d+ frames/s.*not judged", done.stdout)
+
+
+@pytest.mark.parametrize(
+    "option, cause",
+    [
+        ("--parts=pipelines", "need --clip"),
+        ("--parts=kernel", "not a list out of"),
+        ("--match=(", "--match"),
+        ("--clip=missing.264", "no file missing.264"),
+    ],
+)
+def test_bad_options_stop_the_run_before_it_starts(tmp_path, option, cause):
+    done = step("measure", option, f"--output={tmp_path}/run.json")
+    assert done.returncode == 2 and cause in done.stderr and not list(tmp_path.iterdir())
+
+
+# A bundle has no manual.
+if not IN_BUNDLE:
+
+    def without_tables(page):
+        return re.sub(r"(<!-- [\w-]+ -->\n).*?<!-- end -->", r"\1", page, flags=re.S)
+
+    def test_runs_are_merged_into_the_manual(docs):
+        before = (docs / "performance.md").read_text()
+        older = [pipeline("streams", "1.22.0", error="No | frames\n")]
+        again = [kernel("SSIM", time=129, npp=None)]
+        done = report(docs, whole_run(), run_of(again, pipelines=older))
+        assert done.returncode == 0, done.stderr
+
+        page = (docs / "performance.md").read_text()
+        assert without_tables(page) == without_tables(before)
+        # Every table of the page is printed, so none keeps old figures.
+        for text in re.findall(r"<!-- [\w-]+ -->\n(.*?)<!-- end -->", page, flags=re.S):
+            assert text.strip() and text.strip() in done.stdout
+        assert "Measured on: Test GPU; Test CPU." in page
+        assert "| SSIM | 129 | 8.0 | | 70000 | 16 copies | 16.12 copies | **short** |" in page
+        assert "1.28.3 | 95% of decoding alone | 960 frames/s, 96.0% of 1000" in page
+        assert r"1.22.0 | 95% of decoding alone | No \| frames | **failed** |" in page
+        words = set(ElementTree.parse(docs / "pictures/speed.svg").getroot().itertext())
+        assert {"Median 31", "NPP", "OpenCV, CPU", "129", "400x", "7000x"} <= words
+
+    def test_pipelines_alone_leave_the_other_tables(docs):
+        before = (docs / "performance.md").read_text()
+        assert report(docs, run_of(pipelines=[pipeline("round-trip", rate=712)])).returncode == 0
+        page = (docs / "performance.md").read_text()
+        assert "712 frames/s" in page and not (docs / "pictures/speed.svg").exists()
+        assert page.split("## Sizes")[1] == before.split("## Sizes")[1]
+
+    @pytest.mark.parametrize(
+        "run, lost, cause",
+        [
+            (run_of([kernel("SSIM")]), "", 'no row "Integral" at 4K'),
+            (run_of(pipelines=[pipeline("memory", chain="cudastats")]), "", "`cudastats`"),
+            (whole_run(), "<!-- sizes -->", "lacks <!-- sizes -->"),
+            (whole_run(), "<!-- end -->", "lacks <!-- targets -->"),
+        ],
+    )
+    def test_the_manual_is_not_spoilt(docs, run, lost, cause):
+        page = docs / "performance.md"
+        page.write_text(before := page.read_text().replace(lost, "", 1))
+        done = report(docs, run)
+        assert done.returncode == 1 and cause in done.stderr and page.read_text() == before
