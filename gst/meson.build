@@ -2,16 +2,8 @@ gst_deps = [
   dependency('gstreamer-base-1.0', version: gst_version),
   dependency('gstreamer-video-1.0', version: gst_version),
 ]
-shared_sources = files(
-  'base/aggregator.c',
-  'base/backend.c',
-  'base/core.c',
-  'base/filter.c',
-  'base/format.c',
-  'base/negotiation.c',
-  'base/pairing.c',
-  'base/reference.c',
-  'base/settings.c',
+subdir('base')
+shared_sources = base_sources + files(
   'device/device.c',
   'device/pool.c',
   'image/capture.c',
