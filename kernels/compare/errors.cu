@@ -3,14 +3,11 @@
 #include <type_traits>
 
 #include "compare/errors.h"
-#include "core/histogram.cuh"
+#include "core/totals.cuh"
 
-// With this many blocks a thread's totals of the largest 8-bit plane fit 32 bits.
-constexpr int THREADS = 256, MAX_BLOCKS = 512;
 // The unit of RELATIVE_SUM: 2^28 samples of 1 still fit.
 constexpr float RELATIVE_ONE = 0x1p35f;
 
-using Total = unsigned long long;
 enum {
   SUM_A,
   SUM_B,
@@ -32,12 +29,6 @@ struct Shared {
   Total totals[CUV_COMPARED_CHANNELS][TOTALS];
   unsigned ticket;
 };
-
-static __device__ __forceinline__ Total
-merge (int which, Total a, Total b)
-{
-  return which < MAX_B ? a + b : max (a, b);
-}
 
 // A run is 16 bytes of one channel. In memory, those of its C channels are interleaved.
 template <typename Sample, int C>
@@ -68,19 +59,11 @@ load_run (const CuvPlane &plane, int channel, int x, int y)
 template <typename Sample>
 struct Tally {
   static constexpr int RUN = 16 / sizeof (Sample);
+  // A thread's share of the largest 8-bit plane fits 32 bits.
   std::conditional_t<sizeof (Sample) == 1, uint32_t, Total> squares_a = 0, squares_b = 0, dot = 0;
   uint32_t sum_a = 0, sum_b = 0, error_sum = 0, over_tolerance = 0, max_b = 0;
   uint32_t numerator = 0, denominator = 1; // Of the largest relative error.
   Total relative_sum = 0, max_error = 0;
-
-  static __device__ __forceinline__ uint32_t sample (
-      const CuvPlane &plane, const Bytes<16> &run, int i)
-  {
-    if (sizeof (Sample) == 1)
-      return run[i];
-    return min (
-        (int) (run.word[i / 2] >> i % 2 * 16 & 0xffff) >> plane.shift, cuv_full_scale (&plane));
-  }
 
   // The zeros past the end of a row change nothing.
   __device__ __forceinline__ void add (const CuvPlane &plane, const Bytes<16> &run_a,
@@ -91,7 +74,8 @@ struct Tally {
 
 #pragma unroll
     for (int i = 0; i < RUN; i++) {
-      const uint32_t a = sample (plane, run_a, i), b = sample (plane, run_b, i);
+      const uint32_t a = sample_of<sizeof (Sample)> (plane, run_a, i),
+                     b = sample_of<sizeof (Sample)> (plane, run_b, i);
       const uint32_t error = __usad (a, b, 0), larger = max (max (a, b), 1u);
 
       if constexpr (sizeof (Sample) == 2) {
@@ -128,23 +112,28 @@ static __device__ __forceinline__ void
 tally_channel (
     Tally<Sample> &tally, const CuvPlane &a, const CuvPlane &b, int channel, int tolerance)
 {
-  const unsigned across = cuv_div_up (a.width, tally.RUN), runs = across * a.height;
+  struct Runs {
+    Bytes<16> a, b;
+  };
 
-  for (unsigned i = blockIdx.x * THREADS + threadIdx.x; i < runs; i += gridDim.x * THREADS) {
-    const int x = i % across * tally.RUN, y = i / across;
-
-    tally.add (a, load_run<Sample, C> (a, channel, x, y), load_run<Sample, C> (b, channel, x, y),
-        tolerance, y << 16 | x);
-  }
+  for_each_run<C == 1 ? 2 : 1> (
+      cuv_div_up (a.width, tally.RUN), a.height,
+      [&] (int byte, int y) {
+        const int x = byte / sizeof (Sample);
+        return Runs{ load_run<Sample, C> (a, channel, x, y),
+          load_run<Sample, C> (b, channel, x, y) };
+      },
+      [&] (const Runs &runs, int byte, int y) {
+        tally.add (a, runs.a, runs.b, tolerance, y << 16 | byte / sizeof (Sample));
+      });
 }
 
 // The last plane has C channels.
 template <typename Sample, int C>
 static __global__ void
-__launch_bounds__ (THREADS) errors_kernel (const __grid_constant__ CuvImage a,
+__launch_bounds__ (HISTOGRAM_THREADS, 2) errors_kernel (const __grid_constant__ CuvImage a,
     const __grid_constant__ CuvImage b, int tolerance, Shared *shared, Total *results)
 {
-  __shared__ Total warps[THREADS / 32][TOTALS];
   const int plane = cuv_plane_of_channel (&a, blockIdx.y);
   Tally<Sample> tally;
 
@@ -153,31 +142,13 @@ __launch_bounds__ (THREADS) errors_kernel (const __grid_constant__ CuvImage a,
   else
     tally_channel<Sample, C> (tally, a.plane[plane], b.plane[plane], blockIdx.y - plane, tolerance);
 
-  Total totals[TOTALS] = { tally.sum_a, tally.sum_b, tally.squares_a, tally.squares_b, tally.dot,
-    tally.error_sum, tally.over_tolerance, tally.relative_sum, tally.max_b, tally.max_error,
+  const Total sums[MAX_B] = { tally.sum_a, tally.sum_b, tally.squares_a, tally.squares_b, tally.dot,
+    tally.error_sum, tally.over_tolerance, tally.relative_sum };
+  const Total maxima[TOTALS - MAX_B] = { tally.max_b, tally.max_error,
     (Total) __double_as_longlong ((double) tally.numerator / tally.denominator) };
-#pragma unroll
-  for (int i = 0; i < TOTALS; i++) {
-#pragma unroll
-    for (int step = 1; step < 32; step *= 2)
-      totals[i] = merge (i, totals[i], __shfl_xor_sync (~0u, totals[i], step));
-    if (threadIdx.x % 32 == 0)
-      warps[threadIdx.x / 32][i] = totals[i];
-  }
-  __syncthreads ();
-
-  if (const int i = threadIdx.x; i < TOTALS) {
-    Total total = 0;
-    for (const auto &warp : warps)
-      total = merge (i, total, warp[i]);
-    if (i < MAX_B)
-      atomicAdd (&shared->totals[blockIdx.y][i], total);
-    else
-      atomicMax (&shared->totals[blockIdx.y][i], total);
-  }
-  if (is_last_block (&shared->ticket, gridDim.x * gridDim.y) && threadIdx.x < gridDim.y * TOTALS)
-    results[threadIdx.x] =
-        atomicExch (&shared->totals[threadIdx.x / TOTALS][threadIdx.x % TOTALS], 0);
+  merge_totals<Sum> (sums, shared->totals[blockIdx.y]);
+  merge_totals<Greatest> (maxima, shared->totals[blockIdx.y] + MAX_B);
+  deliver (&shared->ticket, shared->totals, results, gridDim.y * TOTALS);
 }
 
 static CuvErrors
@@ -198,7 +169,8 @@ cuv_errors_cuda (
     CuvRunner *runner, int tolerance, const CuvImage *a, const CuvImage *b, CuvErrors *errors)
 {
   Shared *shared = (Shared *) cuv_scratch_cuda (runner, sizeof (Shared));
-  Total *results = shared ? (Total *) cuv_readback_cuda (runner, sizeof shared->totals) : nullptr;
+  const int words = cuv_compared_channels (a) * TOTALS;
+  Total *results = shared ? cuv_expect_cuda (runner, words) : nullptr;
   if (!results)
     return false;
 
@@ -211,11 +183,10 @@ cuv_errors_cuda (
       : interleaved == 3 ? errors_kernel<uint8_t, 3>
                          : errors_kernel<uint8_t, 4>;
   const int runs = cuv_div_up (first->width * first->bytes, 16) * first->height;
-  const dim3 blocks (
-      cuv_clamp (cuv_div_up (runs, 2 * THREADS), 1, MAX_BLOCKS), cuv_compared_channels (a));
+  const dim3 blocks (histogram_blocks (runs, 1), cuv_compared_channels (a));
 
-  kernel<<<blocks, THREADS, 0, runner->stream>>> (*a, *b, tolerance, shared, results);
-  if (!CUV_LAUNCHED (runner) || !cuv_wait_cuda (runner))
+  kernel<<<blocks, HISTOGRAM_THREADS, 0, runner->stream>>> (*a, *b, tolerance, shared, results);
+  if (!CUV_LAUNCHED (runner) || !cuv_await_cuda (runner, words))
     return false;
   for (int c = 0; c < cuv_compared_channels (a); c++)
     errors[c] = decode (&a->plane[cuv_plane_of_channel (a, c)], results + c * TOTALS);

@@ -25,10 +25,14 @@ struct alignas (16) BlockHistogram {
     __syncthreads ();
   }
 
+  // Counts a byte of a word. One dot product picks it out and makes its address.
   template <int C>
-  __device__ void add (int value, int channel)
+  __device__ void add (uint32_t word, int byte, int channel)
   {
-    atomicAdd (&bins[value][threadIdx.x % 32 / C * C + channel], 1);
+    const uint32_t bank = threadIdx.x % 32 / C * C + channel;
+    atomicAdd ((uint32_t *) ((char *) bins +
+                   __dp4a (word, (uint32_t) sizeof bins[0] << 8 * byte, 4 * bank)),
+        1);
   }
 
   // Adds the block's counts to totals[channel][value], in global memory.
@@ -48,27 +52,33 @@ struct alignas (16) BlockHistogram {
   }
 };
 
-// Calls visit (Bytes<16>, x, y) for this block's share of `rows` rows of `across` runs, in raster
-// order for each thread. fetch (x, y) loads a run, one step ahead of its visit to hide the latency.
-template <typename Fetch, typename Visit>
+// Calls visit (run, x, y) for this block's share of `rows` rows of `across` runs of 16 bytes, in
+// raster order for each thread. fetch (x, y) loads a run. AHEAD of them are in flight together.
+template <int AHEAD = 4, typename Fetch, typename Visit>
 static __device__ __forceinline__ void
 for_each_run (int across, int rows, Fetch fetch, Visit visit)
 {
-  const int first = blockIdx.x * HISTOGRAM_THREADS + threadIdx.x,
-            step = gridDim.x * HISTOGRAM_THREADS;
+  const unsigned first = blockIdx.x * HISTOGRAM_THREADS + threadIdx.x,
+                 step = gridDim.x * HISTOGRAM_THREADS;
   const int step_x = step % across, step_y = step / across;
   int x = first % across, y = first / across;
-  Bytes<16> next = y < rows ? fetch (16 * x, y) : Bytes<16>{};
 
   while (y < rows) {
-    const Bytes<16> bytes = next;
-    const int at_x = x, at_y = y;
-    const bool wraps = x + step_x >= across;
-    x += step_x - (wraps ? across : 0);
-    y += step_y + wraps;
-    if (y < rows)
-      next = fetch (16 * x, y);
-    visit (bytes, 16 * at_x, at_y);
+    decltype (fetch (0, 0)) runs[AHEAD];
+    int2 at[AHEAD];
+#pragma unroll
+    for (int i = 0; i < AHEAD; i++) {
+      const bool wraps = x + step_x >= across;
+      at[i] = { 16 * x, y };
+      if (y < rows)
+        runs[i] = fetch (16 * x, y);
+      x += step_x - (wraps ? across : 0);
+      y += step_y + wraps;
+    }
+#pragma unroll
+    for (int i = 0; i < AHEAD; i++)
+      if (at[i].y < rows)
+        visit (runs[i], at[i].x, at[i].y);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "core/runner.h"
 
+#include <atomic>
+#include <chrono>
 #include <stdio.h>
 
 #include "fft/fft.h"
@@ -111,14 +113,50 @@ cuv_readback_cuda (CuvRunner *runner, size_t size)
   return block->data;
 }
 
+static bool
+record_event (CuvRunner *runner)
+{
+  return (runner->event ||
+             CUV_CHECK (
+                 runner, cudaEventCreateWithFlags, &runner->event, cudaEventDisableTiming)) &&
+      CUV_CHECK (runner, cudaEventRecord, runner->event, runner->stream);
+}
+
 bool
 cuv_wait_cuda (CuvRunner *runner)
 {
-  if (!runner->event &&
-      !CUV_CHECK (runner, cudaEventCreateWithFlags, &runner->event, cudaEventDisableTiming))
+  return record_event (runner) && CUV_CHECK (runner, cudaEventSynchronize, runner->event);
+}
+
+// A result that happens to be this only takes the slower way.
+constexpr unsigned long long ABSENT = 0x8080808080808080;
+
+unsigned long long *
+cuv_expect_cuda (CuvRunner *runner, size_t words)
+{
+  auto *results = (unsigned long long *) cuv_readback_cuda (runner, words * sizeof ABSENT);
+
+  for (size_t i = 0; results && i < words; i++)
+    results[i] = ABSENT;
+  return results;
+}
+
+bool
+cuv_await_cuda (CuvRunner *runner, size_t words)
+{
+  using Clock = std::chrono::steady_clock;
+  const auto *results = (const volatile unsigned long long *) runner->readback.data;
+  // Longer waits are left to the driver, which reports failures and may let the thread sleep.
+  const auto limit = Clock::now () + std::chrono::microseconds (100);
+
+  if (!record_event (runner))
     return false;
-  return CUV_CHECK (runner, cudaEventRecord, runner->event, runner->stream) &&
-      CUV_CHECK (runner, cudaEventSynchronize, runner->event);
+  for (size_t i = 0; i < words; i++)
+    while (results[i] == ABSENT)
+      if (Clock::now () > limit)
+        return CUV_CHECK (runner, cudaEventSynchronize, runner->event);
+  std::atomic_thread_fence (std::memory_order_acquire);
+  return true;
 }
 
 static __global__ void

@@ -71,6 +71,12 @@ void *cuv_readback_cuda (CuvRunner *runner, size_t size);
 /* Waits for the work queued so far, and not for what other threads add to the stream meanwhile. */
 bool cuv_wait_cuda (CuvRunner *runner);
 
+/* A quicker pair for a kernel whose last act is to write each of `words` words once. The host
+ * watches them arrive, which is microseconds before an event could say that the kernel has ended.
+ */
+unsigned long long *cuv_expect_cuda (CuvRunner *runner, size_t words);
+bool cuv_await_cuda (CuvRunner *runner, size_t words);
+
 /* Fails if this build has no code for the current context's GPU, or the driver is too old. */
 bool cuv_probe_cuda (CuvRunner *runner);
 

@@ -128,16 +128,32 @@ struct Tile {
     const int pitch = TILE_WIDTH + 2 * halo, across = pitch / 16, left = x - halo;
     const int whole = row_bytes / 16 * 16;
 
-    for (int i = threadIdx.x; i < rows * across; i += THREADS) {
-      const int from_x = left + i % across * 16;
+    // A thread keeps to one column, which leaves little to work out for each row.
+    const int down = max (THREADS / across, 1), height = src.height;
+    const ptrdiff_t src_pitch = src.pitch;
+    const bool aligned = is_aligned (src.data, 16) && src_pitch % 16 == 0;
+    for (int i = threadIdx.x; i < down * across; i += THREADS) {
+      const int from_x = left + i % across * 16, first = i / across;
+      const uint8_t *column = src.data + from_x;
       if (from_x < 0 || from_x >= whole)
         continue;
-      const int from_y = cuv_border_index (top + i / across, src.height, border);
-      const uint8_t *from = cuv_row (&src, from_y) + from_x;
-      if (from_y >= 0 && is_aligned (from, 16))
-        __pipeline_memcpy_async (&shared[i], from, 16);
-      else
-        shared[i] = from_y < 0 ? Bytes<16>{} : load_bytes<16> (from);
+
+      if (aligned && top >= 0 && top + rows <= height) {
+        for (int row = 0; row < rows; row += down)
+          if (first + row < rows)
+            __pipeline_memcpy_async (
+                &shared[i + row * across], column + (top + first + row) * src_pitch, 16);
+        continue;
+      }
+#pragma unroll 1
+      for (int row = 0; first + row < rows; row += down) {
+        const int from_y = cuv_border_index (top + first + row, height, border);
+        if (aligned && from_y >= 0)
+          __pipeline_memcpy_async (&shared[i + row * across], column + from_y * src_pitch, 16);
+        else
+          shared[i + row * across] =
+              from_y < 0 ? Bytes<16>{} : load_bytes<16> (column + from_y * src_pitch);
+      }
     }
     __pipeline_commit ();
 

@@ -1,9 +1,9 @@
 // Candidates, selection and refinement. Only accepted corners are written to the host.
+#include "corners/columns.cuh"
 #include "corners/refine.h"
 #include "corners/select.cuh"
+#include "corners/strips.cuh"
 
-// Most frames are done after two or three. The launches after that return at once.
-constexpr int LAUNCHES_PER_WAIT = 4;
 constexpr int REFINE_THREADS = 128;
 
 // A warp takes a corner, and a lane one column of its window.
@@ -31,66 +31,94 @@ __launch_bounds__ (REFINE_THREADS)
 }
 
 static bool
+fits_strips (const CuvCorners *params, const CuvPlane *src)
+{
+  return src->bytes == 1 && (params->block_size == 3 || params->block_size == 5);
+}
+
+template <int BLOCK>
+static auto
+strips_kernel_for (CuvCornerMethod method)
+{
+  return method == CUV_CORNERS_HARRIS ? strips_kernel<BLOCK, CUV_CORNERS_HARRIS>
+                                      : strips_kernel<BLOCK, CUV_CORNERS_MIN_EIGEN>;
+}
+
+static bool
 find_candidates (CuvRunner *runner, const CuvCorners *params, const CuvPlane *src, dim3 tiles,
     const Candidates &out)
 {
+  const CuvScoring scoring = cuv_corner_scoring (params, src);
   const int block = params->block_size;
-  const auto kernel = src->bytes == 2
-      ? (block == 3 ? candidates_kernel<uint16_t, 3> : candidates_kernel<uint16_t, 0>)
-      : block == 3 ? candidates_kernel<uint8_t, 3>
-      : block == 5 ? candidates_kernel<uint8_t, 5>
-                   : candidates_kernel<uint8_t, 0>;
 
-  kernel<<<tiles, TILE_THREADS, 0, runner->stream>>> (
-      *src, cuv_corner_scoring (params, src), block, out);
+  if (fits_strips (params, src)) {
+    const auto kernel = (block == 3 ? strips_kernel_for<3> : strips_kernel_for<5>) (params->method);
+    kernel<<<cuv_div_up (out.tiles, STRIP_WARPS), 32 * STRIP_WARPS, 0, runner->stream>>> (
+        *src, scoring, tiles.x, out);
+  } else {
+    const auto kernel = src->bytes == 1 ? columns_kernel<uint8_t, 0>
+        : block == 3                    ? columns_kernel<uint16_t, 3>
+                                        : columns_kernel<uint16_t, 0>;
+    kernel<<<tiles, TILE_THREADS, 0, runner->stream>>> (*src, scoring, block, out);
+  }
   return CUV_LAUNCHED (runner);
+}
+
+// All blocks of a cooperative launch must be resident together, as one for each multiprocessor is.
+static bool
+select_corners (CuvRunner *runner, Candidates candidates, Rules rules, Selection *state,
+    CuvCorner *corners, Found *found)
+{
+  void *arguments[] = { &candidates, &rules, &state, &corners, &found };
+  int device, processors;
+
+  return CUV_CHECK (runner, cudaGetDevice, &device) &&
+      CUV_CHECK (
+          runner, cudaDeviceGetAttribute, &processors, cudaDevAttrMultiProcessorCount, device) &&
+      CUV_CHECK (runner, cudaLaunchCooperativeKernel, select_kernel,
+          min (processors, candidates.tiles), SELECT_THREADS, arguments, 0, runner->stream);
 }
 
 bool
 cuv_corners_cuda (CuvRunner *runner, const CuvCorners *params, const CuvPlane *src,
     CuvCorner *corners, int *count)
 {
-  const dim3 grid (cuv_div_up (src->width, tile_columns (params->block_size)),
-      cuv_div_up (src->height, TILE_ROWS));
-  const int tiles = grid.x * grid.y, words = cuv_div_up (src->width, 32) * src->height;
-  const size_t ranks_size = sizeof (uint64_t) * tiles * TILE_ROOM,
-               zeroed_size = sizeof (Selection) + words * sizeof (uint32_t);
-  auto *ranks =
-      (uint64_t *) cuv_scratch_cuda (runner, ranks_size + zeroed_size + tiles * sizeof (int));
-  auto *progress = (Progress *) (ranks
-          ? cuv_readback_cuda (runner, sizeof (Progress) + params->max_corners * sizeof (CuvCorner))
-          : nullptr);
-  if (!progress)
+  // All pixels are on the outermost ring.
+  *count = 0;
+  if (min (src->width, src->height) < 3)
+    return true;
+
+  const int columns = fits_strips (params, src) ? WARP_COLUMNS : tile_columns (params->block_size);
+  const dim3 grid (cuv_div_up (src->width, columns), cuv_div_up (src->height, TILE_ROWS));
+  const int tiles = grid.x * grid.y, room = columns * TILE_ROWS,
+            words = cuv_div_up (src->width, 32) * src->height;
+  const size_t corners_size = params->max_corners * sizeof (CuvCorner);
+  auto *state = (Selection *) cuv_scratch_cuda (runner,
+      sizeof (Selection) + sizeof (uint64_t) * tiles * room + sizeof (int) * (tiles + words) +
+          corners_size);
+  auto *found =
+      (Found *) (state ? cuv_readback_cuda (runner, sizeof (Found) + corners_size) : nullptr);
+  if (!found)
     return false;
 
-  auto *state = (Selection *) (ranks + (size_t) tiles * TILE_ROOM);
-  auto *found = (CuvCorner *) (progress + 1);
+  auto *ranks = (uint64_t *) (state + 1);
+  const Candidates candidates = { ranks, (int *) (ranks + (size_t) tiles * room), tiles, room,
+    &state->greatest };
   const Rules rules = { params->quality, cuv_corner_spacing (params), params->max_corners,
-    src->width, src->height, (uint32_t *) (state + 1) };
-  const Candidates candidates = { ranks, (int *) rules.excluded + words, tiles, &state->greatest };
-  if (!CUV_CHECK (runner, cudaMemsetAsync, state, 0, zeroed_size, runner->stream) ||
-      !find_candidates (runner, params, src, grid, candidates))
+    src->width, src->height, (uint32_t *) (candidates.counts + tiles) };
+  if (!find_candidates (runner, params, src, grid, candidates) ||
+      !select_corners (
+          runner, candidates, rules, state, (CuvCorner *) (rules.excluded + words), found) ||
+      !cuv_wait_cuda (runner))
     return false;
 
-  const int blocks = cuv_clamp (cuv_div_up (tiles * THREADS_PER_LIST, SELECT_THREADS), 1, 128);
-  do {
-    for (int i = 0; i < LAUNCHES_PER_WAIT; i++) {
-      select_kernel<<<blocks, SELECT_THREADS, 0, runner->stream>>> (
-          candidates, rules, state, progress, found);
-      if (!CUV_LAUNCHED (runner))
-        return false;
-    }
-    if (!cuv_wait_cuda (runner))
-      return false;
-  } while (!progress->done);
-
-  *count = progress->count;
+  *count = found->count;
   if (params->subpixel && *count > 0) {
     refine_kernel<<<cuv_div_up (*count * 32, REFINE_THREADS), REFINE_THREADS, 0, runner->stream>>> (
-        *src, found, *count);
+        *src, found->corners (), *count);
     if (!CUV_LAUNCHED (runner) || !cuv_wait_cuda (runner))
       return false;
   }
-  memcpy (corners, found, *count * sizeof *corners);
+  memcpy (corners, found->corners (), *count * sizeof *corners);
   return true;
 }

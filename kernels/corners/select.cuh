@@ -1,24 +1,18 @@
 // The greedy selection, without sorting more candidates than it gets to.
 //
-// It advances through the ranks in batches that one block can sort. In each launch, all blocks
-// gather the batch that the last launch marked out, and count the ranks after it by their next
-// digit. The last block to finish then sorts the batch, accepts corners from it, and marks out the
-// next batch from the counts. A digit with too many ranks, as ties give, is split by a finer one.
-// Candidates near an accepted corner drop out of all later batches.
+// One cooperative launch advances through the ranks in batches. In each round, all blocks gather
+// the batch that the last round marked out, and count the ranks after it by their next digit. The
+// counts mark out the next batch; a digit with too many ranks, as ties give, is split by a finer
+// one. Candidates near an accepted corner drop out of all later batches.
 #pragma once
 
-#include "core/histogram.cuh"
+#include <cooperative_groups.h>
+
+#include "corners/batch.cuh"
 #include "corners/candidates.cuh"
 
-constexpr int SELECT_THREADS = 1024, THREADS_PER_LIST = 128;
-constexpr int BATCH = 2048;
 constexpr int DIGIT_BITS = 12, DIGITS = 1 << DIGIT_BITS;
 static_assert (CUV_RANK_BITS % DIGIT_BITS == 0);
-
-struct Progress {
-  int count; // Of accepted corners.
-  int done;
-};
 
 // The ranks of a batch are from <= rank < to. `level` digits of `to` are those of the counted ones.
 struct Span {
@@ -36,171 +30,66 @@ struct Span {
   }
 };
 
-// Zero at the start of a frame.
 struct Selection {
-  Span span;
-  Progress progress;
-  unsigned greatest, gathered, ticket;
+  unsigned greatest, gathered; // Zero between frames, as are the counts.
   uint32_t counts[DIGITS];
-  unsigned long long batch[BATCH];
+  Span span;
+  int count; // Of accepted corners.
+  uint64_t batch[BATCH], sorted[BATCH];
 };
 
-struct Rules {
-  double quality;
-  int spacing, max_corners;
-  int width, height;
-  uint32_t *excluded; // A bit for each pixel, in rows of whole words. Zero at the start of a frame.
-
-  __host__ __device__ int word (int x, int y) const
-  {
-    return y * cuv_div_up (width, 32) + x / 32;
-  }
-};
-
+// A warp takes one list at a time. Ranks from `weak` up are left out.
 static __device__ void
-gather_and_count (const Candidates &in, const Rules &rules, const Span &span, Selection *state)
+gather_and_count (const Candidates &in, const Rules &rules, const Span &span, uint64_t weak,
+    bool any_excluded, uint32_t *counts, Selection *state)
 {
-  __shared__ uint32_t counts[DIGITS];
-  const float threshold = (float) (__uint_as_float (state->greatest) * rules.quality);
-  const uint64_t weak = cuv_corner_rank (threshold, CUV_MAX_SIDE - 1, CUV_MAX_SIDE - 1);
+  constexpr int AHEAD = 8, WARPS = SELECT_THREADS / 32;
   const uint64_t end = span.counted_end () < weak ? span.counted_end () : weak;
-  const bool any_excluded = state->progress.count > 0;
 
   for (int i = threadIdx.x; i < DIGITS; i += SELECT_THREADS)
     counts[i] = 0;
   __syncthreads ();
 
-  for (int tile = (blockIdx.x * SELECT_THREADS + threadIdx.x) / THREADS_PER_LIST; tile < in.tiles;
-       tile += gridDim.x * SELECT_THREADS / THREADS_PER_LIST) {
+  for (int tile = threadIdx.x / 32 * gridDim.x + blockIdx.x; tile < in.tiles;
+       tile += gridDim.x * WARPS) {
     const int length = in.counts[tile];
-#pragma unroll 4
-    for (int i = threadIdx.x % THREADS_PER_LIST; i < length; i += THREADS_PER_LIST) {
-      const uint64_t rank = __ldg (&in.ranks[(size_t) tile * TILE_ROOM + i]);
-      const int x = cuv_rank_x (rank), y = cuv_rank_y (rank);
-      if (rank < span.from || rank >= end ||
-          (any_excluded && rules.excluded[rules.word (x, y)] >> x % 32 & 1))
-        continue;
-      if (rank < span.to)
-        state->batch[atomicAdd (&state->gathered, 1)] = rank;
-      else
-        atomicAdd (&counts[(rank >> span.shift ()) % DIGITS], 1);
+
+    for (int first = threadIdx.x % 32; first < length; first += 32 * AHEAD) {
+      uint64_t ranks[AHEAD];
+      bool open[AHEAD];
+      unsigned gathered = 0;
+
+#pragma unroll
+      for (int i = 0; i < AHEAD; i++)
+        ranks[i] = first + 32 * i < length ? __ldg (&in.list (tile)[first + 32 * i]) : CUV_RANK_END;
+#pragma unroll
+      for (int i = 0; i < AHEAD; i++) {
+        const int x = cuv_rank_x (ranks[i]), y = cuv_rank_y (ranks[i]);
+        open[i] = ranks[i] >= span.from && ranks[i] < end;
+        const uint32_t excluded = open[i] && any_excluded ? rules.excluded[rules.word (x, y)] : 0;
+        open[i] &= !(excluded >> x % 32 & 1);
+        gathered += open[i] && ranks[i] < span.to;
+      }
+
+      unsigned place = gathered ? atomicAdd (&state->gathered, gathered) : 0;
+#pragma unroll
+      for (int i = 0; i < AHEAD; i++) {
+        if (open[i] && ranks[i] < span.to)
+          state->batch[place++] = ranks[i];
+        else if (open[i])
+          atomicAdd (&counts[(ranks[i] >> span.shift ()) % DIGITS], 1);
+      }
     }
   }
 
-  // The last block reads the batch, which these threads wrote with plain stores.
-  __threadfence ();
   __syncthreads ();
   for (int i = threadIdx.x; i < DIGITS; i += SELECT_THREADS)
     if (counts[i])
       atomicAdd (&state->counts[i], counts[i]);
 }
 
-// Bitonic. The length is a power of two.
-static __device__ void
-sort_ranks (uint64_t *ranks, int length)
-{
-  static_assert (BATCH <= 2 * SELECT_THREADS);
-  for (int run = 2; run <= length; run *= 2) {
-    for (int gap = run / 2; gap > 0; gap /= 2) {
-      const int i = 2 * threadIdx.x - (threadIdx.x & (gap - 1));
-      if (i < length) {
-        const uint64_t first = ranks[i], second = ranks[i + gap];
-        if ((first > second) == ((i & run) == 0)) {
-          ranks[i] = second;
-          ranks[i + gap] = first;
-        }
-      }
-      __syncthreads ();
-    }
-  }
-}
-
-// Each lane has a candidate, in order. `rivals` has the earlier lanes that are too near it. Returns
-// the lanes that are accepted.
-static __device__ uint32_t
-settle_warp (bool alive, uint32_t rivals)
-{
-  uint32_t accepted = 0;
-
-  for (uint32_t open; (open = __ballot_sync (~0u, alive));) {
-    const bool wins = alive && !(rivals & open);
-    accepted |= __ballot_sync (~0u, wins);
-    alive = alive && !wins && !(rivals & accepted);
-  }
-  return accepted;
-}
-
-// Accepts corners from sorted ranks until it has `room`, and lists their pixels. The warps take
-// turns, and after each turn the later ones drop the candidates that it has ruled out.
-static __device__ int
-accept (const uint64_t *ranks, int length, int spacing, int room, short2 *pixels, CuvCorner *out)
-{
-  __shared__ int totals[BATCH / 32];
-  const int lane = threadIdx.x % 32;
-  int total = 0;
-
-  for (int first = 0; first < length && total < room; first += SELECT_THREADS) {
-    const int own = first + threadIdx.x;
-    const uint64_t rank = own < length ? ranks[own] : 0;
-    const int x = cuv_rank_x (rank), y = cuv_rank_y (rank);
-    auto is_near = [&] (int other_x, int other_y) {
-      return (other_x - x) * (other_x - x) + (other_y - y) * (other_y - y) < spacing;
-    };
-    bool alive = own < length;
-    uint32_t rivals = 0;
-    int tested = 0;
-
-    for (int i = 0; i < 31; i++)
-      rivals |= (uint32_t) (is_near (__shfl_sync (~0u, x, i), __shfl_sync (~0u, y, i)) && i < lane)
-          << i;
-
-    for (int turn = first / 32; turn * 32 < min (first + SELECT_THREADS, length) && total < room;
-         turn++) {
-      if (alive) {
-#pragma unroll 4
-        for (; tested < total; tested++)
-          alive &= !is_near (pixels[tested].x, pixels[tested].y);
-      }
-      if (turn == own / 32) {
-        const uint32_t accepted = settle_warp (alive, rivals);
-        const int place = total + __popc (accepted & ((1u << lane) - 1));
-        if (accepted >> lane & 1 && place < room) {
-          pixels[place] = { (short) x, (short) y };
-          out[place] = cuv_corner_of (rank);
-        }
-        if (lane == 0)
-          totals[turn] = min (total + __popc (accepted), room);
-        alive = false;
-      }
-      __syncthreads ();
-      total = totals[turn];
-    }
-  }
-  return total;
-}
-
-// A thread takes one row of one corner's disc at a time.
-static __device__ void
-exclude_around (const Rules &rules, const short2 *pixels, int count)
-{
-  const int radius = min (cuv_corner_reach (rules.spacing, 0), rules.height), rows = 2 * radius + 1;
-
-  for (int i = threadIdx.x; i < count * rows; i += SELECT_THREADS) {
-    const short2 pixel = pixels[i / rows];
-    const int dy = i % rows - radius, y = pixel.y + dy;
-    if (y < 0 || y >= rules.height)
-      continue;
-
-    const int reach = cuv_corner_reach (rules.spacing, dy);
-    const int left = max (pixel.x - reach, 0), right = min (pixel.x + reach, rules.width - 1);
-    for (int x = left / 32 * 32; x <= right; x += 32)
-      atomicOr (&rules.excluded[rules.word (x, y)],
-          ~0u << max (left - x, 0) & ~0u >> max (x + 31 - right, 0));
-  }
-}
-
-// The next batch has as many whole digits as fit. The counts can only be too high, by candidates
-// that the current batch excludes. They are zero afterwards.
+// For one block. The next batch has as many whole digits as fit. The counts can only be too high,
+// by candidates that the current batch excludes. They are zero afterwards.
 static __device__ void
 mark_next_batch (const Span &span, Selection *state)
 {
@@ -239,38 +128,69 @@ mark_next_batch (const Span &span, Selection *state)
   }
 }
 
-// progress and corners are on the host.
-static __global__ void
-__launch_bounds__ (SELECT_THREADS) select_kernel (const Candidates in, const Rules rules,
-    Selection *state, Progress *progress, CuvCorner *corners)
-{
-  __shared__ uint64_t ranks[BATCH];
-  __shared__ short2 pixels[BATCH];
-  const Span span = state->span;
-  const Progress so_far = state->progress;
+// On the host, followed by the corners.
+struct Found {
+  int count;
 
-  if (so_far.done)
-    return;
-  gather_and_count (in, rules, span, state);
-  if (!is_last_block (&state->ticket, gridDim.x))
-    return;
-
-  const int length = __ldcg (&state->gathered),
-            padded = length > 1 ? 1 << (32 - __clz (length - 1)) : 1;
-  for (int i = threadIdx.x; i < padded; i += SELECT_THREADS)
-    ranks[i] = i < length ? __ldcg (&state->batch[i]) : CUV_RANK_END;
-  __syncthreads ();
-  sort_ranks (ranks, padded);
-
-  const int room = rules.max_corners - so_far.count;
-  const int accepted = accept (ranks, length, rules.spacing, room, pixels, corners + so_far.count);
-  const bool done = accepted == room || span.to == CUV_RANK_END;
-  if (threadIdx.x == 0) {
-    *progress = state->progress = { so_far.count + accepted, done };
-    state->gathered = 0;
+  __host__ __device__ CuvCorner *corners ()
+  {
+    return (CuvCorner *) (this + 1);
   }
-  if (!done) {
-    exclude_around (rules, pixels, accepted);
-    mark_next_batch (span, state);
+};
+
+// `corners` is working memory with room for all.
+static __global__ void
+__launch_bounds__ (SELECT_THREADS) select_kernel (
+    const Candidates in, const Rules rules, Selection *state, CuvCorner *corners, Found *found)
+{
+  __shared__ union {
+    uint32_t counts[DIGITS];
+    Accepted accepted;
+  } shared;
+  const auto grid = cooperative_groups::this_grid ();
+  const float threshold = (float) (__uint_as_float (state->greatest) * rules.quality);
+  const uint64_t weak = cuv_corner_rank (threshold, CUV_MAX_SIDE - 1, CUV_MAX_SIDE - 1);
+  int count = 0;
+
+  for (int i = grid.thread_rank (); i < rules.word (0, rules.height); i += grid.size ())
+    rules.excluded[i] = 0;
+
+  for (Span span = {};; span = state->span) {
+    gather_and_count (in, rules, span, weak, count > 0, shared.counts, state);
+    grid.sync ();
+
+    const int length = state->gathered;
+    sort_ranks (state->batch, length, state->sorted);
+    if (blockIdx.x == gridDim.x - 1)
+      mark_next_batch (span, state);
+    grid.sync ();
+
+    const int before = count;
+    if (length > 0) {
+      if (blockIdx.x == 0) {
+        count += accept (state->sorted, length, rules.spacing, rules.max_corners - count,
+            shared.accepted, corners + count);
+        if (threadIdx.x == 0) {
+          state->count = count;
+          state->gathered = 0;
+        }
+      }
+      grid.sync ();
+      count = state->count;
+    }
+    if (count == rules.max_corners || span.to == CUV_RANK_END)
+      break;
+    if (count > before) {
+      exclude_around (rules, corners + before, count - before);
+      grid.sync ();
+    }
+  }
+
+  // Whole words in a row cross the bus in few packets.
+  for (int i = grid.thread_rank (); i < count * 3; i += grid.size ())
+    ((float *) found->corners ())[i] = ((const float *) corners)[i];
+  if (grid.thread_rank () == 0) {
+    found->count = count;
+    state->greatest = 0;
   }
 }

@@ -1,6 +1,6 @@
 // One launch, whose last block writes the results straight to the host.
+#include "core/totals.cuh"
 #include "health/health.h"
-#include "stats/totals.cuh"
 
 enum {
   LAPLACIAN,
@@ -30,7 +30,7 @@ __launch_bounds__ (HISTOGRAM_THREADS) health_kernel (const __grid_constant__ Cuv
     return load_bytes<16> (row + x, src.width * BYTES - x);
   };
 
-  for_each_run (across, src.height, fetch, [&] (Bytes<16> run, int x, int y) {
+  for_each_run<1> (across, src.height, fetch, [&] (Bytes<16> run, int x, int y) {
     auto beside = [&] (int column) {
       return cuv_load (
           &src, cuv_row (&src, y), cuv_border_index (column, src.width, CUV_BORDER_REFLECT101));
@@ -63,8 +63,7 @@ __launch_bounds__ (HISTOGRAM_THREADS) health_kernel (const __grid_constant__ Cuv
   });
 
   merge_totals<Sum> (sums, totals->sums);
-  if (is_last_block (&totals->ticket, gridDim.x) && threadIdx.x < SUMS)
-    results[threadIdx.x] = atomicExch (&totals->sums[threadIdx.x], 0);
+  deliver (&totals->ticket, totals->sums, results, SUMS);
 }
 
 bool
@@ -74,14 +73,14 @@ cuv_health_cuda (
   const int runs = cuv_div_up (cuv_row_bytes (src), 16) * src->height;
   auto *totals = (HealthTotals *) cuv_keep_cuda (
       runner, CUV_SLOT_PREVIOUS, sizeof (HealthTotals) + runs * sizeof (Bytes<16>));
-  Total *sums = totals ? (Total *) cuv_readback_cuda (runner, SUMS * sizeof (Total)) : nullptr;
+  Total *sums = totals ? cuv_expect_cuda (runner, SUMS) : nullptr;
   if (!sums)
     return false;
 
   const auto kernel = src->bytes == 1 ? health_kernel<1> : health_kernel<2>;
   kernel<<<histogram_blocks (runs, 1), HISTOGRAM_THREADS, 0, runner->stream>>> (
       *src, *limits, totals, sums);
-  if (!CUV_LAUNCHED (runner) || !cuv_wait_cuda (runner))
+  if (!CUV_LAUNCHED (runner) || !cuv_await_cuda (runner, SUMS))
     return false;
   *health = { (int64_t) sums[LAPLACIAN], sums[SQUARES], sums[CHANGE], sums[DARK], sums[BRIGHT] };
   return true;

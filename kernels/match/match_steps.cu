@@ -2,8 +2,8 @@
 // of those, rules out its surroundings, renews the few tiles that changed, and repeats.
 #include <string.h>
 
+#include "core/totals.cuh"
 #include "match/steps.h"
-#include "stats/totals.cuh"
 
 constexpr int THREADS = 256, PICK_THREADS = 512;
 constexpr int TILE = 32, CENTRE_ROWS = 16;

@@ -1,7 +1,7 @@
 // Medians of small squares. Each row of N samples is sorted once and serves the N windows that
-// contain it. Sorting a window's columns as well leaves a matrix ordered both ways, where most
-// positions have too many samples above or below them to be the median. The median of the others is
-// the window's.
+// contain it. Sorting a window's columns as well, and then its diagonals, leaves most positions
+// with too many samples above or below them to be the median. The median of the others is the
+// window's.
 //
 // Windows share sorted rows and nothing more: sharing a sorted core between the windows of a tile
 // is claimed by US patent 11,756,175.
@@ -10,42 +10,48 @@
 #include "median/network.cuh"
 #include "median/pair.cuh"
 
-static __host__ __device__ constexpr bool
-is_candidate (int n, int i, int j)
+// Of the diagonal i + j = N - 1 + offset, how many of the lowest samples are below the median. As
+// many of the highest at -offset are above it. Going through all matrices of 0 and 1 that are
+// ordered both ways gives these numbers, and shows that the further diagonals hold no median.
+static __host__ __device__ constexpr int
+count_below (int n, int offset)
 {
-  const int half = n * n / 2 + 1;
-  return (i + 1) * (j + 1) <= half && (n - i) * (n - j) <= half;
+  return offset > 0 ? 0 : (n == 3 ? 1 : 2) - offset;
 }
 
-static __host__ __device__ constexpr int
-count_candidates (int n)
+template <int OFFSET, typename T, int N>
+static __device__ __forceinline__ void
+add_candidates (const T (&sorted)[N][N], T *&candidates)
 {
-  int count = 0;
-  for (int i = 0; i < n * n; i++)
-    count += is_candidate (n, i / n, i % n);
-  return count;
+  constexpr int LENGTH = N - (OFFSET < 0 ? -OFFSET : OFFSET), FIRST = OFFSET < 0 ? 0 : OFFSET;
+  T diagonal[LENGTH];
+
+#pragma unroll
+  for (int i = 0; i < LENGTH; i++)
+    diagonal[i] = sorted[FIRST + i][N - 1 + OFFSET - FIRST - i];
+  sort (diagonal);
+#pragma unroll
+  for (int i = count_below (N, OFFSET); i < LENGTH - count_below (N, -OFFSET); i++)
+    *candidates++ = diagonal[i];
+  if constexpr (OFFSET < N / 2 - 1)
+    add_candidates<OFFSET + 1> (sorted, candidates);
 }
 
 template <typename T, int N>
 static __device__ __forceinline__ T
 median_of_sorted_rows (const T (&rows)[N][N])
 {
-  constexpr int CANDIDATES = count_candidates (N);
-  T candidates[CANDIDATES];
-  int count = 0;
+  constexpr int CANDIDATES = N == 3 ? 1 : N == 5 ? 3 : 11;
+  T sorted[N][N], candidates[CANDIDATES], *end = candidates;
 
 #pragma unroll
   for (int i = 0; i < N; i++) {
-    T column[N];
 #pragma unroll
     for (int j = 0; j < N; j++)
-      column[j] = rows[j][i];
-    sort (column);
-#pragma unroll
-    for (int j = 0; j < N; j++)
-      if (is_candidate (N, i, j))
-        candidates[count++] = column[j];
+      sorted[i][j] = rows[j][i];
+    sort (sorted[i]);
   }
+  add_candidates<1 - N / 2> (sorted, end);
   sort (candidates);
   return candidates[CANDIDATES / 2];
 }

@@ -1,6 +1,7 @@
 // 16-bit samples have too many values to count each. The kernel adds up the totals itself, and
 // finds a sample's bin in a table. Its launch is laid out as for 8 bits.
 #include <string.h>
+#include <vector>
 
 #include "stats/extremes.cuh"
 
@@ -17,7 +18,6 @@ enum {
 // The bins of all channels follow this, on the device and on the host. Zero between frames.
 struct DeepTotals {
   Total sums[CUV_STATS_MAX_CHANNELS * SUMS], extremes[CUV_STATS_MAX_CHANNELS * SIDES];
-  unsigned ticket;
 
   __host__ __device__ uint32_t *bins ()
   {
@@ -54,7 +54,7 @@ measure_plane (
   }
   __syncthreads ();
 
-  for_each_run (
+  for_each_run<2> (
       cuv_div_up (row_bytes, 16), plane.height,
       [&] (int x, int y) { return load_bytes<16> (cuv_row (&plane, y) + x, row_bytes - x); },
       [&] (Bytes<16> run, int x, int y) {
@@ -101,7 +101,8 @@ measure_plane (
 
 static __global__ void
 __launch_bounds__ (HISTOGRAM_THREADS) deep_stats_kernel (const __grid_constant__ CuvImage src,
-    const __grid_constant__ Channels channels, DeepTotals *totals, DeepTotals *results)
+    const __grid_constant__ Channels channels, unsigned *ticket, DeepTotals *totals, Total *results,
+    int words)
 {
   __shared__ uint32_t bins[SHARED_BINS];
   const CuvPlane &plane = src.plane[blockIdx.y];
@@ -110,15 +111,7 @@ __launch_bounds__ (HISTOGRAM_THREADS) deep_stats_kernel (const __grid_constant__
     measure_plane<1> (bins, plane, channels.channel, totals, first_channel (src));
   else
     measure_plane<2> (bins, plane, channels.channel, totals, first_channel (src));
-  if (!is_last_block (&totals->ticket, gridDim.x * gridDim.y))
-    return;
-
-  for (int i = threadIdx.x; i < channels.bins; i += HISTOGRAM_THREADS)
-    results->bins ()[i] = atomicExch (&totals->bins ()[i], 0);
-  if (threadIdx.x < CUV_STATS_MAX_CHANNELS * SUMS)
-    results->sums[threadIdx.x] = atomicExch (&totals->sums[threadIdx.x], 0);
-  if (threadIdx.x < CUV_STATS_MAX_CHANNELS * SIDES)
-    results->extremes[threadIdx.x] = atomicExch (&totals->extremes[threadIdx.x], 0);
+  deliver (ticket, totals, results, words);
 }
 
 static void
@@ -149,29 +142,35 @@ cuv_deep_stats_cuda (
     }
   }
 
-  // The tables come after the bins. They are made in the memory that the results will come to.
+  // The scratch memory holds the totals with their bins, a word for the ticket, and the tables.
+  const int words = sizeof (DeepTotals) / sizeof (Total) + cuv_div_up (channels.bins, 2);
   const size_t tables_size = channels.bins ? n * levels * sizeof (uint16_t) : 0,
-               size = sizeof (DeepTotals) + channels.bins * sizeof (uint32_t) + tables_size;
+               size = (words + 1) * sizeof (Total) + tables_size;
   const bool has_tables = !tables_size || (runner->primed && size <= runner->scratch.size);
-  auto *totals = (DeepTotals *) cuv_scratch_cuda (runner, size);
-  auto *results = totals ? (DeepTotals *) cuv_readback_cuda (runner, size) : nullptr;
-  if (!results)
+  auto *scratch = (Total *) cuv_scratch_cuda (runner, size);
+  if (!scratch)
     return false;
 
-  uint16_t *tables = (uint16_t *) (totals->bins () + channels.bins);
-  for (int c = 0; c < n; c++) {
+  auto *tables = (uint16_t *) (scratch + words + 1);
+  for (int c = 0; c < n; c++)
     channels.channel[c].bin_of = tables + c * levels;
-    if (!has_tables)
-      fill_table (counting[c], levels, (uint16_t *) results + c * levels);
+  if (!has_tables) {
+    std::vector<uint16_t> host (n * levels);
+    for (int c = 0; c < n; c++)
+      fill_table (counting[c], levels, &host[c * levels]);
+    if (!cuv_upload_cuda (runner, tables, host.data (), tables_size))
+      return false;
   }
-  if (!has_tables && !cuv_upload_cuda (runner, tables, results, tables_size))
+
+  auto *results = (DeepTotals *) cuv_expect_cuda (runner, words);
+  if (!results)
     return false;
 
   const dim3 blocks (
       histogram_blocks (cuv_div_up (cuv_row_bytes (first), 16) * first->height, 1), src->n_planes);
-  deep_stats_kernel<<<blocks, HISTOGRAM_THREADS, 0, runner->stream>>> (
-      *src, channels, totals, results);
-  if (!CUV_LAUNCHED (runner) || !cuv_wait_cuda (runner))
+  deep_stats_kernel<<<blocks, HISTOGRAM_THREADS, 0, runner->stream>>> (*src, channels,
+      (unsigned *) (scratch + words), (DeepTotals *) scratch, (Total *) results, words);
+  if (!CUV_LAUNCHED (runner) || !cuv_await_cuda (runner, words))
     return false;
 
   for (int c = 0; c < n; c++) {

@@ -2,8 +2,8 @@
 // position (always inverted, so that the first wins a tie), and zero is worse than any sample.
 #pragma once
 
+#include "core/totals.cuh"
 #include "stats/stats.h"
-#include "stats/totals.cuh"
 
 enum Side {
   MIN,

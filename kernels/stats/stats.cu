@@ -4,12 +4,13 @@
 #include "stats/extremes.cuh"
 
 struct Counts {
-  uint32_t histogram[CUV_STATS_MAX_CHANNELS][256];
   Total extremes[CUV_STATS_MAX_CHANNELS * SIDES];
+  uint32_t histogram[CUV_STATS_MAX_CHANNELS][256];
 };
 
 // Zero between frames.
-struct Totals : Counts {
+struct Totals {
+  Counts counts;
   unsigned ticket;
 };
 
@@ -21,17 +22,25 @@ struct Extremes {
   // `count` bytes of the run at byte x of row y are inside the plane.
   __device__ __forceinline__ void add (const Bytes<16> &bytes, int count, int x, int y)
   {
-    // Within a run, the value and the pixel fit one short key.
+    // Within a run, the value and the pixel fit a key of 16 bits. The bytes 0 and 2 of each word
+    // make one pair of keys, and 1 and 3 another.
+    uint32_t lows[2] = { ~0u, ~0u }, highs[2] = {};
+#pragma unroll
+    for (int i = 0; i < 16; i += i % 2 ? 3 : 1) {
+      const uint32_t word = bytes.word[i / 4], select = 0x2504 + i % 2 * 0x1010;
+      const uint32_t pixels = i / C | (i + 2) / C << 8;
+      const uint32_t inside = (i < count ? 0xffff : 0) | (i + 2 < count ? 0xffff0000 : 0);
+      lows[i % 2] = __vminu2 (lows[i % 2], __byte_perm (word, pixels, select) | ~inside);
+      highs[i % 2] = __vmaxu2 (highs[i % 2], __byte_perm (word, pixels ^ 0xf0f, select) & inside);
+    }
+
     uint32_t low[C], high[C];
 #pragma unroll
-    for (int i = 0; i < 16; i++) {
-      const uint32_t word = bytes.word[i / 4], select = 0x5504 + i % 4 * 16;
-      const uint32_t rising = __byte_perm (word, i / C, select),
-                     falling = __byte_perm (word, 15 - i / C, select);
-      if (i < C || i < count) {
-        low[i % C] = i < C ? rising : min (low[i % C], rising);
-        high[i % C] = i < C ? falling : max (high[i % C], falling);
-      }
+    for (int i = 0; i < 4; i++) {
+      const uint32_t least = lows[i % 2] >> i / 2 * 16 & 0xffff,
+                     most = highs[i % 2] >> i / 2 * 16 & 0xffff;
+      low[i % C] = i < C ? least : min (low[i % C], least);
+      high[i % C] = i < C ? most : max (high[i % C], most);
     }
 
     const uint32_t position = y << 16 | x / C;
@@ -56,7 +65,7 @@ load_spread (const uint8_t *p, int pixels)
 
 template <int CHANNELS>
 static __device__ __forceinline__ void
-measure_plane (BlockHistogram &block, const CuvPlane &plane, Totals *totals, int first)
+measure_plane (BlockHistogram &block, const CuvPlane &plane, Counts *totals, int first)
 {
   constexpr int C = CHANNELS == 3 ? 4 : CHANNELS, N = CHANNELS == 4 ? 3 : CHANNELS;
   const int row_bytes = plane.width * C;
@@ -65,7 +74,7 @@ measure_plane (BlockHistogram &block, const CuvPlane &plane, Totals *totals, int
 #pragma unroll
     for (int i = 0; i < 16; i++)
       if (i < count && i % C < N)
-        block.add<C> (bytes[i], i % C);
+        block.add<C> (bytes.word[i / 4], i % 4, i % C);
     extremes.add (bytes, count, x, y);
   };
 
@@ -92,22 +101,16 @@ measure_plane (BlockHistogram &block, const CuvPlane &plane, Totals *totals, int
 template <int FEWEST>
 static __global__ void
 __launch_bounds__ (HISTOGRAM_THREADS)
-    stats_kernel (const __grid_constant__ CuvImage src, Totals *totals, Counts *counts)
+    stats_kernel (const __grid_constant__ CuvImage src, Totals *totals, Total *results, int words)
 {
   __shared__ BlockHistogram block;
   const int first = first_channel (src);
 
   if (src.plane[blockIdx.y].channels == FEWEST)
-    measure_plane<FEWEST> (block, src.plane[blockIdx.y], totals, first);
+    measure_plane<FEWEST> (block, src.plane[blockIdx.y], &totals->counts, first);
   else
-    measure_plane<FEWEST + 1> (block, src.plane[blockIdx.y], totals, first);
-  if (!is_last_block (&totals->ticket, gridDim.x * gridDim.y))
-    return;
-
-  for (int i = threadIdx.x; i < CUV_STATS_MAX_CHANNELS * 256; i += HISTOGRAM_THREADS)
-    counts->histogram[i / 256][i % 256] = atomicExch (&totals->histogram[i / 256][i % 256], 0);
-  if (threadIdx.x < CUV_STATS_MAX_CHANNELS * SIDES)
-    counts->extremes[threadIdx.x] = atomicExch (&totals->extremes[threadIdx.x], 0);
+    measure_plane<FEWEST + 1> (block, src.plane[blockIdx.y], &totals->counts, first);
+  deliver (&totals->ticket, &totals->counts, results, words);
 }
 
 bool
@@ -118,24 +121,29 @@ cuv_stats_cuda (
   if (first->bytes == 2)
     return cuv_deep_stats_cuda (runner, counting, src, stats);
 
+  int channels = 0;
+  for (int i = 0; i < src->n_planes; i++)
+    channels += cuv_stats_channels (&src->plane[i]);
+
+  const int words =
+      (offsetof (Counts, histogram) + channels * sizeof Counts::histogram[0]) / sizeof (Total);
   Totals *totals = (Totals *) cuv_scratch_cuda (runner, sizeof (Totals));
-  Counts *counts = totals ? (Counts *) cuv_readback_cuda (runner, sizeof (Counts)) : nullptr;
-  if (!counts)
+  Total *results = totals ? cuv_expect_cuda (runner, words) : nullptr;
+  if (!results)
     return false;
 
   const auto kernel = first->channels < 3 ? stats_kernel<1> : stats_kernel<3>;
   const dim3 blocks (
       histogram_blocks (cuv_div_up (cuv_row_bytes (first), 16) * first->height, 1), src->n_planes);
-  kernel<<<blocks, HISTOGRAM_THREADS, 0, runner->stream>>> (*src, totals, counts);
-  if (!CUV_LAUNCHED (runner) || !cuv_wait_cuda (runner))
+  kernel<<<blocks, HISTOGRAM_THREADS, 0, runner->stream>>> (*src, totals, results, words);
+  if (!CUV_LAUNCHED (runner) || !cuv_await_cuda (runner, words))
     return false;
 
-  for (int i = 0, c = 0; i < src->n_planes; i++) {
-    for (const int end = c + cuv_stats_channels (&src->plane[i]); c < end; c++) {
-      cuv_stats_from_counts (&counting[c], counts->histogram[c], 256, &stats[c]);
-      stats[c].min = decode_extreme (MIN, 255, counts->extremes[c * SIDES + MIN]);
-      stats[c].max = decode_extreme (MAX, 255, counts->extremes[c * SIDES + MAX]);
-    }
+  const Counts *counts = (const Counts *) results;
+  for (int c = 0; c < channels; c++) {
+    cuv_stats_from_counts (&counting[c], counts->histogram[c], 256, &stats[c]);
+    stats[c].min = decode_extreme (MIN, 255, counts->extremes[c * SIDES + MIN]);
+    stats[c].max = decode_extreme (MAX, 255, counts->extremes[c * SIDES + MAX]);
   }
   return true;
 }

@@ -1,7 +1,8 @@
-// From each thread's 64-bit sums and maxima to those of a block, and of a launch.
+// From each thread's 64-bit sums and maxima to those of a block, of a launch, and to the host.
 #pragma once
 
 #include "core/histogram.cuh"
+#include "core/runner.h"
 
 using Total = unsigned long long;
 
@@ -56,6 +57,15 @@ merge_totals (const Total (&values)[N], Total *totals)
       total = Op::of (total, warp[threadIdx.x]);
     Op::merge (&totals[threadIdx.x], total);
   }
+}
+
+// The last block to get here moves the totals to what cuv_expect_cuda gave, and leaves zeros.
+static __device__ __forceinline__ void
+deliver (unsigned *ticket, void *totals, Total *results, int words)
+{
+  if (is_last_block (ticket, gridDim.x * gridDim.y * gridDim.z))
+    for (int i = threadIdx.x; i < words; i += blockDim.x)
+      results[i] = atomicExch ((Total *) totals + i, 0);
 }
 
 // Sample i of a run, as cuv_load gives it. i must be known at compile time.
