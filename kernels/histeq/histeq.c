@@ -19,6 +19,18 @@ count_tile (const CuvHisteqPlan *plan, CuvPlane src, int tile, const uint16_t *e
   }
 }
 
+/* Notes a level with this count and running sum, if one of the ranks falls on it. */
+static void
+note_ranks (const CuvHisteqPlan *plan, CuvTileSummary *tile, int level, int count, int sum)
+{
+  if (sum - count <= plan->low_rank && plan->low_rank < sum) {
+    tile->low = level;
+    tile->low_sum = sum;
+  }
+  if (sum - count <= plan->high_rank && plan->high_rank < sum)
+    tile->high = level;
+}
+
 /* Returns the tile's share of the scene's change. */
 static int64_t
 make_map (const CuvHisteqPlan *plan, int tile, const int *counts, uint16_t *map)
@@ -31,7 +43,7 @@ make_map (const CuvHisteqPlan *plan, int tile, const int *counts, uint16_t *map)
     const int kept = cuv_clamp (counts[level], 0, plan->limit);
 
     sum += kept;
-    cuv_note_ranks (plan, &summary, level, kept, sum);
+    note_ranks (plan, &summary, level, kept, sum);
     moments[0] += (int64_t) counts[level] * level;
     moments[1] += (int64_t) counts[level] * level * level;
   }

@@ -1,29 +1,69 @@
 // Applying the maps.
 #include "core/tile.cuh"
 #include "histeq/maps.cuh"
+#include "histeq/sums.cuh"
 
 constexpr int APPLY_HEIGHT = 32, APPLY_THREADS = 256;
 using ApplyTile = Tile<APPLY_HEIGHT, APPLY_THREADS>;
+// For the kernels that have more to prepare.
+constexpr int TALL_HEIGHT = 64;
+using TallTile = Tile<TALL_HEIGHT, APPLY_THREADS>;
+
+// The output for the value threadIdx.x.
+static __device__ __forceinline__ int
+map_from_counts (const CuvHisteqPlan &plan, RunningCounts *running)
+{
+  __shared__ uint4 storage[256 / 4];
+  uint32_t *const counts = (uint32_t *) storage;
+  const int value = threadIdx.x;
+  uint32_t total = 0;
+
+#pragma unroll
+  for (const auto &copy : running->totals)
+    total += copy[value];
+  counts[value] = total - running->start[value];
+  if (blockIdx.x == 0 && blockIdx.y == 0)
+    running->seen[value] = total;
+
+  fold_counts<APPLY_THREADS> (plan, counts, 0, 256);
+  accumulate<APPLY_THREADS> (storage, 256, plan.limit);
+  return cuv_histeq_finish (&plan, value, TileMap<APPLY_THREADS> (plan, counts) (value));
+}
 
 static __global__ void
-__launch_bounds__ (APPLY_THREADS) apply_global_kernel (const __grid_constant__ Frame frame,
-    const __grid_constant__ CuvHisteqPlan plan, const Cell *cell)
+__launch_bounds__ (APPLY_THREADS) apply_global_kernel (
+    const __grid_constant__ Frame frame, const __grid_constant__ CuvHisteqPlan plan, Maps maps)
 {
+  constexpr int ACROSS = TILE_WIDTH / 16, DOWN = APPLY_THREADS / ACROSS, STEPS = TALL_HEIGHT / DOWN;
+  // At most two of its words share a bank.
   __shared__ uint8_t map[256];
 
-  const ApplyTile tile (frame);
+  const TallTile tile (frame);
   if (tile.pass (frame.chroma))
     return;
-  map[threadIdx.x] = cuv_histeq_finish (&plan, threadIdx.x, cell->corners[threadIdx.x][0]);
+  __builtin_assume (plan.depth == 8 && plan.levels == 256 && plan.mode != CUV_HISTEQ_CLAHE);
+
+  // The samples are on their way while the block makes the map.
+  const int x = tile.x + threadIdx.x % ACROSS * 16, y = tile.y + threadIdx.x / ACROSS;
+  const int count = tile.row_bytes - x, rows = count > 0 ? tile.src.height - y : 0;
+  Bytes<16> in[STEPS];
+#pragma unroll
+  for (int step = 0; step < STEPS; step++)
+    if (step * DOWN < rows)
+      in[step] = load_bytes<16> (cuv_row (&tile.src, y + step * DOWN) + x, count);
+  map[threadIdx.x] = maps.counts ? map_from_counts (plan, maps.counts) : maps.entries[threadIdx.x];
   __syncthreads ();
 
-  tile.map ([&] (Bytes<16> in, int, int) {
+#pragma unroll
+  for (int step = 0; step < STEPS && step * DOWN < rows; step++) {
+    const Bytes<16> &run = in[step];
     Bytes<16> out;
 #pragma unroll
     for (int i = 0; i < 16; i += 4)
-      out.word[i / 4] = pack_low_bytes (map[in[i]], map[in[i + 1]], map[in[i + 2]], map[in[i + 3]]);
-    return out;
-  });
+      out.word[i / 4] =
+          pack_low_bytes (map[run[i]], map[run[i + 1]], map[run[i + 2]], map[run[i + 3]]);
+    store_bytes (cuv_row (&tile.dst, y + step * DOWN) + x, out, count);
+  }
 }
 
 // The cell around a position, and the weights of its two sides.
@@ -35,6 +75,12 @@ struct Between {
   {
     const float at = __fadd_rn (__fmul_rn (position, tiles_per_pixel), -0.5f), whole = floorf (at);
     return { (int) whole + 1, 1 - (at - whole), at - whole };
+  }
+
+  // The first or the second of the tiles around the cell.
+  __device__ int tile (int side, int tiles) const
+  {
+    return cuv_clamp (cell - 1 + side, 0, tiles - 1);
   }
 
   // A fused multiply-add would differ from OpenCV by 1 in a few samples.
@@ -93,43 +139,66 @@ __launch_bounds__ (APPLY_THREADS) apply_clahe_kernel (const __grid_constant__ Fr
   }
 }
 
-// Samples of two bytes, in any mode. Their maps are too large to keep four times over in cells.
+// Replaces each of eight two-byte samples with map (value, position).
+template <typename Map>
+static __device__ __forceinline__ Bytes<16>
+map_deep (const CuvPlane &plane, Bytes<16> run, Map map)
+{
+  const Significant<uint16_t> significant (plane);
+
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    const uint32_t values = significant (run.word[i]) >> plane.shift;
+    run.word[i] = __byte_perm (map (values & 0xffff, 2 * i), map (values >> 16, 2 * i + 1), 0x5410)
+        << plane.shift;
+  }
+  return run;
+}
+
 static __global__ void
-__launch_bounds__ (APPLY_THREADS) apply_deep_kernel (const __grid_constant__ Frame frame,
+__launch_bounds__ (APPLY_THREADS) apply_deep_global_kernel (
+    const __grid_constant__ Frame frame, const uint16_t *__restrict__ entries)
+{
+  const ApplyTile tile (frame);
+  if (!tile.pass (frame.chroma))
+    tile.map ([&] (Bytes<16> run, int, int) {
+      return map_deep (tile.src, run, [&] (unsigned value, int) { return entries[value]; });
+    });
+}
+
+// These maps are too large to keep four times over in cells.
+static __global__ void
+__launch_bounds__ (APPLY_THREADS) apply_deep_clahe_kernel (const __grid_constant__ Frame frame,
     const __grid_constant__ CuvHisteqPlan plan, const uint16_t *__restrict__ entries,
     float2 tiles_per_pixel)
 {
-  const ApplyTile tile (frame);
+  const TallTile tile (frame);
   if (tile.pass (frame.chroma))
     return;
 
-  auto entry = [&] (int tile_x, int tile_y, int level) {
-    const int index = cuv_clamp (tile_y, 0, plan.tiles_y - 1) * plan.tiles_x +
-        cuv_clamp (tile_x, 0, plan.tiles_x - 1);
-    return entries[index * plan.levels + level];
-  };
-  auto blend = [&] (Between x, Between y, int level) {
-    auto across = [&] (int row) {
-      return x.blend (entry (x.cell - 1, row, level), entry (x.cell, row, level));
-    };
-    return __float2int_rn (y.blend (across (y.cell - 1), across (y.cell)));
-  };
-
-  tile.map ([&] (Bytes<16> in, int left, int y) {
-    const Between down = Between::locate (y, tiles_per_pixel.y);
-    Bytes<16> out = {};
+  // A thread keeps to eight columns, whose weights and tiles it works out once.
+  const int x = (tile.x + threadIdx.x * 16 % TILE_WIDTH) / 2;
+  Between across[8];
+  unsigned left[8], right[8];
 #pragma unroll
-    for (int i = 0; i < 8; i++) {
-      const int value = min (
-          (int) sample_at<uint16_t> (in.word[i / 2], i % 2) >> tile.src.shift, plan.levels - 1);
-      const int level = cuv_expand_range (&plan, value);
-      const int mapped = plan.mode == CUV_HISTEQ_CLAHE
-          ? blend (Between::locate (left / 2 + i, tiles_per_pixel.x), down, level)
-          : entries[level];
-      out.word[i / 2] |= (uint32_t) cuv_histeq_finish (&plan, value, mapped)
-          << (tile.src.shift + i % 2 * 16);
-    }
-    return out;
+  for (int i = 0; i < 8; i++) {
+    across[i] = Between::locate (x + i, tiles_per_pixel.x);
+    left[i] = across[i].tile (0, plan.tiles_x) * plan.levels;
+    right[i] = across[i].tile (1, plan.tiles_x) * plan.levels;
+  }
+
+  tile.map ([&] (Bytes<16> run, int, int y) {
+    const Between down = Between::locate (y, tiles_per_pixel.y);
+    const unsigned upper = down.tile (0, plan.tiles_y) * plan.tiles_x * plan.levels;
+    const unsigned lower = down.tile (1, plan.tiles_y) * plan.tiles_x * plan.levels;
+
+    return map_deep (tile.src, run, [&] (unsigned value, int i) {
+      auto blend = [&] (unsigned row) {
+        return across[i].blend (entries[row + left[i] + value], entries[row + right[i] + value]);
+      };
+      return cuv_histeq_finish (
+          &plan, value, __float2int_rn (down.blend (blend (upper), blend (lower))));
+    });
   });
 }
 
@@ -144,17 +213,19 @@ cuv_histeq_cuda (
     return false;
 
   const Frame frame = { *src, *dst, CUV_CHROMA_KEEP };
-  const dim3 grid = tile_grid (src, APPLY_HEIGHT);
+  const dim3 grid = tile_grid (src, APPLY_HEIGHT), tall_grid = tile_grid (src, TALL_HEIGHT);
   const float2 tiles_per_pixel = { 1.0f / plan.width, 1.0f / plan.height };
-  if (!maps.cells) {
-    apply_deep_kernel<<<grid, APPLY_THREADS, 0, runner->stream>>> (
-        frame, plan, maps.entries, tiles_per_pixel);
-  } else if (plan.mode != CUV_HISTEQ_CLAHE) {
-    apply_global_kernel<<<grid, APPLY_THREADS, 0, runner->stream>>> (frame, plan, maps.cells);
-  } else {
+  if (maps.cells) {
     const auto apply = plan.limited ? apply_clahe_kernel<true> : apply_clahe_kernel<false>;
     apply<<<grid, APPLY_THREADS, 0, runner->stream>>> (
         frame, maps.cells, plan.tiles_x + 1, tiles_per_pixel, plan.strength);
+  } else if (plan.mode == CUV_HISTEQ_CLAHE) {
+    apply_deep_clahe_kernel<<<tall_grid, APPLY_THREADS, 0, runner->stream>>> (
+        frame, plan, maps.entries, tiles_per_pixel);
+  } else if (src->plane[0].bytes == 2) {
+    apply_deep_global_kernel<<<grid, APPLY_THREADS, 0, runner->stream>>> (frame, maps.entries);
+  } else {
+    apply_global_kernel<<<tall_grid, APPLY_THREADS, 0, runner->stream>>> (frame, plan, maps);
   }
   return CUV_LAUNCHED (runner);
 }

@@ -40,7 +40,7 @@ typedef struct {
 
   /* The last frame's share of each map, unless the scene has been cut: see cuv_scene_change. */
   double smoothing;
-  /* Required unless the last call smoothed too, with this mode, grid and depth. */
+  /* Required unless the last call smoothed too, with this mode, grid, depth and range. */
   bool restart;
 } CuvHisteq;
 

@@ -3,15 +3,27 @@
 
 #include "histeq/plan.h"
 
-// For 8-bit samples, the rectangle between four tile centres. One word holds what all four tiles
-// make of a value, range expansion included, so CLAHE costs one look-up per sample.
+// For 8-bit CLAHE, the rectangle between four tile centres. One word holds what all four tiles make
+// of a value, so a sample costs one look-up.
 struct alignas (4) Cell {
   uint8_t corners[256][4]; // Top left, top right, bottom left, bottom right.
 };
 
+// The counts of an 8-bit frame, from which each block of the second step makes the map for itself
+// while it waits for its samples. No block knows when all have read them, so instead of being
+// cleared they run on, modulo 2^32.
+struct RunningCounts {
+  static constexpr int COPIES = 4; // Blocks take turns, and so contend less.
+  uint32_t totals[COPIES][256];
+  // The second step notes the totals that it saw, and the next frame's first makes them its start.
+  uint32_t seen[256], start[256];
+};
+
+// One of these is set.
 struct Maps {
-  uint16_t *entries; // For each tile, by level.
-  Cell *cells; // One more each way than there are tiles. Only for 8-bit planes.
+  uint16_t *entries; // For each tile, by value: the level for CLAHE, and otherwise the output.
+  Cell *cells; // One more each way than there are tiles.
+  RunningCounts *counts;
 };
 
 bool make_maps (CuvRunner *runner, const CuvHisteqPlan &plan, const CuvPlane &src, Maps *maps);

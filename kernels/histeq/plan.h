@@ -106,18 +106,6 @@ cuv_map_level (const CuvHisteqPlan *plan, const CuvTileSummary *tile, int level,
   return (int) ((above * (plan->levels - 1) + span / 2) / span);
 }
 
-/* Notes a level with this count and running sum, if one of the ranks falls on it. */
-CUV_INLINE void
-cuv_note_ranks (const CuvHisteqPlan *plan, CuvTileSummary *tile, int level, int count, int sum)
-{
-  if (sum - count <= plan->low_rank && plan->low_rank < sum) {
-    tile->low = level;
-    tile->low_sum = sum;
-  }
-  if (sum - count <= plan->high_rank && plan->high_rank < sum)
-    tile->high = level;
-}
-
 /* Replaces a tile's brightness, given the sums of its levels and of their squares. The scene has
  * been cut if the results add up to more than 0 over the tiles: the squared change of the mean is
  * over half the variance, before and after. An object has to fill a third of the picture for that,
