@@ -11,12 +11,17 @@ using TallTile = Tile<TALL_HEIGHT, APPLY_THREADS>;
 
 // The output for the value threadIdx.x.
 static __device__ __forceinline__ int
-map_from_counts (const CuvHisteqPlan &plan, RunningCounts *running)
+map_from_counts (CuvHisteqPlan plan, RunningCounts *running)
 {
   __shared__ uint4 storage[256 / 4];
   uint32_t *const counts = (uint32_t *) storage;
   const int value = threadIdx.x;
   uint32_t total = 0;
+
+  // These hold already, and let the compiler drop all that larger maps need.
+  plan.depth = 8;
+  plan.levels = 256;
+  plan.mode = plan.mode == CUV_HISTEQ_GLOBAL ? CUV_HISTEQ_GLOBAL : CUV_HISTEQ_STRETCH;
 
 #pragma unroll
   for (const auto &copy : running->totals)
@@ -41,7 +46,6 @@ __launch_bounds__ (APPLY_THREADS) apply_global_kernel (
   const TallTile tile (frame);
   if (tile.pass (frame.chroma))
     return;
-  __builtin_assume (plan.depth == 8 && plan.levels == 256 && plan.mode != CUV_HISTEQ_CLAHE);
 
   // The samples are on their way while the block makes the map.
   const int x = tile.x + threadIdx.x % ACROSS * 16, y = tile.y + threadIdx.x / ACROSS;

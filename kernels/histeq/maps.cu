@@ -23,7 +23,8 @@ struct Tally {
   TileTally *tiles;
 };
 
-// Calls count (value) on this block's share of `rows` rows of `width` samples.
+// Calls count (word, i) on this block's share of `rows` rows of `width` samples, whose value is
+// sample i of that word.
 template <typename Sample, typename Row, typename Count>
 static __device__ __forceinline__ void
 for_each_value (const CuvPlane &src, int width, int rows, Row row, Count count)
@@ -39,9 +40,8 @@ for_each_value (const CuvPlane &src, int width, int rows, Row row, Count count)
 #pragma unroll
           for (int i = 0; i < 16 / BYTES; i++)
             if (i < n)
-              count (sample_at<Sample> (
-                  significant (bytes.word[i / PER_WORD]) >> (BYTES == 1 ? 0 : src.shift),
-                  i % PER_WORD));
+              count (significant (bytes.word[i / PER_WORD]) >> (BYTES == 1 ? 0 : src.shift),
+                  i % PER_WORD);
         };
         if (x + 16 <= width * BYTES)
           count_first (16);
@@ -61,7 +61,7 @@ __launch_bounds__ (THREADS, 2)
   histogram.clear ();
   for_each_value<uint8_t> (
       src, src.width, src.height, [&] (int y) { return cuv_row (&src, y); },
-      [&] (int value) { histogram.add<1> (value, 0); });
+      [&] (uint32_t word, int i) { histogram.add<1> (word, i, 0); });
   histogram.merge<1> (&counts->totals[blockIdx.x % RunningCounts::COPIES]);
 }
 
@@ -92,7 +92,8 @@ count_tile (const CuvHisteqPlan &plan, const CuvPlane &src, uint32_t *counts, in
   __syncthreads ();
   if (inside)
     for_each_value<Sample> (
-        src, inside, plan.height, [&] (int y) { return row (y) + left * BYTES; }, count);
+        src, inside, plan.height, [&] (int y) { return row (y) + left * BYTES; },
+        [&] (uint32_t word, int i) { count (sample_at<Sample> (word, i)); });
   for (int i = blockIdx.x * THREADS + threadIdx.x; i < padding * plan.height;
        i += gridDim.x * THREADS)
     count (cuv_load (&src, row (i / padding),

@@ -37,6 +37,7 @@ fold_counts (const CuvHisteqPlan &plan, uint32_t *counts, int first, int n)
 {
   auto fold = [&] (int lowest, int end) {
     uint32_t sum = 0;
+#pragma unroll 1
     for (int i = lowest + 1 + threadIdx.x; lowest >= 0 && i < min (end, n); i += THREADS) {
       sum += counts[i];
       counts[i] = 0;
@@ -63,6 +64,7 @@ accumulate (uint4 *counts, int n, unsigned limit)
   const int length = max (n / 4 / (THREADS / 32), 32), end = min ((warp + 1) * length, n / 4);
   uint32_t carry = 0;
 
+#pragma unroll 1
   for (int i = warp * length + lane; i < end; i += 32) {
     const uint4 count = counts[i];
     const uint32_t x = min (count.x, limit), y = x + min (count.y, limit),
@@ -78,6 +80,7 @@ accumulate (uint4 *counts, int n, unsigned limit)
     carry = warp_sum (lane < warp ? counts[(lane + 1) * length - 1].w : 0);
   __syncthreads ();
 
+#pragma unroll 1
   for (int i = warp * length + lane; i < end; i += 32) {
     const uint4 sum = counts[i];
     counts[i] = { carry + sum.x, carry + sum.y, carry + sum.z, carry + sum.w };
