@@ -17,13 +17,16 @@ cuv_relight_c (CuvRunner *runner, const CuvPlane *before, const CuvPlane *after,
     return false;
   for (int y = 0; y < before->height; y++) {
     for (int x = 0; x < before->width; x++) {
+      const int from = cuv_row (before, y)[x], to = cuv_row (after, y)[x];
       int channels[3];
 
       for (int i = 0; i < 3; i++)
         channels[i] = *sample_at (src, x, y, i);
-      cuv_relight_pixel (cuv_row (before, y)[x], cuv_row (after, y)[x], channels);
+
+      const CuvShrink shrink = cuv_relight_shrink (from, to, channels);
+      const int factor = (shrink.room << 16) / shrink.need;
       for (int i = 0; i < 3; i++)
-        *sample_at (dst, x, y, i) = (uint8_t) channels[i];
+        *sample_at (dst, x, y, i) = (uint8_t) cuv_relight_channel (from, to, factor, channels[i]);
     }
   }
   return true;

@@ -1,54 +1,90 @@
 #include "core/bytes.cuh"
 #include "relight/relight.h"
 
+constexpr int PIXELS = 8, WARPS = 4;
+
 struct RelightJob {
   CuvPlane before, after;
   CuvImage src, dst;
 };
 
-// A thread takes four pixels of C channels: one word from each plane, or C words from the only one.
-template <int C>
-static __global__ void
-relight_kernel (const __grid_constant__ RelightJob job)
+// (room << 16) / need in a third of a division's instructions. The float quotient is within 0.02,
+// so rounding it gives the result or one more.
+static __device__ __forceinline__ int
+factor_of (CuvShrink shrink)
 {
-  constexpr int WORDS = C == 1 ? 3 : C;
-  const int x = 4 * (blockIdx.x * blockDim.x + threadIdx.x), pixels = job.before.width - x;
-  const int y = blockIdx.y * blockDim.y + threadIdx.y;
-  if (pixels <= 0 || y >= job.before.height)
+  const float quotient = __fdividef (shrink.room, shrink.need);
+  const int nearest = __float_as_uint (fmaf (quotient, 65536.0f, 8388608.0f)) & 0x1ffff;
+
+  return nearest - (nearest * shrink.need > shrink.room << 16);
+}
+
+// A thread takes eight pixels of C channels: one run from each plane, or C runs from the only one.
+// Those the warp moves side by side, and deals out through shared memory.
+template <int C>
+static __global__ void __launch_bounds__ (32 * WARPS)
+    relight_kernel (const __grid_constant__ RelightJob job)
+{
+  // An odd stride between threads avoids bank conflicts.
+  constexpr int RUNS = C == 1 ? 3 : C, STRIDE = RUNS | 1;
+  __shared__ Bytes<PIXELS> shared[WARPS][32 * STRIDE];
+
+  const int lane = threadIdx.x, left = blockIdx.x * 32 * PIXELS, x = left + lane * PIXELS;
+  const int y = blockIdx.y * WARPS + threadIdx.y, width = job.before.width;
+  if (y >= job.before.height)
     return;
 
-  auto address = [&] (const CuvImage &image, int word) {
-    return cuv_row (&image.plane[C == 1 ? word : 0], y) + C * x + (C == 1 ? 0 : 4 * word);
+  auto start = [&] (int run) { return C == 1 ? x : C * left + (32 * run + lane) * PIXELS; };
+  auto address = [&] (const CuvImage &image, int run) {
+    return cuv_row (&image.plane[C == 1 ? run : 0], y) + start (run);
   };
-  auto count = [&] (int word) { return C * pixels - (C == 1 ? 0 : 4 * word); };
-  auto place = [] (int pixel, int channel) {
-    return C == 1 ? 4 * channel + pixel : C * pixel + channel;
+  Bytes<PIXELS> runs[RUNS];
+  auto exchange = [&] (bool to_pixels) {
+    auto slot = [&] (int run, bool of_pixels) -> Bytes<PIXELS> & {
+      const unsigned at = 32 * run + lane;
+      return shared[threadIdx.y][of_pixels ? lane * STRIDE + run : at + at / C * (STRIDE - C)];
+    };
+#pragma unroll
+    for (int run = 0; run < RUNS; run++)
+      slot (run, !to_pixels) = runs[run];
+    __syncwarp ();
+#pragma unroll
+    for (int run = 0; run < RUNS; run++)
+      runs[run] = slot (run, to_pixels);
   };
-  const Bytes<4> before = load_bytes<4> (cuv_row (&job.before, y) + x, pixels);
-  const Bytes<4> after = load_bytes<4> (cuv_row (&job.after, y) + x, pixels);
-  int samples[4 * WORDS];
 
+  const auto before = load_bytes<PIXELS> (cuv_row (&job.before, y) + x, width - x);
+  const auto after = load_bytes<PIXELS> (cuv_row (&job.after, y) + x, width - x);
 #pragma unroll
-  for (int word = 0; word < WORDS; word++) {
-    const Bytes<4> bytes = load_bytes<4> (address (job.src, word), count (word));
+  for (int run = 0; run < RUNS; run++)
+    runs[run] = load_bytes<PIXELS> (address (job.src, run), C * width - start (run));
+  if (C > 1)
+    exchange (true);
+
+  int samples[RUNS * PIXELS];
 #pragma unroll
-    for (int i = 0; i < 4; i++)
-      samples[4 * word + i] = bytes[i];
+  for (int i = 0; i < RUNS * PIXELS; i++)
+    samples[i] = runs[i / PIXELS][i % PIXELS];
+#pragma unroll
+  for (int i = 0; i < PIXELS; i++) {
+    constexpr int STEP = C == 1 ? PIXELS : 1;
+    int *const pixel = samples + C * i;
+    const int channels[3] = { pixel[0], pixel[STEP], pixel[2 * STEP] };
+    const int factor = factor_of (cuv_relight_shrink (before[i], after[i], channels));
+#pragma unroll
+    for (int j = 0; j < 3; j++)
+      pixel[j * STEP] = cuv_relight_channel (before[i], after[i], factor, channels[j]);
   }
 #pragma unroll
-  for (int i = 0; i < 4; i++) {
-    int channels[3] = { samples[place (i, 0)], samples[place (i, 1)], samples[place (i, 2)] };
-    cuv_relight_pixel (before[i], after[i], channels);
+  for (int i = 0; i < RUNS * PIXELS; i += 4)
+    runs[i / PIXELS].word[i % PIXELS / 4] =
+        pack_low_bytes (samples[i], samples[i + 1], samples[i + 2], samples[i + 3]);
+
+  if (C > 1)
+    exchange (false);
 #pragma unroll
-    for (int channel = 0; channel < 3; channel++)
-      samples[place (i, channel)] = channels[channel];
-  }
-#pragma unroll
-  for (int word = 0; word < WORDS; word++) {
-    const int *from = samples + 4 * word;
-    store_bytes (address (job.dst, word),
-        Bytes<4>{ { pack_low_bytes (from[0], from[1], from[2], from[3]) } }, count (word));
-  }
+  for (int run = 0; run < RUNS; run++)
+    store_bytes (address (job.dst, run), runs[run], C * width - start (run));
 }
 
 bool
@@ -59,9 +95,8 @@ cuv_relight_cuda (CuvRunner *runner, const CuvPlane *before, const CuvPlane *aft
   const auto kernel = channels == 1 ? relight_kernel<1>
       : channels == 3               ? relight_kernel<3>
                                     : relight_kernel<4>;
-  const dim3 block (64, 4),
-      grid (cuv_div_up (before->width, 4 * block.x), cuv_div_up (before->height, block.y));
+  const dim3 grid (cuv_div_up (before->width, 32 * PIXELS), cuv_div_up (before->height, WARPS));
 
-  kernel<<<grid, block, 0, runner->stream>>> ({ *before, *after, *src, *dst });
+  kernel<<<grid, dim3 (32, WARPS), 0, runner->stream>>> ({ *before, *after, *src, *dst });
   return CUV_LAUNCHED (runner);
 }

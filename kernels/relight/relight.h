@@ -7,13 +7,17 @@
 
 CUV_BEGIN_DECLS
 
+/* The factor is room / need, which is at most 1. */
+typedef struct {
+  int room, need;
+} CuvShrink;
+
 /* The channels may come in any order. */
-CUV_INLINE void
-cuv_relight_pixel (int before, int after, int channels[3])
+CUV_INLINE CuvShrink
+cuv_relight_shrink (int before, int after, const int channels[3])
 {
   int highest = before, lowest = before;
-  /* The factor is room / need. */
-  int room = 1, need = 1;
+  CuvShrink shrink = { 1, 1 };
 
   /* Not the maximum of negated differences: ptxas 13.0 drops a sign from that on sm_90. */
   for (int i = 0; i < 3; i++) {
@@ -23,17 +27,21 @@ cuv_relight_pixel (int before, int after, int channels[3])
 
   const int above = highest - before, below = before - lowest;
   if (above > 255 - after) {
-    room = 255 - after;
-    need = above;
+    shrink.room = 255 - after;
+    shrink.need = above;
   }
-  if (below * room > after * need) {
-    room = after;
-    need = below;
+  if (below * shrink.room > after * shrink.need) {
+    shrink.room = after;
+    shrink.need = below;
   }
+  return shrink;
+}
 
-  const int factor = need > 1 ? (room << 16) / need : room << 16;
-  for (int i = 0; i < 3; i++)
-    channels[i] = after + (((channels[i] - before) * factor + (1 << 15)) >> 16);
+/* The factor has 16 bits below the point, rounded down. */
+CUV_INLINE int
+cuv_relight_channel (int before, int after, int factor, int channel)
+{
+  return (channel * factor + ((after << 16) + (1 << 15) - before * factor)) >> 16;
 }
 
 bool cuv_relight_c (CuvRunner *runner, const CuvPlane *before, const CuvPlane *after,
