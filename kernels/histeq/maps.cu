@@ -23,8 +23,23 @@ struct Tally {
   TileTally *tiles;
 };
 
+// True if none of eight values lies in range blockIdx.y, which their top two bits number.
+static __device__ __forceinline__ bool
+misses_range (const Bytes<16> &values)
+{
+  static_assert (MAX_RANGES == 4);
+  uint32_t all_differ = 0x80008000;
+
+#pragma unroll
+  for (const uint32_t word : values.word) {
+    const uint32_t differences = word ^ blockIdx.y * RANGE * 0x10001;
+    all_differ &= differences | differences << 1;
+  }
+  return all_differ == 0x80008000;
+}
+
 // Calls count (word, i) on this block's share of `rows` rows of `width` samples, whose value is
-// sample i of that word.
+// sample i of that word. Runs with no value in the block's range may be left out.
 template <typename Sample, typename Row, typename Count>
 static __device__ __forceinline__ void
 for_each_value (const CuvPlane &src, int width, int rows, Row row, Count count)
@@ -36,12 +51,17 @@ for_each_value (const CuvPlane &src, int width, int rows, Row row, Count count)
       cuv_div_up (width * BYTES, 16), rows,
       [&] (int x, int y) { return load_bytes<16> (row (y) + x, width * BYTES - x); },
       [&] (Bytes<16> bytes, int x, int) {
+#pragma unroll
+        for (uint32_t &word : bytes.word)
+          word = significant (word) >> (BYTES == 1 ? 0 : src.shift);
+        if (BYTES == 2 && gridDim.y > 1 && misses_range (bytes))
+          return;
+
         auto count_first = [&] (int n) {
 #pragma unroll
           for (int i = 0; i < 16 / BYTES; i++)
             if (i < n)
-              count (significant (bytes.word[i / PER_WORD]) >> (BYTES == 1 ? 0 : src.shift),
-                  i % PER_WORD);
+              count (bytes.word[i / PER_WORD], i % PER_WORD);
         };
         if (x + 16 <= width * BYTES)
           count_first (16);
