@@ -24,7 +24,7 @@ cuv_relight_c (CuvRunner *runner, const CuvPlane *before, const CuvPlane *after,
         channels[i] = *sample_at (src, x, y, i);
 
       const CuvShrink shrink = cuv_relight_shrink (from, to, channels);
-      const int factor = (shrink.room << 16) / shrink.need;
+      const int factor = shrink.need > 1 ? (shrink.room << 16) / shrink.need : shrink.room << 16;
       for (int i = 0; i < 3; i++)
         *sample_at (dst, x, y, i) = (uint8_t) cuv_relight_channel (from, to, factor, channels[i]);
     }
