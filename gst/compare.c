@@ -44,31 +44,25 @@ configure (GstCudaVisionAggregator *base)
   base->neutral = GST_CUDA_COMPARE (base)->output == OUTPUT_INPUT;
 }
 
-#define NAMES(name)                                                  \
-  {                                                                  \
-    "y-" name, "u-" name, "v-" name, "r-" name, "g-" name, "b-" name \
-  }
 /* The name of a field of component c. */
 #define FIELD(name) \
-  ((const gchar *[]) NAMES (name))[c + (GST_VIDEO_INFO_IS_RGB (&self->parent.info) ? 3 : 0)]
+  GST_CUDA_VISION_FIELD (c + (GST_VIDEO_INFO_IS_RGB (&self->parent.info) ? 3 : 0), name)
 
 static void
 add_errors (
     GstCudaCompare *self, gint c, const CuvErrors *errors, gint full_scale, GstStructure *result)
 {
   const CuvErrorFigures figures = cuv_error_figures (errors, full_scale);
-  const GstVideoFormatInfo *format = self->parent.info.finfo;
-  /* From a sample of the region's plane to the first pixel of the frame that it covers. */
-  const gint x = ((self->parent.region.x >> format->w_sub[c]) + errors->max_x) << format->w_sub[c];
-  const gint y = ((self->parent.region.y >> format->h_sub[c]) + errors->max_y) << format->h_sub[c];
+  const CuvRect worst = gst_cuda_vision_pixels_of_sample (
+      &self->parent.info, c, &self->parent.region, errors->max_x, errors->max_y);
 
   /* clang-format off */
   gst_structure_set (result,
       FIELD ("mse"), G_TYPE_DOUBLE, figures.mse,
       FIELD ("psnr"), G_TYPE_DOUBLE, figures.psnr,
       FIELD ("max-error"), G_TYPE_INT, errors->max_error,
-      FIELD ("max-error-x"), G_TYPE_INT, x,
-      FIELD ("max-error-y"), G_TYPE_INT, y,
+      FIELD ("max-error-x"), G_TYPE_INT, worst.x,
+      FIELD ("max-error-y"), G_TYPE_INT, worst.y,
       FIELD ("mean-error"), G_TYPE_DOUBLE, figures.mean_error,
       FIELD ("over-tolerance"), G_TYPE_UINT64, errors->over_tolerance,
       FIELD ("norm-diff-inf"), G_TYPE_INT, errors->max_error,

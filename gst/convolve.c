@@ -97,11 +97,10 @@ configure (GstCudaVisionFilter *filter, GError **error)
   const GstCudaVisionKernel *kernel = self->kernel ? self->kernel : self->kernel_file;
   const gboolean smooths = !kernel && self->named.filter <= CUV_FILTER_BOX;
   const gboolean finds_edges = !kernel && self->named.filter >= CUV_FILTER_LAPLACIAN;
-  const gint depth =
-      filter->negotiated ? gst_cuda_vision_depth (&filter->in_info, filter->bit_depth) : 8;
+  const gint depth = filter->depth;
 
-  if (self->named.size && self->named.size % 2 == 0)
-    return GST_CUDA_VISION_REFUSE (error, "size: %d is even; it must be odd", self->named.size);
+  if (self->named.size && !gst_cuda_vision_check_odd_size (self->named.size, error))
+    return FALSE;
   if (!(kernel ? use_kernel (self, kernel, error) : use_named_filter (self, depth, error)))
     return FALSE;
   if (self->anchor && !use_anchor (&self->params, self->anchor->storage, error))
@@ -191,11 +190,11 @@ install_named_filters (GstCudaConvolveClass *klass)
           "Standard deviation of the Gaussian in pixels (0: from size)", 0, 1000, 0,
           GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, named.amount),
-      g_param_spec_double ("amount", "Amount", "Strength of sharpening", 0, 100, DEFAULT_AMOUNT,
-          GST_CUDA_VISION_CONTROLLABLE));
+      g_param_spec_double ("amount", "Amount", "Strength of the sharpen and unsharp filters", 0,
+          100, DEFAULT_AMOUNT, GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, named.direction),
       g_param_spec_enum ("direction", "Direction",
-          "Of the shift-difference, matched-edge and compass filters",
+          "The direction of the shift-difference, matched-edge and compass filters",
           g_enum_register_static ("GstCudaConvolveDirection", directions), 0,
           GST_CUDA_VISION_CONTROLLABLE));
 }
@@ -240,8 +239,8 @@ gst_cuda_convolve_class_init (GstCudaConvolveClass *klass)
           GST_CUDA_VISION_LIVE));
   gst_cuda_vision_install_parsed (klass, offsetof (GstCudaConvolve, kernel_file),
       gst_cuda_vision_read_kernel,
-      g_param_spec_string ("kernel-file", "Kernel file", "A text file with your own weights", NULL,
-          GST_CUDA_VISION_LIVE));
+      g_param_spec_string ("kernel-file", "Kernel file",
+          "A text file with your own weights, written as for kernel", NULL, GST_CUDA_VISION_LIVE));
   gst_cuda_vision_install_parsed (klass, offsetof (GstCudaConvolve, anchor),
       gst_cuda_vision_parse_point,
       g_param_spec_string ("anchor", "Anchor",
@@ -252,8 +251,8 @@ gst_cuda_convolve_class_init (GstCudaConvolveClass *klass)
           "Divides the weighted sum (0: the sum of the weights)", -1e100, 1e100, 1,
           GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, params.bias),
-      g_param_spec_double (
-          "bias", "Bias", "Added to the result", -65535, 65535, 0, GST_CUDA_VISION_CONTROLLABLE));
+      g_param_spec_double ("bias", "Bias", "Added to the result after the division, in code values",
+          -65535, 65535, 0, GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, absolute),
       g_param_spec_enum ("absolute", "Absolute",
           "Whether to take the magnitude before adding the bias",

@@ -47,10 +47,7 @@ measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, Gs
       gst_cuda_vision_overlay_add_cross (
           &self->parent, GST_CUDA_VISION_INK_GREEN, (gint) lrint (x[i]), (gint) lrint (y[i]));
   }
-  gst_structure_set (result, "count", G_TYPE_INT, count, NULL);
-  gst_cuda_vision_set_array (result, "x", G_TYPE_DOUBLE, x, count);
-  gst_cuda_vision_set_array (result, "y", G_TYPE_DOUBLE, y, count);
-  gst_cuda_vision_set_array (result, "score", G_TYPE_DOUBLE, scores, count);
+  gst_cuda_vision_set_points (result, G_TYPE_DOUBLE, x, y, scores, count);
   return true;
 }
 

@@ -6,6 +6,7 @@
 #include "base/filter.h"
 #include "elements.h"
 #include "ftp/view.h"
+#include "results/arrays.h"
 #include "surface/files.h"
 #include "surface/reference.h"
 
@@ -73,9 +74,8 @@ configure_for_stream (GstCudaFtp *self, GError **error)
   const gint x = point[0] - region.x, y = point[1] - region.y;
   const GstCudaVisionRecipe recipe = { self->fringes, region, filter->bit_depth };
 
-  if (file && (file->info.width != stream->width || file->info.height != stream->height))
-    return GST_CUDA_VISION_REFUSE (error, "reference-file: it is %dx%d, but the frames are %dx%d",
-        file->info.width, file->info.height, stream->width, stream->height);
+  if (!gst_cuda_vision_check_reference_size (file, stream, error))
+    return FALSE;
   if (x < 0 || x >= region.width || y < 0 || y >= region.height)
     return GST_CUDA_VISION_REFUSE (error,
         "zero-order-point: %d,%d lies outside the %dx%d pixels that are measured", point[0],
@@ -110,7 +110,9 @@ forget (GstCudaVisionFilter *filter, gboolean slots_lost)
 
   self->reference.ftp.job.continues = false;
   self->found_scale = (CuvScale){ 0 };
-  if (slots_lost) {
+  if (slots_lost && filter->negotiated) {
+    gst_cuda_vision_reference_displace (&self->reference);
+  } else if (slots_lost) {
     gst_cuda_vision_reference_forget (&self->reference);
     self->last_problem = NULL;
   }
@@ -218,12 +220,9 @@ measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, Gs
       "height-max", G_TYPE_DOUBLE, summary.count ? summary.max : NAN,
       "height-mean", G_TYPE_DOUBLE, summary.count ? summary.sum / summary.count : NAN,
       "output-min", G_TYPE_DOUBLE, scale.low != scale.high ? scale.low : NAN,
-      "output-max", G_TYPE_DOUBLE, scale.low != scale.high ? scale.high : NAN,
-      "map-x", G_TYPE_INT, region.x,
-      "map-y", G_TYPE_INT, region.y,
-      "map-width", G_TYPE_INT, region.width,
-      "map-height", G_TYPE_INT, region.height, NULL);
+      "output-max", G_TYPE_DOUBLE, scale.low != scale.high ? scale.high : NAN, NULL);
   /* clang-format on */
+  gst_cuda_vision_set_map_rect (result, region);
   if (self->problem)
     gst_structure_set (result, "problem", G_TYPE_STRING, self->problem, NULL);
   return !self->height_location || save (self, runner, heights, result);
@@ -267,6 +266,7 @@ static void
 finalize (GObject *object)
 {
   cuv_release_c (&GST_CUDA_FTP (object)->host);
+  gst_cuda_vision_reference_forget (&GST_CUDA_FTP (object)->reference);
   G_OBJECT_CLASS (gst_cuda_ftp_parent_class)->finalize (object);
 }
 
@@ -355,8 +355,8 @@ install_height_properties (gpointer klass)
   install_number (klass, offsetof (GstCudaFtp, fixed_scale.low), "output-min", "Output minimum",
       "The height at the low end of the picture's scale", -MAX_LENGTH, MAX_LENGTH, 0);
   install_number (klass, offsetof (GstCudaFtp, fixed_scale.high), "output-max", "Output maximum",
-      "The height at its high end (equal to output-min: both follow the data)", -MAX_LENGTH,
-      MAX_LENGTH, 0);
+      "The height at the high end of the picture's scale (equal to output-min: both follow the data)",
+      -MAX_LENGTH, MAX_LENGTH, 0);
   gst_cuda_vision_install_parsed (klass, offsetof (GstCudaFtp, height_location),
       gst_cuda_vision_parse_map_name,
       g_param_spec_string ("height-location", "Height location",

@@ -35,8 +35,7 @@ static gboolean
 configure (GstCudaVisionFilter *filter, GError **error)
 {
   CuvHisteq *params = &GST_CUDA_HISTEQ (filter)->params;
-  const gint depth =
-      filter->negotiated ? gst_cuda_vision_depth (&filter->in_info, filter->bit_depth) : 8;
+  const gint depth = filter->depth;
 
   if (params->low_percentile >= params->high_percentile)
     return GST_CUDA_VISION_REFUSE (error, "low-percentile: it must be less than high-percentile");
@@ -107,11 +106,12 @@ gst_cuda_histeq_class_init (GstCudaHisteqClass *klass)
       g_param_spec_int ("tiles-y", "Tiles down", "Rows of CLAHE's grid", 1, CUV_HISTEQ_MAX_TILES,
           DEFAULT_TILES, GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaHisteq, params.low_percentile),
-      g_param_spec_double ("low-percentile", "Low percentile", "The level that stretch makes black",
-          0, 100, DEFAULT_LOW_PERCENTILE, GST_CUDA_VISION_CONTROLLABLE));
+      g_param_spec_double ("low-percentile", "Low percentile",
+          "The percentile of the levels that stretch makes black", 0, 100, DEFAULT_LOW_PERCENTILE,
+          GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaHisteq, params.high_percentile),
       g_param_spec_double ("high-percentile", "High percentile",
-          "The level that stretch makes white", 0, 100, DEFAULT_HIGH_PERCENTILE,
+          "The percentile of the levels that stretch makes white", 0, 100, DEFAULT_HIGH_PERCENTILE,
           GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaHisteq, params.strength),
       g_param_spec_double ("strength", "Strength",

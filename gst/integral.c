@@ -6,6 +6,7 @@
 #include "elements.h"
 #include "gray/gray.h"
 #include "integral/local.h"
+#include "results/arrays.h"
 
 #define DEFAULT_SIZE 15
 #define DEFAULT_K 0.2
@@ -76,17 +77,13 @@ static bool
 measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, GstStructure *result)
 {
   GstCudaIntegral *self = GST_CUDA_INTEGRAL (filter);
+  const CuvRect region = filter->region;
 
   if (!integrate (self, runner, src, result))
     return false;
-  /* clang-format off */
-  gst_structure_set (result,
-      "integral-bits", G_TYPE_INT, self->tables.wide ? 64 : 32,
-      "map-x", G_TYPE_INT, filter->region.x,
-      "map-y", G_TYPE_INT, filter->region.y,
-      "map-width", G_TYPE_INT, filter->region.width + 1,
-      "map-height", G_TYPE_INT, filter->region.height + 1, NULL);
-  /* clang-format on */
+  gst_structure_set (result, "integral-bits", G_TYPE_INT, self->tables.wide ? 64 : 32, NULL);
+  gst_cuda_vision_set_map_rect (
+      result, (CuvRect){ region.x, region.y, region.width + 1, region.height + 1 });
   return true;
 }
 
@@ -127,14 +124,16 @@ gst_cuda_integral_class_init (GstCudaIntegralClass *klass)
           g_enum_register_static ("GstCudaIntegralOutput", outputs), OUTPUT_INPUT,
           GST_CUDA_VISION_FIXED));
   gst_cuda_vision_install (klass, offsetof (GstCudaIntegral, size),
-      g_param_spec_int ("size", "Size", "Width of the window", 1, MAX_WINDOW, DEFAULT_SIZE,
-          GST_CUDA_VISION_CONTROLLABLE));
+      g_param_spec_int ("size", "Size", "Width of the window, in pixels", 1, MAX_WINDOW,
+          DEFAULT_SIZE, GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaIntegral, window_height),
-      g_param_spec_int ("window-height", "Window height", "Height of the window (0: its width)", 0,
-          MAX_WINDOW, 0, GST_CUDA_VISION_CONTROLLABLE));
+      g_param_spec_int ("window-height", "Window height",
+          "Height of the window, in pixels (0: its width)", 0, MAX_WINDOW, 0,
+          GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaIntegral, k),
-      g_param_spec_double ("k", "k", "How far below the mean the threshold lies where it is flat",
-          -1, 1, DEFAULT_K, GST_CUDA_VISION_CONTROLLABLE));
+      g_param_spec_double ("k", "k",
+          "Sauvola's k: how far below the mean the threshold lies where the picture is flat", -1, 1,
+          DEFAULT_K, GST_CUDA_VISION_CONTROLLABLE));
 
   klass->parent_class.configure = configure;
   klass->parent_class.measure = measure;

@@ -126,12 +126,10 @@ search (GstCudaMatch *self, CuvRunner *runner, const GstCudaVisionStill *still, 
 {
   const GstCudaVisionFilter *filter = &self->parent.parent;
   const GstVideoInfo *info = &filter->in_info;
-  CuvImage planes;
   CuvPlane luma;
 
   if (!self->tpl.plane.data || self->tpl.plane.depth != src->plane[0].depth) {
-    if (!gst_cuda_vision_keep_still (runner, still, info, filter->bit_depth, NULL, &planes) ||
-        !gst_cuda_vision_luma (runner, CUV_SLOT_STILL_LUMA, info, &planes, &luma))
+    if (!gst_cuda_vision_keep_still_luma (runner, still, info, filter->bit_depth, &luma))
       return false;
     self->tpl = (CuvTemplate){ .plane = luma };
   }
@@ -174,10 +172,7 @@ measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, Gs
     if (draws)
       gst_cuda_vision_overlay_add_box (&self->parent, GST_CUDA_VISION_INK_RED, box);
   }
-  gst_structure_set (result, "count", G_TYPE_INT, self->count, NULL);
-  gst_cuda_vision_set_array (result, "x", G_TYPE_INT, x, self->count);
-  gst_cuda_vision_set_array (result, "y", G_TYPE_INT, y, self->count);
-  gst_cuda_vision_set_array (result, "score", G_TYPE_DOUBLE, scores, self->count);
+  gst_cuda_vision_set_points (result, G_TYPE_INT, x, y, scores, self->count);
   return true;
 }
 
@@ -209,9 +204,11 @@ gst_cuda_match_class_init (GstCudaMatchClass *klass)
 {
   static const GEnumValue metrics[] = {
     { CUV_MATCH_SQDIFF, "The sum of squared differences; lower is better", "sqdiff" },
-    { CUV_MATCH_SQDIFF_NORMED, "The same over both norms, 0 to 1", "sqdiff-normed" },
+    { CUV_MATCH_SQDIFF_NORMED,
+        "The sum of squared differences over both norms, 0 to 1; lower is better",
+        "sqdiff-normed" },
     { CUV_MATCH_CCORR, "The sum of products", "ccorr" },
-    { CUV_MATCH_CCORR_NORMED, "The same over both norms, 0 to 1", "ccorr-normed" },
+    { CUV_MATCH_CCORR_NORMED, "The sum of products over both norms, 0 to 1", "ccorr-normed" },
     { CUV_MATCH_CCOEFF_NORMED, "The correlation coefficient, -1 to 1", "ccoeff-normed" },
     { 0 },
   };

@@ -22,9 +22,7 @@ GST_ELEMENT_REGISTER_DEFINE (cudamedian, "cudamedian", GST_RANK_NONE, gst_cuda_m
 static gboolean
 configure (GstCudaVisionFilter *filter, GError **error)
 {
-  const gint size = GST_CUDA_MEDIAN (filter)->params.size;
-
-  return size % 2 || GST_CUDA_VISION_REFUSE (error, "size: %d is even; it must be odd", size);
+  return gst_cuda_vision_check_odd_size (GST_CUDA_MEDIAN (filter)->params.size, error);
 }
 
 static bool

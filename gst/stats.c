@@ -110,8 +110,7 @@ configure (GstCudaVisionFilter *filter, GError **error)
       return FALSE;
     clear_counting (self);
     for (gint c = 0; c < count_channels (info); c++)
-      self->counting[place_in_memory (info, c)] =
-          make_counting (self, c, gst_cuda_vision_depth (info, filter->bit_depth));
+      self->counting[place_in_memory (info, c)] = make_counting (self, c, filter->depth);
   }
   return PARENT_CLASS->configure (filter, error);
 }
@@ -123,10 +122,7 @@ forget (GstCudaVisionFilter *filter, gboolean slots_lost)
   PARENT_CLASS->forget (filter, slots_lost);
 }
 
-/* A channel is 0 to 2 for Y, U and V, and 3 to 5 for R, G and B. */
-#define FIELD(channel, name) \
-  ((const gchar *[]){        \
-      "y-" name, "u-" name, "v-" name, "r-" name, "g-" name, "b-" name }[(channel) % 6])
+#define FIELD GST_CUDA_VISION_FIELD
 
 static gdouble
 mean_of (const CuvStats *stats)
@@ -143,9 +139,10 @@ stddev_of (const CuvStats *stats)
 static void
 add_basic (const GstCudaVisionFilter *filter, gint c, const CuvStats *stats, GstStructure *result)
 {
-  /* From a sample of the region's plane to the first pixel of the frame that it covers. */
-  const gint step_x = 1 << filter->in_info.finfo->w_sub[c % 3], left = filter->region.x / step_x;
-  const gint step_y = 1 << filter->in_info.finfo->h_sub[c % 3], top = filter->region.y / step_y;
+  const CuvRect min = gst_cuda_vision_pixels_of_sample (
+                    &filter->in_info, c % 3, &filter->region, stats->min.x, stats->min.y),
+                max = gst_cuda_vision_pixels_of_sample (
+                    &filter->in_info, c % 3, &filter->region, stats->max.x, stats->max.y);
 
   /* clang-format off */
   gst_structure_set (result,
@@ -155,10 +152,10 @@ add_basic (const GstCudaVisionFilter *filter, gint c, const CuvStats *stats, Gst
       FIELD (c, "stddev"), G_TYPE_DOUBLE, stddev_of (stats),
       FIELD (c, "min"), G_TYPE_INT, stats->min.value,
       FIELD (c, "max"), G_TYPE_INT, stats->max.value,
-      FIELD (c, "min-x"), G_TYPE_INT, (left + stats->min.x) * step_x,
-      FIELD (c, "min-y"), G_TYPE_INT, (top + stats->min.y) * step_y,
-      FIELD (c, "max-x"), G_TYPE_INT, (left + stats->max.x) * step_x,
-      FIELD (c, "max-y"), G_TYPE_INT, (top + stats->max.y) * step_y,
+      FIELD (c, "min-x"), G_TYPE_INT, min.x,
+      FIELD (c, "min-y"), G_TYPE_INT, min.y,
+      FIELD (c, "max-x"), G_TYPE_INT, max.x,
+      FIELD (c, "max-y"), G_TYPE_INT, max.y,
       FIELD (c, "norm-inf"), G_TYPE_INT, stats->max.value,
       FIELD (c, "norm-l1"), G_TYPE_UINT64, stats->sum,
       FIELD (c, "norm-l2"), G_TYPE_DOUBLE, sqrt ((gdouble) stats->sum_of_squares), NULL);
@@ -222,7 +219,7 @@ health_limits (const GstCudaVisionFilter *filter)
 {
   const CuvColor color = gst_cuda_vision_color (&filter->in_info, filter->bit_depth);
   const gint black = color.limited ? 16 << (color.depth - 8) : 0;
-  const gint white = color.limited ? 235 << (color.depth - 8) : (1 << color.depth) - 1;
+  const gint white = gst_cuda_vision_white (&filter->in_info, filter->bit_depth);
   const gint margin = (white - black) * HEALTH_MARGIN_PERCENT / 100;
 
   return (CuvHealthLimits){ black + margin, white - margin };
@@ -298,7 +295,7 @@ gst_cuda_stats_class_init (GstCudaStatsClass *klass)
 {
   static const GFlagsValue measures[] = {
     { MEASURE_BASIC, "Count, sum, mean, deviation, extremes and norms", "basic" },
-    { MEASURE_HISTOGRAM, "Histogram", "histogram" },
+    { MEASURE_HISTOGRAM, "The counts in bins, or between levels", "histogram" },
     { MEASURE_IN_RANGE, "The count within count-range", "in-range" },
     { MEASURE_HEALTH, "Sharpness, motion, and the dark and bright fractions of the luma",
         "health" },

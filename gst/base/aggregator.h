@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/core.h"
+#include "base/qos.h"
 #include "base/reference.h"
 #include "image/still.h"
 
@@ -27,6 +28,7 @@ typedef struct {
   /*< private >*/
   GstCudaVisionCore core;
   GstCudaVisionRefPad reference;
+  GstCudaVisionQos qos;
 
   const GstCudaVisionStill *still; /* From reference-file. */
   /* What is in CUV_SLOT_STILL, unless planes has none. */
@@ -43,7 +45,7 @@ typedef struct {
     gboolean segment_sent;
     guint32 segment_seqnum;
     gint64 link_deadline; /* In monotonic time, while a frame waits for the pad to be linked. */
-    guint64 measured, unpaired;
+    guint64 measured, unpaired, dropped;
   } stream;
 } GstCudaVisionAggregator;
 

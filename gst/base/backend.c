@@ -23,8 +23,8 @@ void
 gst_cuda_vision_backend_install (gpointer klass, gsize offset)
 {
   gst_cuda_vision_install (klass, offset + offsetof (GstCudaVisionBackend, wanted),
-      g_param_spec_enum ("backend", "Backend", "Where to run", kind_get_type (),
-          GST_CUDA_VISION_BACKEND_AUTO, GST_CUDA_VISION_FIXED));
+      g_param_spec_enum ("backend", "Backend", "Whether to run on the GPU or the CPU",
+          kind_get_type (), GST_CUDA_VISION_BACKEND_AUTO, GST_CUDA_VISION_FIXED));
   gst_cuda_vision_install (klass, offset + offsetof (GstCudaVisionBackend, active),
       g_param_spec_enum ("active-backend", "Active backend",
           "Where the element runs, or auto while it is stopped", kind_get_type (),

@@ -6,8 +6,8 @@ gst_cuda_vision_install_roi (gpointer klass, gsize offset)
   gst_cuda_vision_install_parsed (klass, offset + offsetof (GstCudaVisionCore, roi),
       gst_cuda_vision_parse_roi,
       g_param_spec_string ("roi", "Region of interest",
-          "\"x,y,width,height\" of the part to treat as the whole picture", NULL,
-          GST_CUDA_VISION_LIVE));
+          "\"x,y,width,height\" of the part to treat as the whole picture (default: the whole frame)",
+          NULL, GST_CUDA_VISION_LIVE));
 }
 
 void
@@ -16,6 +16,12 @@ gst_cuda_vision_install_bit_depth (gpointer klass, gsize offset)
   gst_cuda_vision_install (klass, offset,
       g_param_spec_int ("bit-depth", "Bit depth", "The significant, low-aligned bits of GRAY16_LE",
           8, 16, 16, GST_CUDA_VISION_CONTROLLABLE));
+}
+
+gboolean
+gst_cuda_vision_check_odd_size (gint size, GError **error)
+{
+  return size % 2 || GST_CUDA_VISION_REFUSE (error, "size: %d is even; it must be odd", size);
 }
 
 gboolean

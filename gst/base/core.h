@@ -20,6 +20,9 @@ typedef struct {
 void gst_cuda_vision_install_roi (gpointer klass, gsize offset);
 void gst_cuda_vision_install_bit_depth (gpointer klass, gsize offset);
 
+/* For the configure step of an element whose window has a middle. */
+gboolean gst_cuda_vision_check_odd_size (gint size, GError **error);
+
 /* Posts and frees the error, if there is one. Returns whether all was well. */
 gboolean gst_cuda_vision_report (gpointer element, GError **error);
 

@@ -1,5 +1,7 @@
 #include "base/filter.h"
 
+#include "base/qos.h"
+
 G_DEFINE_ABSTRACT_TYPE (GstCudaVisionFilter, gst_cuda_vision_filter, GST_TYPE_BASE_TRANSFORM)
 #define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (gst_cuda_vision_filter_parent_class)
 
@@ -12,6 +14,7 @@ configure (GstElement *element, GError **error)
   const GstCudaVisionFilterClass *klass = GST_CUDA_VISION_FILTER_GET_CLASS (self);
 
   self->neutral = !klass->process;
+  self->depth = self->negotiated ? gst_cuda_vision_depth (&self->in_info, self->bit_depth) : 8;
   if (self->negotiated &&
       !gst_cuda_vision_core_configure (&self->core, &self->in_info, &self->region, error))
     return FALSE;
@@ -62,6 +65,18 @@ sink_event (GstBaseTransform *trans, GstEvent *event)
   if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
     gst_cuda_vision_core_finish (&self->core);
   return PARENT_CLASS->sink_event (trans, event);
+}
+
+/* Passed on, a sink's complaint would have a decoder drop the frames that we mean to keep. */
+static gboolean
+src_event (GstBaseTransform *trans, GstEvent *event)
+{
+  if (!gst_cuda_vision_qos_is_late (event) ||
+      (gst_base_transform_is_qos_enabled (trans) &&
+          gst_cuda_vision_upstream_is_live (trans->sinkpad)))
+    return PARENT_CLASS->src_event (trans, event);
+  gst_event_unref (event);
+  return TRUE;
 }
 
 /* Negotiation. */
@@ -169,10 +184,14 @@ submit_input_buffer (GstBaseTransform *trans, gboolean discont, GstBuffer *buffe
     forget (self, TRUE);
     gst_base_transform_reconfigure_src (trans);
   }
-  if (gst_cuda_vision_report (self, &error))
-    return PARENT_CLASS->submit_input_buffer (trans, discont, buffer);
-  gst_buffer_unref (buffer);
-  return GST_FLOW_ERROR;
+  if (!gst_cuda_vision_report (self, &error)) {
+    gst_buffer_unref (buffer);
+    return GST_FLOW_ERROR;
+  }
+
+  const GstFlowReturn flow = PARENT_CLASS->submit_input_buffer (trans, discont, buffer);
+  self->core.results.frames += flow == GST_BASE_TRANSFORM_FLOW_DROPPED;
+  return flow;
 }
 
 static gboolean
@@ -312,6 +331,7 @@ gst_cuda_vision_filter_init (GstCudaVisionFilter *self)
 {
   self->bit_depth = 16;
   gst_base_transform_set_gap_aware (GST_BASE_TRANSFORM (self), TRUE);
+  gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
 }
 
 static void
@@ -324,6 +344,7 @@ gst_cuda_vision_filter_class_init (GstCudaVisionFilterClass *klass)
   trans_class->start = start;
   trans_class->stop = stop;
   trans_class->sink_event = sink_event;
+  trans_class->src_event = src_event;
   trans_class->query = query;
   trans_class->transform_caps = transform_caps;
   trans_class->fixate_caps = fixate_caps;

@@ -20,6 +20,7 @@ typedef struct {
   GstVideoInfo in_info, out_info;
   CuvRect region; /* The roi, cut to the frame. */
   gint bit_depth;
+  gint depth; /* The significant bits of the input's samples, or 8 before the caps. */
   /* The configure step sets this if the picture would come out unchanged. */
   gboolean neutral;
   gboolean measured; /* For the process step: the measure step has run on this frame. */

@@ -52,6 +52,25 @@ gst_cuda_vision_color (const GstVideoInfo *info, gint bit_depth)
   return color;
 }
 
+gint
+gst_cuda_vision_white (const GstVideoInfo *info, gint bit_depth)
+{
+  const CuvColor color = gst_cuda_vision_color (info, bit_depth);
+
+  return color.limited ? 235 << (color.depth - 8) : (1 << color.depth) - 1;
+}
+
+CuvRect
+gst_cuda_vision_pixels_of_sample (
+    const GstVideoInfo *info, gint component, const CuvRect *region, gint x, gint y)
+{
+  const gint width = 1 << info->finfo->w_sub[component],
+             height = 1 << info->finfo->h_sub[component];
+
+  return (
+      CuvRect){ (region->x / width + x) * width, (region->y / height + y) * height, width, height };
+}
+
 static CuvPlane
 describe_plane (const GstVideoFrame *frame, gint index, const CuvRect *rect, gint bit_depth)
 {

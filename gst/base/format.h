@@ -23,6 +23,13 @@ gint gst_cuda_vision_depth (const GstVideoInfo *info, gint bit_depth);
 /* What the code values mean. */
 CuvColor gst_cuda_vision_color (const GstVideoInfo *info, gint bit_depth);
 
+/* The code value from which a stream's luma is saturated. */
+gint gst_cuda_vision_white (const GstVideoInfo *info, gint bit_depth);
+
+/* The pixels of the frame that the sample (x, y) of a component of the region covers. */
+CuvRect gst_cuda_vision_pixels_of_sample (
+    const GstVideoInfo *info, gint component, const CuvRect *region, gint x, gint y);
+
 /* gst_video_frame_map for a buffer that may not be what its caps say. */
 gboolean gst_cuda_vision_frame_map (GstVideoFrame *frame, const GstVideoInfo *info,
     GstBuffer *buffer, GstMapFlags flags, GError **error);

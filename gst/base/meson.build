@@ -1,11 +1,15 @@
 base_sources = files(
   'aggregator.c',
+  'aggregator_caps.c',
+  'aggregator_events.c',
+  'aggregator_frames.c',
   'backend.c',
   'core.c',
   'filter.c',
   'format.c',
   'negotiation.c',
   'pairing.c',
+  'qos.c',
   'reference.c',
   'settings.c',
 )

@@ -91,6 +91,10 @@ gst_cuda_vision_ref_pad_event (GstCudaVisionRefPad *self, GstEvent *event)
       if (GET (unwanted))
         break;
       return pretend (self, event);
+    case GST_EVENT_GAP:
+      if (GET (unwanted))
+        break;
+      return pretend (self, event);
     case GST_EVENT_SEGMENT:
     case GST_EVENT_FLUSH_START:
     case GST_EVENT_FLUSH_STOP:

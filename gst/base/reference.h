@@ -62,10 +62,13 @@ gboolean gst_cuda_vision_ref_pad_seek (GstCudaVisionRefPad *self, GstEvent *even
 /* The first input has ended: stops waiting for the reference, and tells its source to stop. */
 void gst_cuda_vision_ref_pad_dismiss (GstCudaVisionRefPad *self);
 
+/* GstAggregator makes such a buffer of a gap event. */
+gboolean gst_cuda_vision_is_gap (GstBuffer *buffer);
+
 /* The running time until which a live pipeline waits for this frame's partner. */
 GstClockTime gst_cuda_vision_ref_pad_deadline (GstCudaVisionRefPad *self, GstBuffer *frame);
-/* Looks for the partner of the first input's next frame. */
+/* Looks for the partner of the first input's next frame, or of the last that a gap stands for. */
 GstCudaVisionVerdict gst_cuda_vision_ref_pad_pair (
-    GstCudaVisionRefPad *self, GstBuffer *frame, const GstVideoInfo *info, gboolean timeout);
+    GstCudaVisionRefPad *self, GstBuffer *buffer, const GstVideoInfo *info, gboolean timeout);
 /* After a frame: gives `buffer` back to its pool, unless it may serve again. */
 void gst_cuda_vision_ref_pad_release (GstCudaVisionRefPad *self);

@@ -7,6 +7,9 @@
 
 #define DECODING_TIME (30 * GST_SECOND)
 #define TYPEFIND_SIZE 65536
+#define JPEG_SIGNATURE 0xffd8ff
+#define JPEG_SCAN 0xffda
+#define JPEG_END 0xffd9
 #define SOURCE "filesrc name=source ! "
 #define DECODER                                                               \
   "decodebin force-sw-decoders=true ! videoconvert name=convert dither=none " \
@@ -15,18 +18,31 @@
 /* The size of a BMP or TIFF file, else 0. They have no parser, so their decoders take each block
  * for a whole picture. */
 static guint
-unparsed_size (const gchar *path)
+unparsed_size (const guint8 *data, gsize size)
 {
-  g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, NULL);
-  const gsize size = file ? g_mapped_file_get_length (file) : 0;
-
   if (size == 0 || size > G_MAXINT)
     return 0;
 
-  g_autoptr (GstCaps) caps = gst_type_find_helper_for_data (
-      NULL, (const guint8 *) g_mapped_file_get_contents (file), MIN (size, TYPEFIND_SIZE), NULL);
+  g_autoptr (GstCaps) caps =
+      gst_type_find_helper_for_data (NULL, data, MIN (size, TYPEFIND_SIZE), NULL);
   g_autoptr (GstCaps) unparsed = gst_caps_from_string ("image/bmp; image/tiff");
   return caps && gst_caps_can_intersect (caps, unparsed) ? (guint) size : 0;
+}
+
+/* Decoders fill what is missing of a JPEG picture with gray, and report nothing. */
+static gboolean
+is_unfinished_jpeg (const guint8 *data, gsize size)
+{
+  gsize at = 2;
+
+  if (size < 4 || GST_READ_UINT24_BE (data) != JPEG_SIGNATURE)
+    return FALSE;
+  /* A thumbnail in one of the headers has an end of its own. */
+  while (at + 4 <= size && data[at] == 0xff && GST_READ_UINT16_BE (data + at) != JPEG_SCAN)
+    at += data[at + 1] == 0xff ? 1 : 2 + GST_READ_UINT16_BE (data + at + 2);
+  while (at + 2 <= size && GST_READ_UINT16_BE (data + at) != JPEG_END)
+    at++;
+  return at + 2 > size;
 }
 
 /* Refuses a picture over the limit on its caps, before it is decoded. */
@@ -46,10 +62,10 @@ check_size (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
   return GST_PAD_PROBE_OK;
 }
 
+/* With a size, the file is read as one block. */
 static GstSample *
-decode (const gchar *path, GError **error)
+decode (const gchar *path, guint size, GError **error)
 {
-  const guint size = unparsed_size (path);
   /* The queue keeps decodebin from pulling blocks of its own size. */
   g_autoptr (GstElement) pipeline = gst_parse_launch_full (
       size ? SOURCE "queue ! " DECODER : SOURCE DECODER, NULL, GST_PARSE_FLAG_FATAL_ERRORS, error);
@@ -80,6 +96,22 @@ decode (const gchar *path, GError **error)
   return sample;
 }
 
+static GstSample *
+read_sample (const gchar *path, GError **error)
+{
+  g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, error);
+
+  if (!file)
+    return NULL;
+
+  const guint8 *data = (const guint8 *) g_mapped_file_get_contents (file);
+  const gsize size = g_mapped_file_get_length (file);
+  if (!is_unfinished_jpeg (data, size))
+    return decode (path, unparsed_size (data, size), error);
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE, "its JPEG picture is cut short");
+  return NULL;
+}
+
 static GstCudaVisionStill *
 copy_sample (GstSample *sample, GError **error)
 {
@@ -106,7 +138,7 @@ gst_cuda_vision_read_still (const gchar *path, GError **error)
   g_autoptr (GError) cause = NULL;
   /* Opening a pipe would block. */
   const gboolean is_file = g_file_test (path, G_FILE_TEST_IS_REGULAR);
-  g_autoptr (GstSample) sample = is_file ? decode (path, &cause) : NULL;
+  g_autoptr (GstSample) sample = is_file ? read_sample (path, &cause) : NULL;
   GstCudaVisionStill *still = sample ? copy_sample (sample, &cause) : NULL;
 
   if (!still)
@@ -115,6 +147,15 @@ gst_cuda_vision_read_still (const gchar *path, GError **error)
         "cannot read a picture from \"%s\": %s", path,
         cause ? cause->message : "there is no such file");
   return still;
+}
+
+gboolean
+gst_cuda_vision_check_reference_size (
+    const GstCudaVisionStill *still, const GstVideoInfo *stream, GError **error)
+{
+  return !still || (still->info.width == stream->width && still->info.height == stream->height) ||
+      GST_CUDA_VISION_REFUSE (error, "reference-file: it is %dx%d, but the stream is %dx%d",
+          still->info.width, still->info.height, stream->width, stream->height);
 }
 
 static gint
@@ -164,4 +205,14 @@ gst_cuda_vision_keep_still (CuvRunner *runner, const GstCudaVisionStill *still,
   if (kept)
     *planes = gst_cuda_vision_planes_at (kept, &info, rect, bit_depth);
   return kept && CUV_RUN (cuv_upload, runner, kept, converted, info.size);
+}
+
+bool
+gst_cuda_vision_keep_still_luma (CuvRunner *runner, const GstCudaVisionStill *still,
+    const GstVideoInfo *stream, gint bit_depth, CuvPlane *luma)
+{
+  CuvImage planes;
+
+  return gst_cuda_vision_keep_still (runner, still, stream, bit_depth, NULL, &planes) &&
+      gst_cuda_vision_luma (runner, CUV_SLOT_STILL_LUMA, stream, &planes, luma);
 }

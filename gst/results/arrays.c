@@ -21,3 +21,20 @@ gst_cuda_vision_set_array (
   }
   gst_structure_take_value (result, field, &array);
 }
+
+void
+gst_cuda_vision_set_points (GstStructure *result, GType type, const gdouble *x, const gdouble *y,
+    const gdouble *scores, gint count)
+{
+  gst_structure_set (result, "count", G_TYPE_INT, count, NULL);
+  gst_cuda_vision_set_array (result, "x", type, x, count);
+  gst_cuda_vision_set_array (result, "y", type, y, count);
+  gst_cuda_vision_set_array (result, "score", G_TYPE_DOUBLE, scores, count);
+}
+
+void
+gst_cuda_vision_set_map_rect (GstStructure *result, CuvRect rect)
+{
+  gst_structure_set (result, "map-x", G_TYPE_INT, rect.x, "map-y", G_TYPE_INT, rect.y, "map-width",
+      G_TYPE_INT, rect.width, "map-height", G_TYPE_INT, rect.height, NULL);
+}

@@ -4,6 +4,11 @@
 #include <gst/gst.h>
 #include <stdio.h>
 
+/* The name of a channel's field. Channels 0 to 2 are Y, U and V, and 3 to 5 are R, G and B. */
+#define GST_CUDA_VISION_FIELD(channel, name) \
+  ((const gchar *[]){                        \
+      "y-" name, "u-" name, "v-" name, "r-" name, "g-" name, "b-" name }[(channel) % 6])
+
 /* Embedded in an element. */
 typedef struct {
   gboolean post_messages;

@@ -6,14 +6,6 @@
 #define TOO_SMALL "the frame is too small to hold " G_STRINGIFY (CUV_MIN_PERIODS) " fringes"
 #define NO_FRINGES "no fringes stand out, or none of the period and angle that are set"
 
-gint
-gst_cuda_vision_white (const GstVideoInfo *info, gint bit_depth)
-{
-  const CuvColor color = gst_cuda_vision_color (info, bit_depth);
-
-  return color.limited ? 235 << (color.depth - 8) : (1 << color.depth) - 1;
-}
-
 static gboolean
 same_recipe (const GstCudaVisionRecipe *a, const GstCudaVisionRecipe *b)
 {
@@ -28,13 +20,21 @@ gst_cuda_vision_reference_forget (GstCudaVisionReference *self)
   self->picture.data = NULL;
   self->recipe_is_new = TRUE;
   self->started = FALSE;
+  g_clear_pointer (&self->backup, g_free);
+}
+
+void
+gst_cuda_vision_reference_displace (GstCudaVisionReference *self)
+{
+  self->picture.data = NULL;
+  self->recipe_is_new = TRUE;
 }
 
 void
 gst_cuda_vision_reference_configure (GstCudaVisionReference *self,
     const GstCudaVisionRecipe *recipe, const GstCudaVisionStill *file, const GstVideoInfo *stream)
 {
-  if (self->picture.data &&
+  if (self->backup &&
       (stream->width != self->picture.width || stream->height != self->picture.height))
     gst_cuda_vision_reference_forget (self);
   self->recipe_is_new |= !same_recipe (recipe, &self->recipe);
@@ -64,19 +64,29 @@ gst_cuda_vision_reference_check_file (const GstCudaVisionReference *self,
   GstCudaVisionReference trial = { .recipe = *recipe };
   CuvRunner host = { 0 };
   CuvFtpVerdict verdict;
-  CuvImage planes;
   CuvPlane luma;
 
   if (!self->started || !file || file == self->file)
     return TRUE;
 
-  const bool ok =
-      gst_cuda_vision_keep_still (&host, file, stream, recipe->bit_depth, NULL, &planes) &&
-      gst_cuda_vision_luma (&host, CUV_SLOT_STILL_LUMA, stream, &planes, &luma) &&
+  const bool ok = gst_cuda_vision_keep_still_luma (&host, file, stream, recipe->bit_depth, &luma) &&
       offer (&trial, &host, stream, luma, &verdict);
   cuv_release_c (&host);
   return (ok && verdict != CUV_FTP_NO_FRINGES) ||
       GST_CUDA_VISION_REFUSE (error, "reference-file: %s", ok ? NO_FRINGES : host.error);
+}
+
+static gsize
+picture_size (const GstCudaVisionReference *self)
+{
+  return self->picture.pitch * self->picture.height;
+}
+
+static bool
+place_picture (GstCudaVisionReference *self, CuvRunner *runner)
+{
+  self->picture.data = CUV_RUN (cuv_keep, runner, GST_CUDA_VISION_SLOT_PLANE, picture_size (self));
+  return self->picture.data != NULL;
 }
 
 /* Offers a new picture, and keeps it if it is taken. */
@@ -92,11 +102,13 @@ adopt (GstCudaVisionReference *self, CuvRunner *runner, const GstVideoInfo *info
   self->picture_info = *info;
   self->picture = *luma;
   self->picture.pitch = GST_ROUND_UP_16 (cuv_row_bytes (luma));
-  self->picture.data =
-      CUV_RUN (cuv_keep, runner, GST_CUDA_VISION_SLOT_PLANE, self->picture.pitch * luma->height);
+  self->backup = g_realloc (self->backup, picture_size (self));
+  if (!place_picture (self, runner))
+    return false;
 
   const CuvImage from = { 1, { *luma } }, to = { 1, { self->picture } };
-  return self->picture.data && CUV_RUN (cuv_copy, runner, &from, &to);
+  return CUV_RUN (cuv_copy, runner, &from, &to) &&
+      CUV_RUN (cuv_download, runner, self->backup, self->picture.data, picture_size (self));
 }
 
 static bool
@@ -104,12 +116,10 @@ adopt_file (GstCudaVisionReference *self, CuvRunner *runner, const GstVideoInfo 
 {
   static const gchar empty[] = "reference-file: " NO_FRINGES;
   CuvFtpVerdict verdict;
-  CuvImage planes;
   CuvPlane luma;
 
-  if (!gst_cuda_vision_keep_still (
-          runner, self->file, stream, self->recipe.bit_depth, NULL, &planes) ||
-      !gst_cuda_vision_luma (runner, CUV_SLOT_STILL_LUMA, stream, &planes, &luma) ||
+  if (!gst_cuda_vision_keep_still_luma (
+          runner, self->file, stream, self->recipe.bit_depth, &luma) ||
       !adopt (self, runner, stream, &luma, &verdict))
     return false;
   self->problem = verdict == CUV_FTP_TOO_SMALL ? TOO_SMALL : empty;
@@ -128,6 +138,10 @@ update_from_pictures (GstCudaVisionReference *self, CuvRunner *runner, const Gst
 {
   CuvFtpVerdict verdict;
 
+  if (self->backup && !self->picture.data &&
+      !(place_picture (self, runner) &&
+          CUV_RUN (cuv_upload, runner, self->picture.data, self->backup, picture_size (self))))
+    return false;
   if (self->recipe_is_new && self->picture.data) {
     if (!offer (self, runner, &self->picture_info, self->picture, &verdict))
       return false;

@@ -31,20 +31,20 @@ typedef struct {
   gboolean file_is_new, recipe_is_new, started;
   CuvPlane picture; /* Luma. It has no data until there has been a reference. */
   GstVideoInfo picture_info;
+  gpointer backup; /* Its bytes on the host, which outlast a move to another CUDA context. */
 } GstCudaVisionReference;
-
-/* The code value from which a stream's luma is saturated. */
-gint gst_cuda_vision_white (const GstVideoInfo *info, gint bit_depth);
 
 /* Refuses a file without fringes that is set while frames are being measured. */
 gboolean gst_cuda_vision_reference_check_file (const GstCudaVisionReference *self,
     const GstCudaVisionRecipe *recipe, const GstCudaVisionStill *file, const GstVideoInfo *stream,
     GError **error);
 
-/* These two note what has changed. `file` may be NULL. */
+/* These three note what has changed. `file` may be NULL. */
 void gst_cuda_vision_reference_configure (GstCudaVisionReference *self,
     const GstCudaVisionRecipe *recipe, const GstCudaVisionStill *file, const GstVideoInfo *stream);
 void gst_cuda_vision_reference_forget (GstCudaVisionReference *self);
+/* The runner has lost its slots. */
+void gst_cuda_vision_reference_displace (GstCudaVisionReference *self);
 
 /* Acts on that before a frame is measured. `luma` is the whole frame's. */
 bool gst_cuda_vision_reference_update (GstCudaVisionReference *self, CuvRunner *runner,

@@ -56,7 +56,7 @@ def test_no_frame_leaves_the_gpu_and_the_steady_state_allocates_nothing(trace):
             "reference-file=/no/such.png",
             'reference-file: cannot read a picture from "/no/such.png"',
         ),
-        ("reference-file=wide.png", "reference-file: it is 65x48, but the frames are 64x48"),
+        ("reference-file=wide.png", "reference-file: it is 65x48, but the stream is 64x48"),
         ("reference-file=blank.png", "reference-file: no fringes stand out"),
         ("zero-order=point", "zero-order: point needs a zero-order-point"),
         ("zero-order=point zero-order-point=64,0", "zero-order-point: 64,0 lies outside"),
