@@ -12,18 +12,29 @@ ELEMENTS = BUILD / "tests/elements/elements"
 OPERATIONS = re.findall(r"X \((\w+)\)", (ROOT / "tests/check/check.h").read_text())
 
 
-def element_tests():
+# The leaks tracer warns at exit, and tests/run makes warnings fatal. The allocators' caches would
+# count as memory in use.
+WATCHED = {
+    "GST_TRACERS": "leaks",
+    "G_SLICE": "always-malloc",
+    "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0",
+}
+
+
+def element_tests(part=""):
     listed = run([ELEMENTS, "-l"]).stdout.split()
-    return [path for path in listed if path.startswith(("/cpu/", "/cuda/"))]
+    return [
+        pytest.param(path, marks=[pytest.mark.alone] if "/used_up_memory" in path else [])
+        for path in listed
+        if path.startswith(("/cpu/", "/cuda/")) and part in path
+    ]
 
 
 @pytest.mark.parametrize("path", element_tests())
 def test_element(path, request):
     if path.startswith("/cuda/"):
         request.getfixturevalue("gpu")
-    # The leaks tracer warns at exit, and tests/run makes warnings fatal.
-    done = run([ELEMENTS, "-p", path], env={"GST_TRACERS": "leaks"})
-    assert f"ok 1 {path}" in done.stdout
+    assert f"ok 1 {path}" in run([ELEMENTS, "-p", path], env=WATCHED, timeout=600).stdout
 
 
 def test_properties_of_the_parsers():

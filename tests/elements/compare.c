@@ -5,21 +5,6 @@
 #include "rig.h"
 
 #define CAPS RAW ("NV12", 64, 48)
-/* With the input as its own reference. */
-#define SELF_COMPARE(properties) \
-  "tee name=t ! queue ! cudacompare @ name=it " properties " t. ! queue ! it.reference"
-
-static const GstStructure *
-result_of (GstBuffer *buffer, const gchar *element)
-{
-  GstCustomMeta *meta = gst_buffer_get_custom_meta (buffer, "GstCudaVisionMeta");
-
-  g_assert_nonnull (meta);
-  return gst_value_get_structure (
-      gst_structure_get_value (gst_custom_meta_get_structure (meta), element));
-}
-
-#define FIELD(type, result, name) g_value_get_##type (gst_structure_get_value (result, name))
 
 static void
 frames_metas_and_events_pass_as_through_a_filter (void)
@@ -127,14 +112,7 @@ the_file_follows_changes_of_properties_and_caps (void)
   g_assert_true (unlink (white) == 0 && unlink (black) == 0 && unlink (narrow) == 0);
 
   /* A flush that never reaches the unlinked pad must not leave the element waiting for it. */
-  g_autoptr (GstEvent) flush = gst_event_new_flush_start ();
-  GstEvent *stop = gst_event_new_flush_stop (TRUE);
-  GstSegment segment;
-  gst_event_set_seqnum (stop, gst_event_get_seqnum (flush));
-  gst_segment_init (&segment, GST_FORMAT_TIME);
-  gst_harness_push_event (rig->harness, gst_event_ref (flush));
-  gst_harness_push_event (rig->harness, stop);
-  gst_harness_push_event (rig->harness, gst_event_new_segment (&segment));
+  rig_flush (rig);
   expect_error_of_black (rig, deep, 1023, 15);
 }
 
@@ -226,11 +204,10 @@ errors_of_the_largest_16_bit_frame_are_exact (void)
   /* SSIM's totals are integers in CUDA only, and it is slow in C. */
   g_autoptr (Rig) rig = rig_new (
       cuda ? "cudacompare @ name=it" : "cudacompare @ name=it measure=error", LARGEST, NULL);
-  GstHarness *second = gst_harness_new_with_element (rig->element, "reference", NULL);
   g_autoptr (GstBuffer) input = largest_frame (0xff, 0);
 
-  gst_harness_set_src_caps_str (second, LARGEST);
-  g_assert_cmpint (gst_harness_push (second, largest_frame (1, 0xff)), ==, GST_FLOW_OK);
+  rig_add_reference (rig, LARGEST);
+  g_assert_cmpint (gst_harness_push (rig->reference, largest_frame (1, 0xff)), ==, GST_FLOW_OK);
 
   g_autoptr (GstBuffer) output = rig_process (rig, input);
   const GstStructure *errors = result_of (output, "it");
@@ -246,7 +223,6 @@ errors_of_the_largest_16_bit_frame_are_exact (void)
   if (cuda)
     g_assert_cmpfloat_with_epsilon (
         FIELD (double, errors, "y-ssim"), (2 * 255 + 6.5025) / (255 * 255 + 1 + 6.5025), 1e-5);
-  gst_harness_teardown (second);
 }
 
 static void

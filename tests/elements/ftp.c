@@ -29,9 +29,7 @@ measure (Rig *rig, const gchar *caps, gdouble phase)
   g_autoptr (GstBuffer) input = fringes (caps, phase);
   g_autoptr (GstBuffer) output = rig_process (rig, input);
   g_autoptr (GstBuffer) map = NULL;
-  GstCustomMeta *meta = gst_buffer_get_custom_meta (output, "GstCudaVisionMeta");
-  const GstStructure *result = gst_value_get_structure (
-      gst_structure_get_value (gst_custom_meta_get_structure (meta), "it"));
+  const GstStructure *result = result_of (output, "it");
   gint width, height;
   gfloat middle;
 
@@ -111,17 +109,7 @@ static void
 set_reference_file (Rig *rig, const gchar *caps, gdouble phase)
 {
   g_autoptr (GstBuffer) picture = fringes (caps, phase);
-  GstHarness *encoder = gst_harness_new ("pngenc");
-  g_autofree gchar *path = NULL;
-  GstMapInfo map;
-
-  gst_harness_set_src_caps_str (encoder, caps);
-  g_autoptr (GstBuffer) png = gst_harness_push_and_pull (encoder, gst_buffer_ref (picture));
-  gst_harness_teardown (encoder);
-  g_assert_true (g_close (g_file_open_tmp (NULL, &path, NULL), NULL));
-  g_assert_true (gst_buffer_map (png, &map, GST_MAP_READ));
-  g_assert_true (g_file_set_contents (path, (gchar *) map.data, (gssize) map.size, NULL));
-  gst_buffer_unmap (png, &map);
+  g_autofree gchar *path = save_picture ("pngenc", caps, picture);
 
   g_object_set (rig->element, "reference-file", path, NULL);
   measure (rig, CAPS, 0);

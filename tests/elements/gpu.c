@@ -3,7 +3,7 @@
 #include <cudavision.h>
 
 #include "device/compat.h"
-#include "rig.h"
+#include "player.h"
 
 #define CAPS RAW ("NV12", 322, 243)
 #define CUDA_MEMORY "video/x-raw(memory:CUDAMemory)"
@@ -80,18 +80,12 @@ on_cpu (const gchar *description, const gchar *in_caps, const gchar *out_caps, G
 static void
 expect_same_results (GstBuffer *want, GstBuffer *got)
 {
-  GstCustomMeta *metas[] = { gst_buffer_get_custom_meta (want, "GstCudaVisionMeta"),
-    gst_buffer_get_custom_meta (got, "GstCudaVisionMeta") };
-  g_autoptr (GstStructure) cpu = NULL;
-
-  if (!metas[0])
+  if (!result_of (want, "it"))
     return;
-  g_assert_true (gst_structure_get (
-      gst_custom_meta_get_structure (metas[0]), "it", GST_TYPE_STRUCTURE, &cpu, NULL));
+
+  g_autoptr (GstStructure) cpu = gst_structure_copy (result_of (want, "it"));
   gst_structure_set (cpu, "backend", G_TYPE_STRING, "cuda", NULL);
-  g_assert_true (gst_structure_is_equal (cpu,
-      gst_value_get_structure (
-          gst_structure_get_value (gst_custom_meta_get_structure (metas[1]), "it"))));
+  g_assert_true (gst_structure_is_equal (cpu, result_of (got, "it")));
 }
 
 /* From and to both kinds of memory, where the formats allow it. */
@@ -179,76 +173,247 @@ dawdle (void *data)
   g_usleep (500);
 }
 
-/* Fills a buffer with `value` on a stream, but only after a delay. */
+/* Copies a picture on a stream, with `late` only after a delay. */
 static void
-produce_slowly (GstBuffer *buffer, cudaStream_t stream, guint8 value, gboolean wait)
+produce (GstBuffer *buffer, GstBuffer *picture, cudaStream_t stream, gboolean late, gboolean wait)
 {
-  GstMapInfo map;
+  GstMapInfo from, to;
 
-  g_assert_true (gst_buffer_map (buffer, &map, GST_MAP_WRITE | GST_MAP_CUDA));
-  g_assert_true (gst_cuda_context_push (cuda_context ()));
-  if (value % 8 < 4)
+  g_assert_true (gst_buffer_map (picture, &from, GST_MAP_READ | GST_MAP_CUDA));
+  g_assert_true (gst_buffer_map (buffer, &to, GST_MAP_WRITE | GST_MAP_CUDA));
+  g_assert_cmpuint (from.size, ==, to.size);
+  if (late)
     MUST (cudaLaunchHostFunc (stream, dawdle, NULL));
-  MUST (cudaMemsetAsync (map.data, value, map.size, stream));
+  MUST (cudaMemcpyAsync (to.data, from.data, to.size, cudaMemcpyDeviceToDevice, stream));
   if (wait)
     MUST (cudaStreamSynchronize (stream));
-  g_assert_true (gst_cuda_context_pop (NULL));
-  gst_buffer_unmap (buffer, &map);
+  gst_buffer_unmap (buffer, &to);
+  gst_buffer_unmap (picture, &from);
 }
+
+#define PICTURES 5
 
 /* The producer is sometimes slower than the element and sometimes faster, and recycles its buffer
  * at once. So the element has to wait for its writes, and it for the element's reads. */
 static void
-frames_from_another_stream_are_never_stale_or_torn (void)
+expect_whole_frames (const gchar *description, guint frames)
 {
-  g_autoptr (Rig) rig =
-      rig_new ("cudaconvolve @ filter=box size=255 ! cudamedian @", CUDA_CAPS, NULL);
+  g_autoptr (Rig) rig = rig_new (description, CUDA_CAPS, NULL);
   GstCudaStream *shared = gst_cuda_stream_new (cuda_context ());
   g_autoptr (GstBufferPool) pool = new_cuda_pool (cuda_context (), shared, CUDA_CAPS);
-  g_autoptr (GstBuffer) want = noise (CAPS, 1);
+  GstBuffer *pictures[PICTURES], *want[PICTURES];
   cudaStream_t own;
 
+  for (guint i = 0; i < PICTURES; i++) {
+    g_autoptr (GstBuffer) plain = frame_at (CAPS, i);
+
+    pictures[i] = to_cuda_memory (cuda_context (), CUDA_CAPS, plain);
+    want[i] = process_once (description, CAPS, plain);
+  }
   g_assert_true (gst_cuda_context_push (cuda_context ()));
   MUST (cudaStreamCreateWithFlags (&own, cudaStreamNonBlocking));
-  for (gint i = 0; i < 500; i++) {
+  for (guint i = 0; i < frames; i++) {
     GstBuffer *buffer;
 
     g_assert_cmpint (gst_buffer_pool_acquire_buffer (pool, &buffer, NULL), ==, GST_FLOW_OK);
-    produce_slowly (buffer, shared ? gst_cuda_stream_get_handle (shared) : own, i, !shared);
+    produce (buffer, pictures[i % PICTURES], shared ? gst_cuda_stream_get_handle (shared) : own,
+        i % 8 < 4, !shared);
     g_assert_cmpint (gst_harness_push (rig->harness, buffer), ==, GST_FLOW_OK);
   }
-  for (gint i = 0; i < 500; i++) {
+  for (guint i = 0; i < frames; i++) {
     g_autoptr (GstBuffer) got = gst_harness_pull (rig->harness);
+    g_autoptr (GstCaps) caps = gst_pad_get_current_caps (rig->harness->sinkpad);
 
-    gst_buffer_memset (want, 0, i, gst_buffer_get_size (want));
-    g_assert_true (same_picture (CAPS, want, got));
+    g_assert_true (same_output (caps, want[i % PICTURES], got));
   }
   MUST (cudaStreamDestroy (own));
   g_assert_true (gst_cuda_context_pop (NULL));
+  for (guint i = 0; i < PICTURES; i++) {
+    gst_buffer_unref (pictures[i]);
+    gst_buffer_unref (want[i]);
+  }
   gst_buffer_pool_set_active (pool, FALSE);
   gst_clear_cuda_stream (&shared);
 }
 
 static void
-the_chain_follows_its_input_to_another_context (void)
+frames_from_another_stream_are_never_stale_or_torn (const Subject *subject)
 {
-  g_autoptr (Rig) rig = rig_new (CHAIN, CUDA_CAPS, NULL);
+  expect_whole_frames (subject->description, 40);
+}
+
+static void
+a_slow_filter_holds_its_producer_back (void)
+{
+  expect_whole_frames ("cudaconvolve @ filter=box size=255 ! cudamedian @", 500);
+}
+
+/* Making a context is slow, so one serves all elements. */
+static void
+elements_follow_their_input_to_another_context (void)
+{
+  GstCudaContext *contexts[] = { cuda_context (), gst_cuda_context_new (0) };
+
+  for (const Subject *subject = subjects; subject->description; subject++) {
+    g_autoptr (Rig) rig = rig_new (subject->description, CUDA_CAPS, NULL);
+
+    g_test_message ("%s", subject->name);
+    for (guint i = 0; i < 5; i++) {
+      GstCudaContext *context = contexts[i < 1 || i > 2];
+      g_autoptr (GstBuffer) plain = frame_at (CAPS, i);
+      g_autoptr (GstBuffer) input = to_cuda_memory (context, CUDA_CAPS, plain);
+      g_autoptr (GstBuffer) want = process_once (subject->description, CAPS, plain);
+      g_autoptr (GstBuffer) got = rig_process (rig, input);
+      g_autoptr (GstCaps) caps = gst_pad_get_current_caps (rig->harness->sinkpad);
+      GstCudaVisionFrame *frame = gst_cuda_vision_frame_acquire (got, caps);
+
+      g_assert_true (frame->context == gst_cuda_context_get_handle (context));
+      gst_cuda_vision_frame_release (frame);
+      g_assert_true (same_output (caps, want, got));
+    }
+  }
+  gst_object_unref (contexts[1]);
+}
+
+static void
+the_reference_may_be_in_another_context_than_the_frames (void)
+{
   GstCudaContext *other = gst_cuda_context_new (0);
+  g_autoptr (Rig) rig = rig_new ("cudacompare @ name=it", CUDA_CAPS, NULL);
 
-  for (gint i = 0; i < 6; i++) {
-    GstCudaContext *context = i / 2 == 1 ? other : cuda_context ();
+  rig_add_reference (rig, CUDA_CAPS);
+  for (guint i = 0; i < 4; i++) {
     g_autoptr (GstBuffer) plain = noise (CAPS, i);
-    g_autoptr (GstBuffer) input = to_cuda_memory (context, CUDA_CAPS, plain);
-    g_autoptr (GstBuffer) want = on_cpu (CHAIN, CAPS, NULL, plain);
-    g_autoptr (GstBuffer) got = rig_process (rig, input);
-    g_autoptr (GstCaps) caps = gst_pad_get_current_caps (rig->harness->sinkpad);
-    GstCudaVisionFrame *frame = gst_cuda_vision_frame_acquire (got, caps);
+    g_autoptr (GstBuffer) input =
+        to_cuda_memory (i % 2 ? other : cuda_context (), CUDA_CAPS, plain);
 
-    g_assert_true (frame->context == gst_cuda_context_get_handle (context));
-    g_assert_true (rig_same_output (rig, want, got));
-    gst_cuda_vision_frame_release (frame);
+    gst_harness_push (
+        rig->reference, to_cuda_memory (i % 2 ? cuda_context () : other, CUDA_CAPS, plain));
+    g_autoptr (GstBuffer) got = rig_process (rig, input);
+    g_assert_true (same_picture (CAPS, plain, got));
+    g_assert_cmpint (FIELD (int, result_of (got, "it"), "y-max-error"), ==, 0);
+    g_assert_cmpint (FIELD (int, result_of (got, "it"), "v-max-error"), ==, 0);
   }
   gst_object_unref (other);
+}
+
+static void
+ftp_takes_its_reference_along_to_another_context (void)
+{
+  const gchar *description = "cudaftp @ name=it output-min=-4 output-max=4";
+  GstCudaContext *other = gst_cuda_context_new (0);
+  g_autoptr (Rig) staying = rig_new (description, CAPS, NULL);
+  g_autoptr (Rig) moving = rig_new (description, CUDA_CAPS, NULL);
+
+  for (guint i = 0; i < 3; i++) {
+    g_autoptr (GstBuffer) plain = frame_at (CAPS, i);
+    g_autoptr (GstBuffer) input =
+        to_cuda_memory (i % 2 ? other : cuda_context (), CUDA_CAPS, plain);
+    g_autoptr (GstBuffer) want = rig_process (staying, plain);
+    g_autoptr (GstBuffer) got = rig_process (moving, input);
+
+    g_assert_cmpfloat_with_epsilon (FIELD (double, result_of (got, "it"), "height-mean"), i, 0.1);
+    g_assert_true (rig_same_output (staying, want, got));
+  }
+  gst_object_unref (other);
+}
+
+static void
+cuda_memory_smaller_than_its_caps_is_an_error (const Subject *subject)
+{
+  g_autoptr (Rig) rig = rig_new (
+      subject->description, CUDA_MEMORY ",framerate=25/1,format=NV12,width=322,height=400", NULL);
+  g_autoptr (GstBuffer) plain = frame_at (CAPS, 0);
+  GstBuffer *input = to_cuda_memory (cuda_context (), CUDA_CAPS, plain);
+
+  /* Only some versions' pools add it unasked. */
+  if (!gst_buffer_get_video_meta (input))
+    gst_buffer_add_video_meta (input, 0, GST_VIDEO_FORMAT_NV12, 322, 243);
+  gst_harness_push (rig->harness, input);
+  rig_expect_failure (rig, "holds NV12 322x243, but its caps say NV12 322x400");
+  g_assert_cmpuint (gst_harness_buffers_received (rig->harness), ==, 0);
+}
+
+/* Running out of memory. */
+
+#define BLOCK_SIZE (2 << 20) /* What the driver hands out at a time. */
+
+/* Takes all the device's memory. The last entries are single blocks. */
+static GPtrArray *
+take_all_memory (void)
+{
+  GPtrArray *taken = g_ptr_array_new ();
+  void *block;
+
+  g_assert_true (gst_cuda_context_push (cuda_context ()));
+  while (taken->len < 256) {
+    MUST (cudaMalloc (&block, BLOCK_SIZE));
+    g_ptr_array_add (taken, block);
+  }
+  for (gsize size = (gsize) 1 << 36; size >= 4096; size /= 2)
+    while (cudaMalloc (&block, size) == cudaSuccess)
+      g_ptr_array_insert (taken, 0, block);
+  g_assert_cmpint (cudaGetLastError (), ==, cudaErrorMemoryAllocation);
+  g_assert_true (gst_cuda_context_pop (NULL));
+  return taken;
+}
+
+static void
+give_back (GPtrArray *taken, guint count)
+{
+  g_assert_cmpuint (count, <=, taken->len);
+  g_assert_true (gst_cuda_context_push (cuda_context ()));
+  while (count--)
+    MUST (cudaFree (g_ptr_array_steal_index (taken, taken->len - 1)));
+  g_assert_true (gst_cuda_context_pop (NULL));
+}
+
+static void
+expect_lack_of_memory (const gchar *error)
+{
+  if (!error || !g_regex_match_simple ("out of (GPU )?memory", error, G_REGEX_CASELESS, 0))
+    g_error ("The error does not name the cause: %s", error);
+}
+
+/* Each attempt has one more block, so fails at a later allocation: at the start, in negotiation, on
+ * the first frame, and at last in mid-stream, because the test keeps the frames. */
+static void
+used_up_memory_is_an_error (const Subject *subject)
+{
+  g_autoptr (GPtrArray) straight = play_straight (subject, MOVING_NV12 (640, 480), 16);
+  g_autoptr (GPtrArray) got = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_sample_unref);
+  g_autoptr (Player) player = player_new (subject, MOVING_NV12 (640, 480));
+  g_autoptr (GPtrArray) taken = take_all_memory ();
+
+  for (; got->len < 2; give_back (taken, 1)) {
+    g_ptr_array_set_size (got, 0);
+    gst_element_set_state (player->pipeline, GST_STATE_PLAYING);
+    for (GstSample *sample; got->len < 200 && (sample = player_try_pull (player));)
+      g_ptr_array_add (got, sample);
+    expect_lack_of_memory (player->error);
+    player_forgive (player);
+  }
+  give_back (taken, taken->len);
+  for (guint i = 0; i < MIN (got->len, straight->len); i++)
+    g_assert_true (same_sample (straight->pdata[i], got->pdata[i]));
+  player_set_state (player, GST_STATE_PLAYING);
+  player_expect (player, straight, 0, 2);
+}
+
+static void
+used_up_memory_leaves_no_room_for_a_context (void)
+{
+  g_autoptr (GstElement) pipeline = gst_object_ref_sink (
+      gst_parse_launch ("videotestsrc ! cudamedian backend=cuda ! fakesink", NULL));
+  g_autoptr (GPtrArray) taken = take_all_memory ();
+  GstMessageType type;
+
+  g_assert_cmpint (
+      gst_element_set_state (pipeline, GST_STATE_PAUSED), ==, GST_STATE_CHANGE_FAILURE);
+  g_autofree gchar *error = pop_problem (GST_ELEMENT_BUS (pipeline), 0, &type);
+  expect_lack_of_memory (error);
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+  give_back (taken, taken->len);
 }
 
 static void
@@ -311,8 +476,14 @@ add_gpu_tests (void)
 {
   ADD_GPU_TEST (every_format_agrees_with_the_cpu);
   ADD_GPU_TEST (every_conversion_agrees_with_the_cpu);
-  ADD_GPU_TEST (frames_from_another_stream_are_never_stale_or_torn);
-  ADD_GPU_TEST (the_chain_follows_its_input_to_another_context);
+  ADD_SUBJECT_TEST (frames_from_another_stream_are_never_stale_or_torn, ON_GPU);
+  ADD_GPU_TEST (a_slow_filter_holds_its_producer_back);
+  ADD_GPU_TEST (elements_follow_their_input_to_another_context);
+  ADD_GPU_TEST (the_reference_may_be_in_another_context_than_the_frames);
+  ADD_GPU_TEST (ftp_takes_its_reference_along_to_another_context);
+  ADD_SUBJECT_TEST (cuda_memory_smaller_than_its_caps_is_an_error, ON_GPU);
+  ADD_SUBJECT_TEST (used_up_memory_is_an_error, ON_GPU);
+  ADD_GPU_TEST (used_up_memory_leaves_no_room_for_a_context);
   ADD_GPU_TEST (plain_output_behaves_like_system_memory);
   ADD_GPU_TEST (applications_get_a_finished_device_pointer);
 }

@@ -53,17 +53,6 @@ a_stopped_element_refuses_allocation_queries (void)
 }
 
 static void
-the_size_limit_is_refused_in_negotiation (void)
-{
-  g_autoptr (Rig) rig = rig_new ("cudamedian @", CAPS, NULL);
-  g_autoptr (GstCaps) largest = gst_caps_from_string (RAW ("GRAY8", 16384, 16384));
-  g_autoptr (GstCaps) too_wide = gst_caps_from_string (RAW ("GRAY8", 16385, 1));
-
-  g_assert_true (gst_pad_peer_query_accept_caps (rig->harness->srcpad, largest));
-  g_assert_false (gst_pad_peer_query_accept_caps (rig->harness->srcpad, too_wide));
-}
-
-static void
 size_and_format_change_in_mid_stream (void)
 {
   static const gchar *const stream[] = { CAPS, RAW ("NV12", 722, 99), RAW ("GRAY8", 1, 1),
@@ -126,41 +115,11 @@ instances_share_no_state (void)
   }
 }
 
-/* tests/pipelines/test_traffic.py also runs this one, to watch the device's memory. */
-static void
-restarts_200_times (void)
-{
-  g_autoptr (GstElement) pipeline =
-      parse ("videotestsrc num-buffers=3 ! " CAPS " ! " CHAIN " ! fakesink", TRUE);
-  g_autoptr (GstBus) bus = gst_element_get_bus (pipeline);
-
-  for (gint i = 0; i < 200; i++) {
-    guint64 frames = 0, frame;
-
-    gst_element_set_state (pipeline, GST_STATE_PLAYING);
-    for (gboolean ended = FALSE; !ended;) {
-      g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
-          bus, GST_CLOCK_TIME_NONE, GST_MESSAGE_ELEMENT | GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
-
-      g_assert_cmpint (GST_MESSAGE_TYPE (message), !=, GST_MESSAGE_ERROR);
-      ended = GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS;
-      if (!ended)
-        g_assert_true (
-            gst_structure_get_uint64 (gst_message_get_structure (message), "frame", &frame) &&
-            frame == frames++);
-    }
-    g_assert_cmpuint (frames, ==, 3);
-    gst_element_set_state (pipeline, i % 2 ? GST_STATE_NULL : GST_STATE_READY);
-  }
-}
-
 void
 add_lifecycle_tests (void)
 {
   ADD_TEST (caps_follow_the_active_backend);
   ADD_TEST (a_stopped_element_refuses_allocation_queries);
-  ADD_TEST (the_size_limit_is_refused_in_negotiation);
   ADD_TEST (size_and_format_change_in_mid_stream);
   ADD_TEST (instances_share_no_state);
-  ADD_TEST (restarts_200_times);
 }

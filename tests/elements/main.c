@@ -9,16 +9,20 @@ main (int argc, char **argv)
 {
   setlocale (LC_ALL, "");
   g_test_init (&argc, &argv, NULL);
-  gst_init (NULL, NULL);
+  gst_init (&argc, &argv);
 
   add_buffer_tests ();
   add_compare_tests ();
+  add_endurance_tests ();
+  add_failure_tests ();
   add_ftp_tests ();
   add_lifecycle_tests ();
+  add_live_tests ();
   add_measure_tests ();
   add_pairing_tests ();
   add_property_tests ();
   add_result_tests ();
+  add_stream_tests ();
 #if CUV_HAVE_CUDA
   add_gpu_tests ();
 #endif

@@ -12,10 +12,8 @@ measure (Rig *rig, const gchar *caps, guint32 seed)
 {
   g_autoptr (GstBuffer) input = noise (caps, seed);
   g_autoptr (GstBuffer) output = rig_process (rig, input);
-  GstCustomMeta *meta = gst_buffer_get_custom_meta (output, "GstCudaVisionMeta");
 
-  return gst_structure_copy (gst_value_get_structure (
-      gst_structure_get_value (gst_custom_meta_get_structure (meta), "it")));
+  return gst_structure_copy (result_of (output, "it"));
 }
 
 static const GValue *
@@ -69,7 +67,6 @@ save_part (const gchar *caps, guint32 seed, gint x, gint y, gint width, gint hei
       g_strdup_printf ("video/x-raw,format=GRAY8,framerate=25/1,width=%d,height=%d", width, height);
   GstVideoInfo info = info_of (caps);
   g_autoptr (GstBuffer) part = gst_buffer_new_allocate (NULL, width * height, NULL);
-  gchar *path = NULL;
   GstMapInfo map;
 
   g_assert_true (width % 4 == 0 && gst_buffer_map (frame, &map, GST_MAP_READ));
@@ -77,12 +74,7 @@ save_part (const gchar *caps, guint32 seed, gint x, gint y, gint width, gint hei
     gst_buffer_fill (part, row * width, map.data + (y + row) * info.stride[0] + x, width);
   gst_buffer_unmap (frame, &map);
 
-  g_autoptr (GstBuffer) png = process_once ("pngenc", part_caps, part);
-  close (g_file_open_tmp (NULL, &path, NULL));
-  g_assert_true (gst_buffer_map (png, &map, GST_MAP_READ));
-  g_assert_true (g_file_set_contents (path, (const gchar *) map.data, (gssize) map.size, NULL));
-  gst_buffer_unmap (png, &map);
-  return path;
+  return save_picture ("pngenc", part_caps, part);
 }
 
 static void

@@ -1,8 +1,6 @@
 /* Which frames cudacompare pairs in whole pipelines, and that these always end. */
 #include "rig.h"
 
-#define PATIENCE (60 * GST_SECOND)
-
 /* No two frames of it are alike. */
 #define CLIP(properties)                   \
   " videotestsrc pattern=ball " properties \
@@ -123,6 +121,36 @@ rounded_times_pair_and_dropped_frames_are_counted (void)
     gst_pad_add_probe (
         pad_of (&run, side ? "b" : "a"), GST_PAD_PROBE_TYPE_BUFFER, round_and_drop, NULL, NULL);
     expect (&run, (Counts){ 57, 0, side ? 3 : 0, side ? 0 : 3 });
+  }
+}
+
+/* Frames 3 to 12 become ten gaps, or one. */
+static GstPadProbeReturn
+leave_a_gap (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
+{
+  const guint64 frame = GST_BUFFER_OFFSET (probe->data), length = GPOINTER_TO_UINT (data);
+
+  if (frame < 3 || frame > 12)
+    return GST_PAD_PROBE_OK;
+  if ((frame - 3) % length == 0)
+    gst_pad_push_event (pad, gst_event_new_gap (TIME_OF (frame), TIME_OF (length)));
+  return GST_PAD_PROBE_DROP;
+}
+
+/* With no queues, an input that waited for the other's next frame would stop both. */
+static void
+a_gap_in_one_input_does_not_stall_the_other (void)
+{
+  for (guint i = 0; i < 4; i++) {
+    g_auto (Run)
+        run = { .pipeline = parse (CLIP ("num-buffers=20") "! tee name=t ! identity name=a" COMPARE
+                                                           "t. ! identity name=b" REFERENCE,
+                    TRUE) };
+    const gboolean in_reference = i % 2;
+
+    gst_pad_add_probe (pad_of (&run, in_reference ? "b" : "a"), GST_PAD_PROBE_TYPE_BUFFER,
+        leave_a_gap, GUINT_TO_POINTER (i / 2 ? 10 : 1), NULL);
+    expect (&run, (Counts){ 10, 0, in_reference ? 10 : 0, in_reference ? 0 : 10 });
   }
 }
 
@@ -351,6 +379,7 @@ void
 add_pairing_tests (void)
 {
   ADD_CPU_TEST (rounded_times_pair_and_dropped_frames_are_counted);
+  ADD_CPU_TEST (a_gap_in_one_input_does_not_stall_the_other);
   ADD_CPU_TEST (the_index_ignores_times);
   ADD_CPU_TEST (the_first_input_decides_when_to_end);
   ADD_CPU_TEST (one_source_may_feed_both_without_queues);

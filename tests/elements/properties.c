@@ -170,16 +170,12 @@ a_seek_resets_smoothing (void)
   g_autoptr (GstBuffer) first = noise (CAPS, 2);
   g_autoptr (GstBuffer) second = noise (CAPS, 1);
   g_autoptr (GstBuffer) fresh = process_once ("cudahisteq @ mode=clahe", CAPS, second);
-  GstSegment segment;
 
   gst_buffer_unref (rig_process (rig, first));
   g_autoptr (GstBuffer) frozen = rig_process (rig, second);
   g_assert_false (same_picture (CAPS, frozen, fresh));
 
-  gst_segment_init (&segment, GST_FORMAT_TIME);
-  g_assert_true (gst_harness_push_event (rig->harness, gst_event_new_flush_start ()));
-  g_assert_true (gst_harness_push_event (rig->harness, gst_event_new_flush_stop (TRUE)));
-  g_assert_true (gst_harness_push_event (rig->harness, gst_event_new_segment (&segment)));
+  rig_flush (rig);
   expect_like (rig, "cudahisteq @ mode=clahe", 0);
 }
 

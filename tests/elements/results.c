@@ -3,16 +3,6 @@
 
 #define CAPS RAW ("I420", 64, 48)
 
-static const GstStructure *
-result_in (GstBuffer *buffer, const gchar *element)
-{
-  GstCustomMeta *meta = gst_buffer_get_custom_meta (buffer, "GstCudaVisionMeta");
-  const GValue *value =
-      meta ? gst_structure_get_value (gst_custom_meta_get_structure (meta), element) : NULL;
-
-  return value ? gst_value_get_structure (value) : NULL;
-}
-
 static guint64
 total (const GstStructure *result, const gchar *field)
 {
@@ -33,7 +23,7 @@ message_and_meta_agree_and_add_up (void)
   GST_BUFFER_PTS (input) = 3 * GST_SECOND;
   g_autoptr (GstBuffer) output = rig_process (rig, input);
   g_autoptr (GstMessage) message = gst_bus_pop_filtered (rig->bus, GST_MESSAGE_ELEMENT);
-  const GstStructure *before = result_in (output, "before"), *after = result_in (output, "after");
+  const GstStructure *before = result_of (output, "before"), *after = result_of (output, "after");
 
   g_assert_true (gst_structure_has_name (before, "cudastats"));
   g_assert_true (gst_structure_is_equal (before, gst_message_get_structure (message)));
@@ -61,7 +51,7 @@ times_follow_the_segment (void)
   GST_BUFFER_DURATION (input) = 3;
 
   g_autoptr (GstBuffer) output = rig_process (rig, input);
-  const GstStructure *result = result_in (output, "it");
+  const GstStructure *result = result_of (output, "it");
   g_assert_cmpuint (total (result, "timestamp"), ==, 1020);
   g_assert_cmpuint (total (result, "stream-time"), ==, 50020);
   g_assert_cmpuint (total (result, "running-time"), ==, 700020);
@@ -86,9 +76,9 @@ the_interval_thins_results_without_drift (void)
     GST_BUFFER_PTS (input) = frames[i].ms * GST_MSECOND;
     g_autoptr (GstBuffer) output = rig_process (rig, input);
     g_assert_true (same_picture (CAPS, input, output));
-    g_assert_cmpint (result_in (output, "it") != NULL, ==, frames[i].measured);
+    g_assert_cmpint (result_of (output, "it") != NULL, ==, frames[i].measured);
     if (frames[i].measured)
-      g_assert_cmpuint (total (result_in (output, "it"), "frame"), ==, i);
+      g_assert_cmpuint (total (result_of (output, "it"), "frame"), ==, i);
   }
 }
 

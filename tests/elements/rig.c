@@ -1,5 +1,9 @@
 #include "rig.h"
 
+#include <glib/gstdio.h>
+#include <math.h>
+#include <unistd.h>
+
 const gchar *const every_element[] = {
   "cudamedian @ size=5",
   "cudahisteq @",
@@ -17,11 +21,19 @@ const gchar *const every_element[] = {
 
 const gchar *backend;
 static GstContext *context;
+static gchar *template_path;
 
 typedef struct {
   const gchar *backend;
-  GTestFunc test;
+  GTestDataFunc test;
+  gpointer data[];
 } Case;
+
+void
+drop_shared_context (void)
+{
+  g_clear_pointer (&context, gst_context_unref);
+}
 
 static void
 run_case (gconstpointer data)
@@ -29,17 +41,34 @@ run_case (gconstpointer data)
   const Case *test = data;
 
   backend = test->backend;
-  test->test ();
-  g_clear_pointer (&context, gst_context_unref);
+  test->test (test->data);
+  drop_shared_context ();
+  g_assert_true (!template_path || g_unlink (template_path) == 0);
+  g_clear_pointer (&template_path, g_free);
+}
+
+void
+add_data_test (const gchar *backend_name, const gchar *name, GTestDataFunc test, gconstpointer data,
+    gsize size)
+{
+  g_autofree gchar *path = g_strdup_printf ("/%s/%s", backend_name, name);
+  Case *copy = g_malloc (sizeof *copy + size);
+
+  *copy = (Case){ backend_name, test };
+  memcpy (copy->data, data, size);
+  g_test_add_data_func_full (path, copy, run_case, g_free);
+}
+
+static void
+call (gconstpointer test)
+{
+  (*(const GTestFunc *) test) ();
 }
 
 void
 add_test (const gchar *backend_name, const gchar *name, GTestFunc test)
 {
-  g_autofree gchar *path = g_strdup_printf ("/%s/%s", backend_name, name);
-
-  g_test_add_data_func_full (
-      path, g_memdup2 (&(Case){ backend_name, test }, sizeof (Case)), run_case, g_free);
+  add_data_test (backend_name, name, call, &test, sizeof test);
 }
 
 GstContext *
@@ -59,6 +88,17 @@ shared_context (void)
   return context;
 }
 
+static const gchar *
+template_file (void)
+{
+  if (!template_path) {
+    g_autoptr (GstBuffer) picture = frame_at (RAW ("GRAY8", 8, 8), 0);
+
+    template_path = save_picture ("pngenc", RAW ("GRAY8", 8, 8), picture);
+  }
+  return template_path;
+}
+
 GstElement *
 parse (const gchar *description, gboolean as_pipeline)
 {
@@ -67,6 +107,8 @@ parse (const gchar *description, gboolean as_pipeline)
   GError *error = NULL;
 
   g_string_replace (line, "@", property, 0);
+  if (strstr (description, "$TEMPLATE"))
+    g_string_replace (line, "$TEMPLATE", template_file (), 0);
   GstElement *bin = as_pipeline ? gst_parse_launch (line->str, &error)
                                 : gst_parse_bin_from_description (line->str, TRUE, &error);
   g_assert_no_error (error);
@@ -79,7 +121,7 @@ Rig *
 rig_new (const gchar *description, const gchar *in_caps, const gchar *out_caps)
 {
   g_autoptr (GstElement) bin = parse (description, FALSE);
-  Rig *rig = g_new (Rig, 1);
+  Rig *rig = g_new0 (Rig, 1);
 
   rig->bus = gst_bus_new ();
   gst_element_set_bus (bin, rig->bus);
@@ -91,11 +133,31 @@ rig_new (const gchar *description, const gchar *in_caps, const gchar *out_caps)
   return rig;
 }
 
-static gchar *
-pop_problem (Rig *rig, GstMessageType *type)
+void
+rig_add_reference (Rig *rig, const gchar *caps)
+{
+  rig->reference = gst_harness_new_with_element (rig->element, "reference", NULL);
+  gst_harness_set_src_caps_str (rig->reference, caps);
+}
+
+void
+rig_flush (Rig *rig)
+{
+  GstEvent *start = gst_event_new_flush_start (), *stop = gst_event_new_flush_stop (TRUE);
+  GstSegment segment;
+
+  gst_event_set_seqnum (stop, gst_event_get_seqnum (start));
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  g_assert_true (gst_harness_push_event (rig->harness, start));
+  g_assert_true (gst_harness_push_event (rig->harness, stop));
+  g_assert_true (gst_harness_push_event (rig->harness, gst_event_new_segment (&segment)));
+}
+
+gchar *
+pop_problem (GstBus *bus, GstClockTime timeout, GstMessageType *type)
 {
   g_autoptr (GstMessage) message =
-      gst_bus_pop_filtered (rig->bus, GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
+      gst_bus_timed_pop_filtered (bus, timeout, GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
   g_autoptr (GError) error = NULL;
 
   if (!message)
@@ -110,7 +172,7 @@ static void
 expect_no_problem (Rig *rig)
 {
   GstMessageType type;
-  g_autofree gchar *problem = pop_problem (rig, &type);
+  g_autofree gchar *problem = pop_problem (rig->bus, 0, &type);
 
   g_assert_cmpstr (problem, ==, NULL);
 }
@@ -119,7 +181,7 @@ void
 rig_expect (Rig *rig, GstMessageType type, const gchar *text)
 {
   GstMessageType found = GST_MESSAGE_UNKNOWN;
-  g_autofree gchar *problem = pop_problem (rig, &found);
+  g_autofree gchar *problem = pop_problem (rig->bus, PATIENCE, &found);
 
   g_assert_cmpint (found, ==, type);
   if (!strstr (problem, text))
@@ -127,10 +189,18 @@ rig_expect (Rig *rig, GstMessageType type, const gchar *text)
 }
 
 void
+rig_expect_failure (Rig *rig, const gchar *text)
+{
+  rig_expect (rig, GST_MESSAGE_ERROR, text);
+  gst_bus_set_flushing (rig->bus, TRUE);
+}
+
+void
 rig_free (Rig *rig)
 {
   expect_no_problem (rig);
   gst_bus_set_flushing (rig->bus, TRUE);
+  g_clear_pointer (&rig->reference, gst_harness_teardown);
   gst_harness_teardown (rig->harness);
   gst_clear_object (&rig->element);
   gst_object_unref (rig->bus);
@@ -156,6 +226,16 @@ process_once (const gchar *description, const gchar *caps, GstBuffer *buffer)
   return rig_process (rig, buffer);
 }
 
+const GstStructure *
+result_of (GstBuffer *buffer, const gchar *element)
+{
+  GstCustomMeta *meta = gst_buffer_get_custom_meta (buffer, "GstCudaVisionMeta");
+  const GValue *result =
+      meta ? gst_structure_get_value (gst_custom_meta_get_structure (meta), element) : NULL;
+
+  return result ? gst_value_get_structure (result) : NULL;
+}
+
 GstVideoInfo
 info_of (const gchar *caps)
 {
@@ -174,8 +254,8 @@ sample_at (const GstVideoFrame *frame, guint component, gint x, gint y)
       (gssize) x * GST_VIDEO_FRAME_COMP_PSTRIDE (frame, component);
 }
 
-GstBuffer *
-noise (const gchar *caps, guint32 seed)
+static GstBuffer *
+draw (const gchar *caps, guint32 seed, gboolean fringes)
 {
   const GstVideoInfo info = info_of (caps);
   GstBuffer *buffer = gst_buffer_new_wrapped (g_malloc0 (info.size), info.size);
@@ -188,8 +268,11 @@ noise (const gchar *caps, guint32 seed)
 
     for (gint y = 0; y < GST_VIDEO_INFO_COMP_HEIGHT (&info, c); y++) {
       for (gint x = 0; x < GST_VIDEO_INFO_COMP_WIDTH (&info, c); x++) {
-        const guint32 value =
-            GUINT32_TO_LE (g_rand_int (rand) >> (32 - depth) << info.finfo->shift[c]);
+        const guint32 random = g_rand_int (rand);
+        const guint32 level = fringes
+            ? random / 8 + (guint32) (0x1p30 * (1.7 + cos (2 * G_PI * x / FRINGE_PERIOD + seed)))
+            : random;
+        const guint32 value = GUINT32_TO_LE (level >> (32 - depth) << info.finfo->shift[c]);
 
         memcpy (sample_at (&frame, c, x, y), &value, (depth + 7) / 8);
       }
@@ -197,6 +280,36 @@ noise (const gchar *caps, guint32 seed)
   }
   gst_video_frame_unmap (&frame);
   return buffer;
+}
+
+GstBuffer *
+noise (const gchar *caps, guint32 seed)
+{
+  return draw (caps, seed, FALSE);
+}
+
+GstBuffer *
+frame_at (const gchar *caps, guint number)
+{
+  GstBuffer *buffer = draw (caps, number, TRUE);
+
+  GST_BUFFER_PTS (buffer) = number * FRAME_TIME;
+  GST_BUFFER_DURATION (buffer) = FRAME_TIME;
+  return buffer;
+}
+
+gchar *
+save_picture (const gchar *encoder, const gchar *caps, GstBuffer *picture)
+{
+  g_autoptr (GstBuffer) encoded = process_once (encoder, caps, picture);
+  gchar *path = NULL;
+  GstMapInfo map;
+
+  close (g_file_open_tmp (NULL, &path, NULL));
+  g_assert_true (gst_buffer_map (encoded, &map, GST_MAP_READ));
+  g_assert_true (g_file_set_contents (path, (gchar *) map.data, (gssize) map.size, NULL));
+  gst_buffer_unmap (encoded, &map);
+  return path;
 }
 
 gboolean

@@ -6,6 +6,7 @@ import pytest
 
 import support
 from support import BUILD, CLIP, CLIP_FRAMES, CLIP_PIXELS, chain, launch_command, quote
+from test_programs import ELEMENTS, element_tests
 
 TRACER = BUILD / "tests/trace/trace.so"
 GRAY_CHAIN = chain("cuda", sink="video/x-raw,format=GRAY8")
@@ -26,8 +27,8 @@ def trace(gpu, tmp_path):
         support.run(
             launch_command(command) if isinstance(command, str) else command, env=environment
         )
-        lines = (tmp_path / "trace").read_text().splitlines()
-        return [(event, int(size)) for event, size in map(str.split, lines)]
+        lines = map(str.split, (tmp_path / "trace").read_text().splitlines())
+        return [(event, int(size)) for event, size, _ in sorted(lines, key=lambda x: int(x[2]))]
 
     return run
 
@@ -105,15 +106,20 @@ if support.gstreamer_version() >= (1, 24):
         assert waits[1] - waits[0] < CLIP_FRAMES
 
 
-def test_restarts_leave_device_memory_flat(trace):
-    events = trace([BUILD / "tests/elements/elements", "-p", "/cuda/restarts_200_times"])
-    changes = [
-        size if event == "allocate" else -size
-        for event, size in events
-        if event in ("allocate", "free")
-    ]
-    in_use = list(itertools.accumulate(changes))
-    tenth = len(in_use) // 10
-    assert tenth > 100 and min(in_use[-tenth:]) <= min(in_use[tenth : 2 * tenth])
-    for kind in "Event", "Stream":
-        assert count(events, f"cu{kind}Create") == count(events, f"cu{kind}Destroy")
+@pytest.mark.parametrize("path", element_tests("/cuda/restarts_200_times/"))
+def test_restarts_leave_device_memory_flat(trace, path):
+    events = trace([ELEMENTS, "-p", path])
+    for take, give in (
+        ("allocate", "free"),
+        ("cuEventCreate", "cuEventDestroy"),
+        ("cuStreamCreate", "cuStreamDestroy"),
+    ):
+        changes = [
+            (size or 1) * (1 if event.startswith(take) else -1)
+            for event, size in events
+            if event.startswith((take, give))
+        ]
+        # The last tenth would include the end of the process.
+        in_use, tenth = list(itertools.accumulate(changes)), len(changes) // 10
+        assert tenth >= 40, take
+        assert min(in_use[8 * tenth : 9 * tenth]) <= min(in_use[tenth : 2 * tenth]), take

@@ -1,7 +1,8 @@
 /* Logs what a whole process asks of the CUDA driver, GStreamer's own elements included, to the file
  * $CUDAVISION_TRACE. The driver loads this module when CUDA_INJECTION64_PATH names it.
  *
- * Each line is an event and a number of bytes: upload, download, allocate, free, or a function. */
+ * Each line is an event (upload, download, allocate, free, or a function), a number of bytes and a
+ * time. Only allocations and frees have a time, because CUPTI may deliver them out of order. */
 #include <cupti.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,9 +21,10 @@ must (CUptiResult result)
 }
 
 static void
-log_event (const char *event, uint64_t bytes)
+log_event (const char *event, uint64_t bytes, uint64_t time)
 {
-  fprintf (log_file, "%s %llu\n", event, (unsigned long long) bytes);
+  fprintf (
+      log_file, "%s %llu %llu\n", event, (unsigned long long) bytes, (unsigned long long) time);
 }
 
 static void
@@ -44,11 +46,11 @@ log_record (const CUpti_Activity *record)
     log_event (memory->memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION
             ? "allocate"
             : "free",
-        memory->bytes);
+        memory->bytes, memory->timestamp);
   else if (copy->copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD)
-    log_event ("upload", copy->bytes);
+    log_event ("upload", copy->bytes, 0);
   else if (copy->copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH)
-    log_event ("download", copy->bytes);
+    log_event ("download", copy->bytes, 0);
 }
 
 static void
@@ -67,7 +69,7 @@ log_call (void *user_data, CUpti_CallbackDomain domain, CUpti_CallbackId id, con
   const CUpti_CallbackData *call = data;
 
   if (call->callbackSite == CUPTI_API_ENTER)
-    log_event (call->functionName, 0);
+    log_event (call->functionName, 0, 0);
 }
 
 static void
