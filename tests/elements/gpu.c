@@ -225,6 +225,7 @@ expect_whole_frames (const gchar *description, guint frames)
     g_autoptr (GstCaps) caps = gst_pad_get_current_caps (rig->harness->sinkpad);
 
     g_assert_true (same_output (caps, want[i % PICTURES], got));
+    g_assert_false (same_output (caps, want[(i + 1) % PICTURES], got));
   }
   MUST (cudaStreamDestroy (own));
   g_assert_true (gst_cuda_context_pop (NULL));
@@ -245,7 +246,7 @@ frames_from_another_stream_are_never_stale_or_torn (const Subject *subject)
 static void
 a_slow_filter_holds_its_producer_back (void)
 {
-  expect_whole_frames ("cudaconvolve @ filter=box size=255 ! cudamedian @", 500);
+  expect_whole_frames ("cudaconvolve @ filter=unsharp size=255 ! cudamedian @", 500);
 }
 
 /* Making a context is slow, so one serves all elements. */

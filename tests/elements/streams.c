@@ -148,6 +148,7 @@ the_source_follows_new_caps (void)
 typedef struct {
   GstPad *from, *to;
   GstElement *element;
+  GThread *test_thread;
 } Splice;
 
 static GstPadProbeReturn
@@ -156,6 +157,9 @@ toggle_splice (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
   const Splice *splice = data;
   GstBin *bin = GST_BIN (GST_OBJECT_PARENT (GST_PAD_PARENT (pad)));
 
+  /* Only just after a push is no frame on its way with the old caps. */
+  if (g_thread_self () == splice->test_thread || !(probe->type & GST_PAD_PROBE_TYPE_IDLE))
+    return GST_PAD_PROBE_PASS;
   if (gst_pad_unlink (splice->from, splice->to)) {
     gst_bin_add (bin, splice->element);
     g_assert_cmpint (
@@ -184,8 +188,8 @@ every_pad_can_be_relinked_while_playing (const Subject *subject)
   player_set_state (player, GST_STATE_PLAYING);
   for (GList *link = player->element->pads; link; link = link->next) {
     g_autoptr (GstPad) peer = gst_pad_get_peer (link->data);
-    Splice splice = GST_PAD_IS_SRC (peer) ? (Splice){ peer, link->data, extra }
-                                          : (Splice){ link->data, peer, extra };
+    Splice splice = GST_PAD_IS_SRC (peer) ? (Splice){ peer, link->data, extra, g_thread_self () }
+                                          : (Splice){ link->data, peer, extra, g_thread_self () };
 
     for (gint inside = TRUE; inside >= FALSE; inside--, next += step) {
       gst_pad_add_probe (splice.from, GST_PAD_PROBE_TYPE_IDLE, toggle_splice, &splice, NULL);
