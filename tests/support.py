@@ -36,6 +36,21 @@ def sanitizer_environment():
     return {"LD_PRELOAD": asan[0], **SANITIZER_OPTIONS} if asan else {}
 
 
+@functools.lru_cache
+def python_environment():
+    """Python must load the GStreamer that the plugin was built for. It frees little at exit."""
+    libraries = subprocess.check_output(["ldd", BUILD / "gst/libgstcudavision.so"], text=True)
+    gstreamer = re.search(r"=> (\S*)/libgstreamer-1\.0", libraries)[1]
+    paths = [str(BUILD / "gst/api"), gstreamer, os.getenv("LD_LIBRARY_PATH")]
+    return {
+        "LD_LIBRARY_PATH": ":".join(filter(None, paths)),
+        "PYTHONPATH": os.pathsep.join(
+            filter(None, [str(ROOT / "pipelines"), os.getenv("PYTHONPATH")])
+        ),
+        "ASAN_OPTIONS": "detect_leaks=0",
+    }
+
+
 def finish(process, timeout):
     """Returns the output. gst-launch can miss an error that comes before its main loop has started,
     with GStreamer's own elements too, and then waits for Ctrl+C."""

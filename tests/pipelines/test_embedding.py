@@ -1,7 +1,6 @@
 """The C application, and the Python one that takes tensors."""
 
 import importlib.util
-import os
 import pickle
 import re
 import sys
@@ -45,13 +44,7 @@ def test_the_c_application_does_not_fall_back_to_the_cpu():
 
 
 def python(*arguments, env=None, **options):
-    paths = [str(BUILD / "gst/api"), os.getenv("LD_LIBRARY_PATH")]
-    environment = {
-        "LD_LIBRARY_PATH": ":".join(filter(None, paths)),
-        "PYTHONPATH": str(ROOT / "pipelines"),
-        "ASAN_OPTIONS": "detect_leaks=0",
-        **(env or {}),
-    }
+    environment = {**support.python_environment(), **(env or {})}
     return run([sys.executable, *arguments], env=environment, timeout=300, **options)
 
 

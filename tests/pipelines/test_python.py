@@ -1,10 +1,7 @@
 """Results as an application in plain PyGObject reads them. A bundle has no PyGObject."""
 
 import math
-import os
 import pickle
-import re
-import subprocess
 import sys
 from pathlib import Path
 
@@ -28,16 +25,7 @@ def read_with_python(pipeline, format, pictures, folder, env=None):
         f"filesrc location={folder}/in blocksize={len(data[0])}"
         f" ! video/x-raw,format={format},width={width},height={height},framerate=25/1"
     )
-    # PyGObject must load the GStreamer that the plugin was built for. Python frees little at exit.
-    libraries = subprocess.check_output(
-        ["ldd", support.BUILD / "gst/libgstcudavision.so"], text=True
-    )
-    paths = [re.search(r"=> (\S*)/libgstreamer-1\.0", libraries)[1], os.getenv("LD_LIBRARY_PATH")]
-    environment = {
-        "LD_LIBRARY_PATH": ":".join(filter(None, paths)),
-        "ASAN_OPTIONS": "detect_leaks=0",
-        **(env or {}),
-    }
+    environment = {**support.python_environment(), **(env or {})}
     script = Path(__file__).with_name("read_results.py")
     support.run([sys.executable, script, f"{source} ! {pipeline}", folder / "out"], env=environment)
     return pickle.loads((folder / "out").read_bytes())
