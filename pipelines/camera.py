@@ -1,0 +1,191 @@
+"""A pipeline that is fed by a webcam or an RTSP camera, and keeps playing while that is away."""
+
+import argparse
+import re
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NoReturn
+
+import gi  # type: ignore[import-not-found]
+
+gi.require_version("Gst", "1.0")
+from gi.repository import GLib  # type: ignore[import-not-found]  # noqa: E402
+from gi.repository import Gst as Gst  # noqa: E402
+
+# Over TCP no packet is lost, and a server that stops is noticed at once.
+RTSP = "rtspsrc name=camera protocols=tcp latency=200 ! application/x-rtp,media=video ! decodebin"
+WEBCAM = {
+    "yuy2": "v4l2src name=camera ! video/x-raw,format=YUY2{size}",
+    "mjpeg": "v4l2src name=camera ! image/jpeg{size} ! jpegdec",
+}
+RETRY_SECONDS = 1
+
+Gst.init(None)
+stopping = threading.Event()
+
+
+class Failure(Exception):
+    """One that connecting again would not mend."""
+
+
+def failure(message: Any) -> Failure:
+    """Some elements leave the cause to the details, after a line that says where in the source."""
+    error, details = message.parse_error()
+    return Failure(" ".join([error.message, *(details or "").splitlines()[1:]]))
+
+
+def stop_on_signals() -> None:
+    for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup.
+            signal.signal(number, lambda *_: stopping.set())
+
+
+def without_passwords(text: str) -> str:
+    text = re.sub(r"(\w+:/+).*@", r"\1***@", text, flags=re.S)
+    return re.sub(r"(?i)((?:pass|pwd|token|key|secret|auth)\w*=)[^&;]*", r"\1***", text)
+
+
+class Parser(argparse.ArgumentParser):
+    """Has the options that concern cameras."""
+
+    def __init__(self, program: str, description: str | None) -> None:
+        super().__init__(program, description=description)
+        add = self.add_argument
+        add("--format", choices=WEBCAM, default="yuy2", help="of a webcam (yuy2)")
+        add("--size", type=size_fields, default="", help="of a webcam, such as 1280x720")
+        add("--timeout", type=positive, default=10, help="seconds to wait for a frame (10)")
+
+    def error(self, message: str) -> NoReturn:
+        super().error(without_passwords(message))
+
+
+def positive(text: str) -> float:
+    if not 0 < float(text) < 1e6:
+        raise argparse.ArgumentTypeError("must be above 0 and below a million")
+    return float(text)
+
+
+def size_fields(text: str) -> str:
+    if text and not re.fullmatch(r"[1-9][0-9]{0,4}x[1-9][0-9]{0,4}", text):
+        raise argparse.ArgumentTypeError("must be WIDTHxHEIGHT")
+    return text and ",width=" + text.replace("x", ",height=")
+
+
+def address(text: str) -> str:
+    if not re.match(r"/|rtsps?://.", text):
+        raise argparse.ArgumentTypeError("must be a device such as /dev/video0, or an rtsp:// URL")
+    return text
+
+
+def parse(description: str) -> Any:
+    try:
+        return Gst.parse_launch_full(description, None, Gst.ParseFlags.FATAL_ERRORS)
+    except GLib.Error as error:
+        raise Failure(error.message) from None
+
+
+class Camera:
+    """`elements` get its frames as NV12. Up to `backlog` wait for them; then the oldest go."""
+
+    def __init__(self, where: str, options: argparse.Namespace, elements: str, backlog: int):
+        self.where, self.options, self.name = where, options, without_passwords(where)
+        self.frames = 0
+        self.pipeline = parse(
+            f"queue name=backlog leaky=downstream max-size-buffers={backlog} max-size-bytes=0"
+            " max-size-time=0 ! cudanv12convert ! capsfilter caps=video/x-raw(ANY),format=NV12"
+            f" ! {elements}"
+        )
+        # A camera's own clock would go away with it.
+        self.pipeline.use_clock(Gst.SystemClock.obtain())
+        self.queue = self.pipeline.get_by_name("backlog")
+        self.inlet = self.queue.get_static_pad("sink")
+
+    def count_frame(self, pad: Any, info: Any) -> Any:
+        self.frames += 1
+        self.heard = time.monotonic()
+        return Gst.PadProbeReturn.OK
+
+    def hold_back_the_end(self, pad: Any, parent: Any, event: Any) -> bool:
+        self.ended |= event.type == Gst.EventType.EOS
+        return self.ended or bool(pad.event_default(parent, event))
+
+    @contextmanager
+    def playing(self) -> Iterator[None]:
+        try:
+            if self.pipeline.set_state(Gst.State.PLAYING) == Gst.StateChangeReturn.FAILURE:
+                self.wait_for_the_end()  # Raises the element's error.
+            yield
+        finally:
+            self.pipeline.set_state(Gst.State.NULL)
+
+    def new_source(self) -> Any:
+        # The address is set as a property, so no character in it has a meaning.
+        webcam = self.where.startswith("/")
+        elements = WEBCAM[self.options.format].format(size=self.options.size) if webcam else RTSP
+        source = parse(f"bin.( {elements} ! capsfilter name=last caps=video/x-raw(ANY) )")
+        source.get_by_name("camera").set_property("device" if webcam else "location", self.where)
+        outlet = Gst.GhostPad.new("src", source.get_by_name("last").get_static_pad("src"))
+        outlet.get_internal().set_event_function_full(self.hold_back_the_end)
+        source.add_pad(outlet)
+        return source
+
+    def connection(self) -> Iterator[Any]:
+        """Connects, and yields the elements' results, or None to say that time passes. Raises
+        ConnectionError when the camera is lost, and returns when the program is to stop."""
+        self.heard, self.ended = time.monotonic(), False
+        source, bus = self.new_source(), self.pipeline.get_bus()
+        source.get_static_pad("src").add_probe(Gst.PadProbeType.BUFFER, self.count_frame)
+        self.pipeline.add(source)
+        source.get_static_pad("src").link_full(self.inlet, Gst.PadLinkCheck.NOTHING)
+        try:
+            source.set_state(Gst.State.PLAYING)
+            while not stopping.is_set():
+                message = bus.timed_pop(100 * Gst.MSECOND)
+                if message:
+                    yield self.read(message, source)
+                elif self.ended:
+                    raise ConnectionError("The stream has ended.")
+                elif time.monotonic() - self.heard > self.options.timeout:
+                    raise ConnectionError(f"No frame came for {self.options.timeout:g} s.")
+                else:
+                    yield None
+        finally:
+            source.set_state(Gst.State.NULL)
+            self.pipeline.remove(source)
+
+    def read(self, message: Any, source: Any) -> Any:
+        ours = message.src and message.src.has_as_ancestor(self.pipeline)
+        from_camera = ours and message.src.has_as_ancestor(source)
+        if message.type == Gst.MessageType.ERROR and ours:
+            if not from_camera:
+                raise failure(message)
+            if self.queue.get_static_pad("src").get_last_flow_return() < Gst.FlowReturn.EOS:
+                raise Failure("The elements do not take the camera's frames, or each other's.")
+            error, details = message.parse_error()
+            if "not-negotiated" in (details or ""):
+                raise ConnectionError("The camera does not offer the format and size asked for.")
+            raise ConnectionError(without_passwords(error.message))
+        if message.type == Gst.MessageType.WARNING and ours and not from_camera:
+            print(message.parse_warning()[0].message, file=sys.stderr)
+        result = message.get_structure() if message.type == Gst.MessageType.ELEMENT else None
+        if from_camera and result and result.has_name("missing-plugin"):
+            raise ConnectionError(f"GStreamer has no {result.get_string('name')}.")
+        return result
+
+    def wait_for_the_end(self) -> None:
+        ends = Gst.MessageType.EOS | Gst.MessageType.ERROR
+        while message := self.pipeline.get_bus().timed_pop_filtered(60 * Gst.SECOND, ends):
+            if message.type == Gst.MessageType.EOS:
+                return
+            if message.src.has_as_ancestor(self.pipeline):
+                raise failure(message)
+        raise Failure("The pipeline did not finish.")
+
+    def drain(self) -> None:
+        """Lets the frames that are on their way reach the sink, and a muxer write its index."""
+        self.inlet.send_event(Gst.Event.new_eos())
+        self.wait_for_the_end()

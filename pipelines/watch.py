@@ -1,0 +1,110 @@
+"""Watches cameras, and prints JSON when one turns dark, frozen, blurred, offline or ok."""
+
+import argparse
+import json
+import math
+import sys
+import threading
+from collections import Counter, deque
+from contextlib import ExitStack
+from datetime import datetime
+from typing import Any
+
+from camera import (
+    RETRY_SECONDS,
+    Camera,
+    Failure,
+    Parser,
+    address,
+    positive,
+    stop_on_signals,
+    stopping,
+)
+
+FIGURES = "dark-fraction", "motion", "sharpness"
+printing = threading.Lock()
+
+
+def diagnose(figures: dict[str, float], limits: argparse.Namespace) -> str:
+    """A dark picture has no motion or detail either, so the order matters."""
+    if figures["dark-fraction"] > limits.dark:
+        return "dark"
+    if figures["motion"] < limits.frozen:
+        return "frozen"
+    return "blurred" if figures["sharpness"] < limits.blurred else "ok"
+
+
+class Watcher(threading.Thread):
+    """Each camera has a pipeline and a thread, so that none can hold up another."""
+
+    def __init__(self, number: int, where: str, options: argparse.Namespace) -> None:
+        super().__init__()
+        stats = f"cudastats measure=health interval={round(options.interval * 1e9)}"
+        self.camera = Camera(where, options, f"{stats} ! fakesink sync=false async=false", 2)
+        self.number, self.options, self.state = number, options, ""
+        self.recent: deque[str] = deque(maxlen=options.patience)
+
+    def report(self, state: str, details: dict[str, Any]) -> None:
+        if state != self.state:
+            self.state = state
+            now = datetime.now().astimezone().isoformat(timespec="seconds")
+            line = {"time": now, "camera": self.number, "address": self.camera.name, "state": state}
+            with printing:
+                print(json.dumps(line | details), flush=True)
+
+    def judge(self, result: Any) -> None:
+        figures = {name: result.get_value(name) for name in FIGURES}
+        if not math.isnan(figures["motion"]):
+            self.recent.append(diagnose(figures, self.options))
+            if len(self.recent) == self.recent.maxlen and self.state not in self.recent:
+                self.report(Counter(self.recent).most_common(1)[0][0], figures)
+
+    def run(self) -> None:
+        try:
+            while not stopping.is_set():
+                try:
+                    for result in self.camera.connection():
+                        if result and result.has_name("cudastats"):
+                            self.judge(result)
+                except ConnectionError as error:
+                    self.recent.clear()
+                    self.report("offline", {"reason": str(error)})
+                    stopping.wait(RETRY_SECONDS)
+        except Failure as error:
+            self.report("failed", {"reason": str(error)})
+
+
+def main() -> None:
+    parser = Parser("pipelines/watch", __doc__)
+    add = parser.add_argument
+    add("cameras", nargs="+", type=address, metavar="camera", help="/dev/videoN or rtsp://...")
+    add("--interval", type=positive, default=1, help="seconds between measurements (1)")
+    add("--patience", type=int, default=3, help="measurements before a change is reported (3)")
+    add("--dark", type=float, default=0.95, help="dark-fraction above this is dark (0.95)")
+    add("--frozen", type=float, default=0.05, help="motion below this is frozen (0.05)")
+    add("--blurred", type=float, default=20, help="sharpness below this is blurred (20)")
+    options = parser.parse_args()
+    if options.patience < 1:
+        parser.error("argument --patience: must be at least 1")
+    stop_on_signals()
+
+    with ExitStack() as stack:
+        try:
+            watchers = [Watcher(*camera, options) for camera in enumerate(options.cameras, 1)]
+            for watcher in watchers:
+                # One CUDA context serves all: each takes hundreds of megabytes.
+                for context in watchers[0].camera.pipeline.get_contexts():
+                    watcher.camera.pipeline.set_context(context)
+                stack.enter_context(watcher.camera.playing())
+        except Failure as error:
+            sys.exit(str(error))
+        for watcher in watchers:
+            watcher.start()
+        for watcher in watchers:
+            watcher.join()
+    if any(watcher.state == "failed" for watcher in watchers):
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()

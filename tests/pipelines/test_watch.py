@@ -1,0 +1,71 @@
+"""pipelines/watch, with real RTSP servers."""
+
+import json
+import signal
+import sys
+
+from cameras import ESCAPED_PASSWORD, JPEG, PATIENCE, application, picture, server
+
+import support
+from support import ROOT
+
+__test__ = not support.IN_BUNDLE
+
+QUICK = "--interval", "0.1", "--patience", "2"
+SCENES = {
+    "ok": picture("pattern=snow"),
+    "dark": picture("pattern=black"),
+    "frozen": picture("pattern=checkers-8"),
+    "blurred": picture("pattern=snow", size=(4, 4))
+    + " ! videoscale ! video/x-raw,width=320,height=240",
+}
+
+
+def reports(watch, camera):
+    lines = map(json.loads, watch.printed().split("\n")[:-1])
+    return [line for line in lines if line["camera"] == camera]
+
+
+def states(watch, camera):
+    return [line["state"] for line in reports(watch, camera)]
+
+
+def wait_for_state(watch, camera, state):
+    watch.wait_until(lambda: states(watch, camera)[-1:] == [state])
+
+
+def test_each_camera_gets_its_own_alarm_beside_others_that_fail(tmp_path):
+    mounts = {f"/locked/{state}": f"{scene} ! {JPEG}" for state, scene in SCENES.items()}
+    with server(mounts) as cameras, server({}) as hung:
+        hung.send_signal(signal.SIGSTOP)
+        url = cameras.url.replace("//", f"//me:{ESCAPED_PASSWORD}@")
+        broken = [hung.url, tmp_path / 'a "b" ! c', f"{url}/none"]
+        addresses = [*broken, *(url + path for path in mounts)]
+        options = *QUICK, "--timeout", str(10 * PATIENCE)
+        with application(ROOT / "pipelines/watch", *options, *addresses) as watch:
+            watch.wait_until(lambda: all(states(watch, camera) for camera in range(2, 8)))
+            watch.interrupt()
+
+    want = [[], ["offline"], ["offline"], *([state] for state in SCENES)]
+    assert [states(watch, camera) for camera in range(1, 8)] == want
+    (device,), (dark,) = reports(watch, 2), reports(watch, 5)
+    assert device["address"] == str(broken[1]) and str(broken[1]) in device["reason"]
+    assert dark["dark-fraction"] == 1 and dark["address"].startswith("rtsp://***@127.0.0.1:")
+    assert "cr%40et" not in watch.everything()
+
+
+def test_alarms_follow_a_camera_that_hangs_and_restarts():
+    program = sys.executable, ROOT / "pipelines/watch.py", *QUICK, "--timeout", "3"
+    with (
+        server({"/a": f"{SCENES['dark']} ! {JPEG}"}) as first,
+        application(*program, first.url + "/a") as watch,
+    ):
+        wait_for_state(watch, 1, "dark")
+        first.send_signal(signal.SIGSTOP)
+        wait_for_state(watch, 1, "offline")
+        assert reports(watch, 1)[-1]["reason"] == "No frame came for 3 s."
+        first.kill()
+        first.wait()
+        with server({"/a": f"{SCENES['ok']} ! {JPEG}"}, first.port):
+            wait_for_state(watch, 1, "ok")
+            watch.interrupt()
