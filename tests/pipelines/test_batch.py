@@ -1,0 +1,97 @@
+"""pipelines/batch. Its other hosts are a stand-in for ssh that runs the command here."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+import support
+from support import ROOT, read_results, run
+
+__test__ = not support.IN_BUNDLE
+
+FRAMES = 5
+QUIET = {"ASAN_OPTIONS": "detect_leaks=0"}
+NAMES = ["-a b.mkv", "'q\" ! %d $(x) {} é.mkv", "new\nline.mkv", "deep/:::/-a b.mkv"]
+
+
+@pytest.fixture
+def batch(tmp_path):
+    def start(*arguments, env=None, **options):
+        home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": "", **QUIET}
+        command = [ROOT / "pipelines/batch", *arguments]
+        return run(command, cwd=tmp_path, env={**home, **(env or {})}, **options)
+
+    return start
+
+
+def fill(folder, names, clip):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(clip)
+
+
+def files(folder):
+    return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
+
+
+def write_program(path, text):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"#!/usr/bin/env bash\n{text}\n")
+    path.chmod(0o755)
+
+
+def test_every_file_gets_its_result_and_only_failures_are_tried_again(batch, tmp_path):
+    inputs, outputs = tmp_path / "-in {}", tmp_path / "out {1} 'x'"
+    make = f"videotestsrc num-buffers={FRAMES} ! video/x-raw,format=I420 ! jpegenc ! matroskamux"
+    support.launch(f"{make} ! filesink location={tmp_path}/clip", env=QUIET)
+    clip = (tmp_path / "clip").read_bytes()
+    fill(inputs, NAMES, clip)
+    (inputs / "bad.mkv").write_bytes(clip[:100])
+    (inputs / "empty.mkv").touch()
+    errors = batch(inputs.name, outputs.name, "2", ok=False).stderr
+    assert f"Failed: {inputs}/bad.mkv" in errors and f"Failed: {inputs}/empty.mkv" in errors
+    assert files(outputs) == {f"{name}.jsonl" for name in NAMES}
+
+    chain = support.chain("cpu", f"location={tmp_path}/want")
+    source = f"filesrc location={tmp_path}/clip ! decodebin"
+    support.launch(f"{source} ! {chain} ! fakesink", env=QUIET)
+    want = [result["y-sum"] for result in read_results(tmp_path / "want")]
+    assert len(want) == FRAMES
+    for name in NAMES:
+        assert [result["y-sum"] for result in read_results(outputs / f"{name}.jsonl")] == want
+
+    fill(inputs, ["bad.mkv"], clip)
+    (inputs / "empty.mkv").unlink()
+    assert batch(inputs.name, outputs.name).stdout.count("Done") == 1
+    assert len(read_results(outputs / "bad.mkv.jsonl")) == FRAMES
+
+
+def test_each_gpu_of_each_host_gets_a_job(batch, tmp_path):
+    """The stand-in for gst-launch says where it runs, and ends once four are running."""
+    fill(tmp_path / "in", NAMES, b"")
+    (tmp_path / "running").mkdir()
+    write_program(
+        tmp_path / "bin/ssh",
+        "export HOSTNAME=$1; shift; [[ $1 != -- ]] || shift\n"
+        'unset GST_PLUGIN_PATH; exec sh -c "$*"',
+    )
+    write_program(
+        tmp_path / "bin/gst-launch-1.0",
+        'echo "$HOSTNAME $CUDA_VISIBLE_DEVICES $GST_PLUGIN_PATH" >&4; touch ~/running/$$\n'
+        "until (($(ls ~/running | wc -l) == 4 || SECONDS > 60)); do sleep 0.05; done",
+    )
+    environment = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}", "CUDA_VISIBLE_DEVICES": "5,7"}
+    hosts = "--ssh", tmp_path / "bin/ssh", "--sshlogin", "one,two"
+    batch("in", "out", "2", *hosts, env=environment)
+    places = {Path(tmp_path, "out", f"{name}.jsonl").read_text() for name in NAMES}
+    plugins = support.BUILD / "gst"
+    assert places == {f"{host} {gpu} {plugins}\n" for host in ("one", "two") for gpu in (5, 7)}
+
+
+@pytest.mark.parametrize(
+    "arguments, cause",
+    [(["none", "out"], 'no folder "none"'), ([".", "out"], "inside"), ([".", "..", "0"], "Usage")],
+)
+def test_bad_arguments_are_named(batch, arguments, cause):
+    assert cause in batch(*arguments, ok=False).stderr
