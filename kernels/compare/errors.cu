@@ -56,6 +56,14 @@ load_run (const CuvPlane &plane, int channel, int x, int y)
   return C == 1 ? all[0] : run;
 }
 
+// Within one unit in the last place. __fdividef would also test for huge divisors.
+static __device__ __forceinline__ float
+reciprocal (float value)
+{
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
+  return value;
+}
+
 template <typename Sample>
 struct Tally {
   static constexpr int RUN = 16 / sizeof (Sample);
@@ -96,7 +104,7 @@ struct Tally {
       over_tolerance += error > tolerance;
       max_b = max (max_b, b);
       worst = max (worst, error * 16 + 15 - i);
-      relative += __fdividef ((float) error, (float) larger);
+      relative = fmaf ((float) error, reciprocal ((float) larger), relative);
       if (error * denominator > numerator * larger) {
         numerator = error;
         denominator = larger;

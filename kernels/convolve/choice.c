@@ -7,8 +7,11 @@ fastest_cuda (const CuvConvolve *params, const CuvPlane *plane, bool separable)
   /* By the bytes of a pixel. */
   static const int longest_separable[] = { 0, 320, 220, 250, 170 };
   const int rows = cuv_padded_taps (params->height);
+  /* A Gaussian or a box is its factors. Those found in weights may round where direct sums do not.
+   */
+  const bool by_factors = !params->weights && params->width > 3;
 
-  if (cuv_convolve_is_small (params))
+  if (cuv_convolve_is_small (params) && !by_factors)
     return CUV_METHOD_DIRECT;
   if (separable)
     return params->width + rows <= longest_separable[cuv_pixel_bytes (plane)] ? CUV_METHOD_SEPARABLE

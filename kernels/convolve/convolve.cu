@@ -5,10 +5,11 @@ cuv_convolve_cuda (
     CuvRunner *runner, const CuvConvolve *params, const CuvImage *src, const CuvImage *dst)
 {
   const CuvMethod method = cuv_convolve_method (params, src->plane, true);
-  const auto sum = method == CUV_METHOD_SEPARABLE ? convolve_separable
-      : cuv_convolve_is_small (params)            ? convolve_small
-                                                  : convolve_dense;
+  if (method == CUV_METHOD_FFT)
+    return cuv_convolve_fourier (runner, params, src, dst);
 
-  return method == CUV_METHOD_FFT ? cuv_convolve_fourier (runner, params, src, dst)
-                                  : sum (runner, params, { *src, *dst, params->chroma });
+  const bool separable = method == CUV_METHOD_SEPARABLE;
+  Method *small = separable ? find_small_separable (params) : find_small (params);
+  Method *general = separable ? convolve_separable : convolve_dense;
+  return (small ? small : general) (runner, params, { *src, *dst, params->chroma });
 }

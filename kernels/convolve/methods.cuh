@@ -113,7 +113,32 @@ allow_shared (CuvRunner *runner, Kernel kernel, int dynamic_bytes)
           56 << 10);
 }
 
-// The first needs cuv_convolve_is_small.
-bool convolve_small (CuvRunner *runner, const CuvConvolve *params, const Frame &frame);
-bool convolve_dense (CuvRunner *runner, const CuvConvolve *params, const Frame &frame);
-bool convolve_separable (CuvRunner *runner, const CuvConvolve *params, const Frame &frame);
+using Method = bool (CuvRunner *runner, const CuvConvolve *params, const Frame &frame);
+
+// These take any kernel, or any separable one.
+Method convolve_dense, convolve_separable;
+// Faster ones that hold the window in registers, or nullptr if there is none for this kernel.
+Method *find_small (const CuvConvolve *params);
+Method *find_small_separable (const CuvConvolve *params);
+
+struct WindowMethod {
+  int width, height;
+  Method *run;
+};
+
+template <size_t N>
+static const WindowMethod *
+first_to_fit (const WindowMethod (&methods)[N], const CuvConvolve *params)
+{
+  for (const WindowMethod &method : methods)
+    if (cuv_convolve_fits (params, method.width, method.height))
+      return &method;
+  return nullptr;
+}
+
+// Filling a window costs as much as sliding it down by its height.
+static __host__ __device__ constexpr int
+strip_rows (int height)
+{
+  return height <= 5 ? 16 : height <= 11 ? 32 : 64;
+}

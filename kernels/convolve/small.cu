@@ -17,11 +17,8 @@ struct RunningSums {
       for (int sample = 0; sample < (C == 4 ? 3 : Row::SAMPLES); sample++) {
         float sum = j > 0 ? sums[j - 1][sample] : 0;
 #pragma unroll
-        for (int i = 0; i < W; i++) {
-          const int at = row.index (sample, i);
-          const uint32_t bits = sample_at<Sample> (row.word[at / 4], at % 4 / Row::BYTES);
-          sum = fmaf (weight (i, j), __uint_as_float (bits), sum);
-        }
+        for (int i = 0; i < W; i++)
+          sum = fmaf (weight (i, j), __uint_as_float (row.at (sample, i)), sum);
         sums[j][sample] = sum;
       }
     }
@@ -30,7 +27,8 @@ struct RunningSums {
 
 template <int W, int H, bool GRADIENT>
 struct Small {
-  static constexpr int WIDTH = W, HEIGHT = H, UNROLL = W * H <= 9 && !GRADIENT ? 4 : 1;
+  static constexpr int WIDTH = W, HEIGHT = H,
+                       ROWS = W * H <= 9 && !GRADIENT ? LIGHT_ROWS : strip_rows (H);
   float weights[H][W];
   Finish finish;
 
@@ -77,32 +75,40 @@ launch (CuvRunner *runner, const CuvConvolve *params, const Frame &frame)
   return launch_window (runner, frame, small, params->border);
 }
 
-bool
-convolve_small (CuvRunner *runner, const CuvConvolve *params, const Frame &frame)
+// The cheapest first.
+static const WindowMethod shapes[] = {
+#define SHAPE(W, H)    \
+  {                    \
+    W, H, launch<W, H> \
+  }
+  SHAPE (3, 1),
+  SHAPE (5, 1),
+  SHAPE (1, 7),
+  SHAPE (7, 1),
+  SHAPE (3, 3),
+  SHAPE (9, 1),
+  SHAPE (1, CUV_SMALL_COLUMN),
+  SHAPE (15, 1),
+  SHAPE (CUV_SMALL_ROW, 1),
+  SHAPE (5, 5),
+  SHAPE (CUV_SMALL_SQUARE, CUV_SMALL_SQUARE),
+  SHAPE (9, 9),
+  SHAPE (11, 11),
+  SHAPE (15, 15),
+};
+
+Method *
+find_small (const CuvConvolve *params)
 {
-  // The cheapest first.
-  static const struct {
-    int width, height;
-    decltype (&convolve_small) run;
-  } shapes[] = {
-#define SHAPE(W, H) { W, H, launch<W, H> }
-    SHAPE (3, 1),
-    SHAPE (5, 1),
-    SHAPE (1, 7),
-    SHAPE (7, 1),
-    SHAPE (3, 3),
-    SHAPE (9, 1),
-    SHAPE (1, CUV_SMALL_COLUMN),
-    SHAPE (15, 1),
-    SHAPE (CUV_SMALL_ROW, 1),
-    SHAPE (5, 5),
-    SHAPE (CUV_SMALL_SQUARE, CUV_SMALL_SQUARE),
-  };
-  const auto *shape = shapes;
+  const WindowMethod *shape = first_to_fit (shapes, params);
 
   if (params->gradient)
-    return launch<3, 3, true> (runner, params, frame);
-  while (!cuv_convolve_fits (params, shape->width, shape->height))
-    shape++;
-  return shape->run (runner, params, frame);
+    return launch<3, 3, true>;
+  // The dense method does less padding, but takes about half as long again for each weight.
+  return shape &&
+          (cuv_convolve_is_small (params) ||
+              2 * shape->width * shape->height <=
+                  3 * params->width * cuv_padded_taps (params->height))
+      ? shape->run
+      : nullptr;
 }

@@ -64,7 +64,7 @@ for_each_run (int across, int rows, Fetch fetch, Visit visit)
   int x = first % across, y = first / across;
 
   while (y < rows) {
-    decltype (fetch (0, 0)) runs[AHEAD];
+    decltype (fetch (0, 0)) runs[AHEAD] = {};
     int2 at[AHEAD];
 #pragma unroll
     for (int i = 0; i < AHEAD; i++) {
@@ -75,10 +75,16 @@ for_each_run (int across, int rows, Fetch fetch, Visit visit)
       x += step_x - (wraps ? across : 0);
       y += step_y + wraps;
     }
+    // In so short a kernel, fetching four copies of the visit would cost more than these moves.
+#pragma unroll 1
+    for (int left = AHEAD; left > 0 && at[0].y < rows; left--) {
+      visit (runs[0], at[0].x, at[0].y);
 #pragma unroll
-    for (int i = 0; i < AHEAD; i++)
-      if (at[i].y < rows)
-        visit (runs[i], at[i].x, at[i].y);
+      for (int i = 0; i + 1 < AHEAD; i++) {
+        runs[i] = runs[i + 1];
+        at[i] = at[i + 1];
+      }
+    }
   }
 }
 
@@ -91,9 +97,13 @@ is_last_block (unsigned *ticket, unsigned blocks)
 
   __syncthreads ();
   if (threadIdx.x == 0) {
-    __threadfence ();
-    last = atomicInc (ticket, blocks - 1) == blocks - 1;
-    __threadfence ();
+    // Cheaper than a __threadfence on each side, which would also order all blocks' fences.
+    unsigned before;
+    asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
+                 : "=r"(before)
+                 : "l"(ticket), "r"(blocks - 1)
+                 : "memory");
+    last = before == blocks - 1;
   }
   return __syncthreads_or (last);
 }

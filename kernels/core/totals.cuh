@@ -11,6 +11,16 @@ struct Sum {
   {
     return a + b;
   }
+#if __CUDA_ARCH__ >= 800
+  // In three parts, each with room for its carries.
+  static __device__ Total of_warp (Total value)
+  {
+    Total total = 0;
+    for (int shift = 0; shift < 64; shift += 24)
+      total += (Total) __reduce_add_sync (~0u, (uint32_t) (value >> shift) & 0xffffff) << shift;
+    return total;
+  }
+#endif
   static __device__ void merge (Total *total, Total value)
   {
     atomicAdd (total, value);
@@ -22,6 +32,13 @@ struct Greatest {
   {
     return max (a, b);
   }
+#if __CUDA_ARCH__ >= 800
+  static __device__ Total of_warp (Total value)
+  {
+    const uint32_t high = __reduce_max_sync (~0u, (uint32_t) (value >> 32));
+    return (Total) high << 32 | __reduce_max_sync (~0u, value >> 32 == high ? (uint32_t) value : 0);
+  }
+#endif
   static __device__ void merge (Total *total, Total value)
   {
     atomicMax (total, value);
@@ -32,9 +49,13 @@ template <typename Op>
 static __device__ __forceinline__ Total
 warp_total (Total value)
 {
+#if __CUDA_ARCH__ >= 800
+  return Op::of_warp (value);
+#else
   for (int step = 1; step < 32; step *= 2)
     value = Op::of (value, __shfl_xor_sync (~0u, value, step));
   return value;
+#endif
 }
 
 // Merges N values of each of HISTOGRAM_THREADS threads into totals, in global memory. A block may
@@ -43,6 +64,7 @@ template <typename Op, int N>
 static __device__ __forceinline__ void
 merge_totals (const Total (&values)[N], Total *totals)
 {
+  static_assert (N <= HISTOGRAM_THREADS / 32);
   __shared__ Total warps[HISTOGRAM_THREADS / 32][N];
 #pragma unroll
   for (int i = 0; i < N; i++) {
@@ -51,11 +73,11 @@ merge_totals (const Total (&values)[N], Total *totals)
       warps[threadIdx.x / 32][i] = total;
   }
   __syncthreads ();
-  if (threadIdx.x < N) {
-    Total total = 0;
-    for (const auto &warp : warps)
-      total = Op::of (total, warp[threadIdx.x]);
-    Op::merge (&totals[threadIdx.x], total);
+  // A warp for each value.
+  if (const int i = threadIdx.x / 32, lane = threadIdx.x % 32; i < N) {
+    const Total total = warp_total<Op> (lane < HISTOGRAM_THREADS / 32 ? warps[lane][i] : 0);
+    if (lane == 0)
+      Op::merge (&totals[i], total);
   }
 }
 

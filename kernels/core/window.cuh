@@ -18,86 +18,150 @@ struct StripRow {
   {
     return 4 * SIDE_WORDS - REACH + (sample + tap * C) * BYTES;
   }
+
+  __device__ __forceinline__ uint32_t at (int sample, int tap) const
+  {
+    return sample_at<Sample> (word[index (sample, tap) / 4], index (sample, tap) % 4 / BYTES);
+  }
 };
 
-// A Filter has WIDTH, HEIGHT, UNROLL and Window<Sample, C>, which is made from it and has push
-// (StripRow), which moves it down a row, and result (), the four output bytes.
-constexpr int STRIP_ROWS = 16, WINDOW_THREADS = 128;
-constexpr int WINDOW_HEIGHT = WINDOW_THREADS / STRIPS_ACROSS * STRIP_ROWS;
-template <typename Filter, typename Sample, int C>
-constexpr int WINDOW_HALO = (StripRow < Filter::WIDTH, Sample, C == 1 ? 2 : C > ::REACH + 15) / 16 *
-    16;
-using WindowTile = Tile<WINDOW_HEIGHT, WINDOW_THREADS>;
+// A Filter has:
+// - WIDTH and HEIGHT;
+// - ROWS, of a strip. Longer ones share the cost of filling the window, and shorter ones give more
+//   threads;
+// - Window<Sample, C>, which is made from it and has push (StripRow), which moves it down a row,
+// and
+//   result (), the four output bytes.
+//
+// Filters with strips this short take about as long as their loads. Away from the edges they skip
+// shared memory and its barrier, so that arithmetic starts with the first row to arrive.
+constexpr int LIGHT_ROWS = 8;
 
-template <typename Sample, int C, int HALO, typename Filter>
+template <typename Filter>
+struct WindowShape {
+  static constexpr int STRIPS_DOWN = Filter::ROWS <= 16 ? 2 : 1;
+  static constexpr int THREADS = STRIPS_DOWN * STRIPS_ACROSS, HEIGHT = STRIPS_DOWN * Filter::ROWS;
+  using Tile = ::Tile<HEIGHT, THREADS>;
+};
+
+// word_at (i) is word i of a row, counted from the strip's own.
+template <typename Row, typename Window, typename Sample, typename WordAt>
 static __device__ __forceinline__ void
-slide (const WindowTile &tile, const Bytes<16> *shared, const Filter &filter)
+push_row (Window &window, const Significant<Sample> &significant, WordAt word_at)
+{
+  Row samples;
+#pragma unroll
+  for (int i = 0; i <= 2 * Row::SIDE_WORDS; i++)
+    samples.word[i] = significant (word_at (i - Row::SIDE_WORDS));
+  window.push (samples);
+}
+
+static __device__ __forceinline__ uint32_t
+with_alpha (uint32_t pixel, uint32_t source)
+{
+  return __byte_perm (pixel, source, 0x7210);
+}
+
+// For a tile whose windows all lie inside planes that are aligned to words.
+template <typename Sample, int C, typename Filter>
+static __device__ __forceinline__ void
+slide_inside (const CuvPlane &src, const CuvPlane &dst, int x, int y, const Filter &filter)
 {
   using Row = StripRow<Filter::WIDTH, Sample, C>;
-  constexpr int WORDS = (TILE_WIDTH + 2 * HALO) / 4;
-  const int strip = threadIdx.x % STRIPS_ACROSS, top = threadIdx.x / STRIPS_ACROSS * STRIP_ROWS;
-  const int x = tile.x + 4 * strip, count = tile.row_bytes - x;
-  const int rows = tile.src.height - tile.y - top;
+  constexpr int REACH = Filter::HEIGHT / 2;
+  typename Filter::template Window<Sample, C> window{ filter };
+  const Significant<Sample> significant (src);
+  const ptrdiff_t src_pitch = src.pitch, dst_pitch = dst.pitch;
+  const uint8_t *from = cuv_row (&src, y - REACH) + x;
+  uint8_t *to = cuv_row (&dst, y) + x;
+  Row rows[Filter::ROWS + 2 * REACH];
+
+#pragma unroll
+  for (int row = 0; row < Filter::ROWS + 2 * REACH; row++, from += src_pitch)
+#pragma unroll
+    for (int i = 0; i <= 2 * Row::SIDE_WORDS; i++)
+      rows[row].word[i] = __ldg ((const uint32_t *) from + i - Row::SIDE_WORDS);
+#pragma unroll
+  for (int row = 0; row < Filter::ROWS + 2 * REACH; row++) {
+    push_row<Row> (
+        window, significant, [&] (int i) { return rows[row].word[Row::SIDE_WORDS + i]; });
+    if (row >= 2 * REACH) {
+      *(uint32_t *) to = C == 4
+          ? with_alpha (window.result (), rows[row - REACH].word[Row::SIDE_WORDS])
+          : window.result ();
+      to += dst_pitch;
+    }
+  }
+}
+
+// `from` is the strip's first word in shared memory, whose rows have WORDS.
+template <typename Sample, int C, int WORDS, typename Filter>
+static __device__ __forceinline__ void
+slide_staged (const uint32_t *from, const CuvPlane &dst, int x, int y, const Filter &filter)
+{
+  const int count = cuv_row_bytes (&dst) - x, rows = min (dst.height - y, Filter::ROWS);
   if (count <= 0 || rows <= 0)
     return;
 
   typename Filter::template Window<Sample, C> window{ filter };
-  const Significant<Sample> significant (tile.src);
-  const uint32_t *from = (const uint32_t *) shared + top * WORDS + HALO / 4 + strip;
-  auto push = [&] (int row) {
-    Row samples;
-#pragma unroll
-    for (int i = 0; i <= 2 * Row::SIDE_WORDS; i++)
-      samples.word[i] = significant (from[row * WORDS + i - Row::SIDE_WORDS]);
-    window.push (samples);
-  };
-  auto next = [&] (int row) {
-    push (row + Filter::HEIGHT - 1);
-    return C == 4 ? __byte_perm (window.result (), from[(row + Filter::HEIGHT / 2) * WORDS], 0x7210)
-                  : window.result ();
-  };
-
-#pragma unroll
-  for (int row = 0; row < Filter::HEIGHT - 1; row++)
-    push (row);
-
-  const ptrdiff_t pitch = tile.dst.pitch;
-  uint8_t *to = cuv_row (&tile.dst, tile.y + top) + x;
+  const Significant<Sample> significant (dst);
+  const ptrdiff_t pitch = dst.pitch;
+  uint8_t *to = cuv_row (&dst, y) + x;
   const bool whole_words = count >= 4 && is_aligned (to, 4) && pitch % 4 == 0;
-  if (Filter::UNROLL > 1 && whole_words && rows >= STRIP_ROWS) {
-#pragma unroll Filter::UNROLL
-    for (int row = 0; row < STRIP_ROWS; row++, to += pitch)
-      *(uint32_t *) to = next (row);
-    return;
-  }
+
+  // Unrolled, the larger filters would overflow the instruction cache.
 #pragma unroll 1
-  for (int row = 0; row < min (rows, STRIP_ROWS); row++, to += pitch) {
-    const uint32_t word = next (row);
+  for (int row = 1 - Filter::HEIGHT; row < rows; row++, from += WORDS) {
+    push_row<StripRow<Filter::WIDTH, Sample, C>> (
+        window, significant, [&] (int i) { return from[i]; });
+    if (row < 0)
+      continue;
+
+    const uint32_t word = C == 4
+        ? with_alpha (window.result (), from[-(Filter::HEIGHT / 2) * WORDS])
+        : window.result ();
     if (whole_words)
       *(uint32_t *) to = word;
     else
       store_bytes (to, Bytes<4>{ { word } }, count);
+    to += pitch;
   }
 }
 
 // C is the channels of the first plane. With 1, the others may have 2.
 template <typename Sample, int C, typename Filter>
 static __global__ void
-__launch_bounds__ (WINDOW_THREADS) window_kernel (
+__launch_bounds__ (WindowShape<Filter>::THREADS) window_kernel (
     const __grid_constant__ Frame frame, const __grid_constant__ Filter filter, CuvBorder border)
 {
-  constexpr int ROWS = WINDOW_HEIGHT + Filter::HEIGHT - 1, HALO = WINDOW_HALO<Filter, Sample, C>;
-  __shared__ Bytes<16> shared[ROWS * (TILE_WIDTH + 2 * HALO) / 16];
+  using Shape = WindowShape<Filter>;
+  constexpr int OTHER_C = C == 1 ? 2 : C, ROWS = Shape::HEIGHT + Filter::HEIGHT - 1;
+  constexpr int HALO = (StripRow<Filter::WIDTH, Sample, OTHER_C>::REACH + 15) / 16 * 16;
+  constexpr int WORDS = (TILE_WIDTH + 2 * HALO) / 4;
+  __shared__ Bytes<16> shared[ROWS * WORDS / 4];
 
-  const WindowTile tile (frame);
+  const typename Shape::Tile tile (frame);
+  const CuvPlane &src = tile.src, &dst = tile.dst;
+  const int strip = threadIdx.x % STRIPS_ACROSS, down = threadIdx.x / STRIPS_ACROSS * Filter::ROWS;
+  const int x = tile.x + 4 * strip, y = tile.y + down, top = tile.y - Filter::HEIGHT / 2;
+  const bool usual = C > 1 || src.channels == 1;
   if (tile.pass (frame.chroma))
     return;
-  tile.stage (shared, tile.y - Filter::HEIGHT / 2, ROWS, HALO,
-      Filter::WIDTH / 2 * cuv_pixel_bytes (&tile.src), border);
-  if (C > 1 || tile.src.channels == 1)
-    slide<Sample, C, HALO> (tile, shared, filter);
-  else if constexpr (C == 1)
-    slide<Sample, 2, HALO> (tile, shared, filter);
+
+  if constexpr (Filter::ROWS == LIGHT_ROWS) {
+    if (tile.x >= HALO && tile.x + TILE_WIDTH + HALO <= tile.row_bytes && top >= 0 &&
+        top + ROWS <= src.height &&
+        ((uintptr_t) src.data | (uintptr_t) dst.data | src.pitch | dst.pitch) % 4 == 0)
+      return usual ? slide_inside<Sample, C> (src, dst, x, y, filter)
+                   : slide_inside<Sample, OTHER_C> (src, dst, x, y, filter);
+  }
+
+  const uint32_t *from = (const uint32_t *) shared + down * WORDS + HALO / 4 + strip;
+  tile.stage (shared, top, ROWS, HALO, Filter::WIDTH / 2 * cuv_pixel_bytes (&src), border);
+  if (usual)
+    slide_staged<Sample, C, WORDS> (from, dst, x, y, filter);
+  else
+    slide_staged<Sample, OTHER_C, WORDS> (from, dst, x, y, filter);
 }
 
 template <typename Filter>
@@ -110,7 +174,7 @@ launch_window (CuvRunner *runner, const Frame &frame, const Filter &filter, CuvB
       : first.channels == 3            ? window_kernel<uint8_t, 3, Filter>
                                        : window_kernel<uint8_t, 4, Filter>;
 
-  kernel<<<tile_grid (&frame.src, WINDOW_HEIGHT), WINDOW_THREADS, 0, runner->stream>>> (
-      frame, filter, border);
+  kernel<<<tile_grid (&frame.src, WindowShape<Filter>::HEIGHT), WindowShape<Filter>::THREADS, 0,
+      runner->stream>>> (frame, filter, border);
   return CUV_LAUNCHED (runner);
 }

@@ -2,6 +2,8 @@
 // surroundings of those accepted.
 #pragma once
 
+#include <cub/block/block_scan.cuh>
+
 #include "corners/corners.h"
 
 constexpr int SELECT_THREADS = 1024, BATCH = 4096;
@@ -45,102 +47,105 @@ sort_ranks (const uint64_t *ranks, int length, uint64_t *sorted)
   }
 }
 
-// Each lane has a candidate, in order. `rivals` has the earlier lanes that are too near it. Returns
-// the lanes that are accepted.
-static __device__ uint32_t
-settle_warp (bool alive, uint32_t rivals)
-{
-  uint32_t accepted = 0;
-
-  for (uint32_t open; (open = __ballot_sync (~0u, alive));) {
-    const bool wins = alive && !(rivals & open);
-    accepted |= __ballot_sync (~0u, wins);
-    alive = alive && !wins && !(rivals & accepted);
-  }
-  return accepted;
-}
-
-// The corners accepted from a batch, in lists by a hash of their square cell. A cell is wide enough
-// that all which can be too near a pixel are in four.
-struct Accepted {
-  static constexpr int BUCKETS = 4096, NONE = -1;
+// A batch in lists by a hash of square cells. A cell is wide enough that all which can be too near
+// a pixel are in four. A list has each group of SELECT_THREADS candidates before the later groups.
+struct Neighbours {
+  static constexpr int BUCKETS = 4096, END = BATCH;
+  enum Fate : uint8_t {
+    OPEN,
+    ACCEPTED,
+    REJECTED
+  };
   int head[BUCKETS];
   short2 pixel[BATCH];
   short next[BATCH];
+  Fate fate[BATCH];
 
   static __device__ int bucket (int x, int y, int reach)
   {
     const unsigned cell = max (2 * reach, 1);
     return (max (x, 0) / cell + max (y, 0) / cell * 157) % BUCKETS;
   }
-};
 
-// For one block. Accepts corners from sorted ranks until it has `room`. The warps take turns, with
-// 32 candidates each.
-static __device__ int
-accept (
-    const uint64_t *ranks, int length, int spacing, int room, Accepted &accepted, CuvCorner *out)
-{
-  __shared__ int totals[BATCH / 32];
-  const int lane = threadIdx.x % 32, reach = cuv_corner_reach (spacing, 0);
-  int total = 0;
-
-  for (int i = threadIdx.x; i < Accepted::BUCKETS; i += SELECT_THREADS)
-    accepted.head[i] = Accepted::NONE;
-  __syncthreads ();
-
-  for (int first = 0; first < length && total < room; first += SELECT_THREADS) {
-    const int own = first + threadIdx.x;
-    const uint64_t rank = own < length ? ranks[own] : 0;
-    const int x = cuv_rank_x (rank), y = cuv_rank_y (rank), home = Accepted::bucket (x, y, reach);
-    auto is_near = [&] (int other_x, int other_y) {
-      return (other_x - x) * (other_x - x) + (other_y - y) * (other_y - y) < spacing;
-    };
-    uint32_t rivals = 0;
-    int nodes[4];
-
-#pragma unroll
-    for (int i = 0; i < 31; i++)
-      rivals |= (uint32_t) is_near (__shfl_sync (~0u, x, i), __shfl_sync (~0u, y, i)) << i;
-#pragma unroll
-    for (int i = 0; i < 4; i++)
-      nodes[i] =
-          Accepted::bucket (x + (i % 2 ? reach : -reach), y + (i / 2 ? reach : -reach), reach);
-
-    for (int turn = first / 32; turn * 32 < min (first + SELECT_THREADS, length) && total < room;
-         turn++) {
-      if (turn == own / 32) {
-        bool alive = own < length;
-#pragma unroll
-        for (int &node : nodes)
-          node = accepted.head[node];
-        // The four lists go side by side, so that their latencies overlap.
-        while (alive && (nodes[0] & nodes[1] & nodes[2] & nodes[3]) != Accepted::NONE) {
-#pragma unroll
-          for (int &node : nodes) {
-            const short2 pixel = accepted.pixel[max (node, 0)];
-            const int next = accepted.next[max (node, 0)];
-            alive &= node == Accepted::NONE || !is_near (pixel.x, pixel.y);
-            node = node == Accepted::NONE ? node : next;
-          }
-        }
-        __syncwarp ();
-
-        const uint32_t earlier = (1u << lane) - 1, winners = settle_warp (alive, rivals & earlier);
-        const int place = total + __popc (winners & earlier);
-        if (winners >> lane & 1 && place < room) {
-          accepted.pixel[place] = { (short) x, (short) y };
-          accepted.next[place] = atomicExch (&accepted.head[home], place);
-          out[place] = cuv_corner_of (rank);
-        }
-        if (lane == 0)
-          totals[turn] = min (total + __popc (winners), room);
-      }
+  __device__ void fill (const uint64_t *ranks, int length, int reach)
+  {
+    for (int i = threadIdx.x; i < BUCKETS; i += SELECT_THREADS)
+      head[i] = END;
+    for (int i = threadIdx.x; i < length; i += SELECT_THREADS) {
+      pixel[i] = { (short) cuv_rank_x (ranks[i]), (short) cuv_rank_y (ranks[i]) };
+      fate[i] = OPEN;
+    }
+    __syncthreads ();
+    for (int i = BATCH - 1 - threadIdx.x; i >= 0; i -= SELECT_THREADS) {
+      if (i < length)
+        next[i] = atomicExch (&head[bucket (pixel[i].x, pixel[i].y, reach)], i);
       __syncthreads ();
-      total = totals[turn];
     }
   }
-  return total;
+
+  // Decides a group, whose candidate `own` is this thread's if it is below `length`. Each goes
+  // through its lists once, and waits a round at an earlier one nearby that is still open.
+  __device__ bool decide (int own, int length, int spacing, int reach)
+  {
+    const int group_end = (own / SELECT_THREADS + 1) * SELECT_THREADS;
+    const short2 at = pixel[min (own, length - 1)];
+    Fate result = own < length ? OPEN : REJECTED;
+    uint64_t heads = 0; // Of the lists still to go through, each plus one in 16 bits.
+    int node = END;
+
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+      const int first =
+          head[bucket (at.x + (i % 2 ? reach : -reach), at.y + (i / 2 ? reach : -reach), reach)];
+      heads = first < group_end ? heads << 16 | (first + 1) : heads;
+    }
+    do {
+      while (result == OPEN) {
+        if (node >= group_end) {
+          if (!heads) {
+            result = ACCEPTED;
+            break;
+          }
+          node = (int) (heads & 0xffff) - 1;
+          heads >>= 16;
+        }
+        const int dx = pixel[node].x - at.x, dy = pixel[node].y - at.y, after = next[node];
+        const Fate other = node < own && dx * dx + dy * dy < spacing ? fate[node] : REJECTED;
+        if (other == OPEN)
+          break;
+        result = other == ACCEPTED ? REJECTED : OPEN;
+        node = after;
+      }
+      __syncthreads ();
+      fate[own] = result;
+    } while (__syncthreads_or (result == OPEN));
+    return result == ACCEPTED;
+  }
+};
+
+using BlockSum = cub::BlockScan<int, SELECT_THREADS, cub::BLOCK_SCAN_WARP_SCANS>;
+
+// For one block. Accepts corners from sorted ranks until it has `room`.
+static __device__ int
+accept (const uint64_t *ranks, int length, int spacing, int room, Neighbours &neighbours,
+    CuvCorner *out)
+{
+  __shared__ BlockSum::TempStorage scan;
+  const int reach = cuv_corner_reach (spacing, 0);
+  int total = 0;
+
+  neighbours.fill (ranks, length, reach);
+  for (int first = 0; first < length && total < room; first += SELECT_THREADS) {
+    const int own = first + threadIdx.x;
+    const bool accepted = neighbours.decide (own, length, spacing, reach);
+    int before, added;
+
+    BlockSum (scan).ExclusiveSum ((int) accepted, before, added);
+    if (accepted && total + before < room)
+      out[total + before] = cuv_corner_of (ranks[own]);
+    total += added;
+  }
+  return min (total, room);
 }
 
 // For the whole grid. A thread takes one row of one corner's disc at a time.

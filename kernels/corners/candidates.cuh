@@ -3,7 +3,7 @@
 
 #include "corners/corners.h"
 
-constexpr int TILE_ROWS = 32;
+constexpr int TILE_ROWS = 36;
 
 // Each tile has a list of its own, in no order. One counter for all would be a bottleneck.
 struct Candidates {

@@ -53,8 +53,7 @@ find_candidates (CuvRunner *runner, const CuvCorners *params, const CuvPlane *sr
 
   if (fits_strips (params, src)) {
     const auto kernel = (block == 3 ? strips_kernel_for<3> : strips_kernel_for<5>) (params->method);
-    kernel<<<cuv_div_up (out.tiles, STRIP_WARPS), 32 * STRIP_WARPS, 0, runner->stream>>> (
-        *src, scoring, tiles.x, out);
+    kernel<<<tiles, 32, 0, runner->stream>>> (*src, scoring, out);
   } else {
     const auto kernel = src->bytes == 1 ? columns_kernel<uint8_t, 0>
         : block == 3                    ? columns_kernel<uint16_t, 3>

@@ -94,25 +94,15 @@ static __device__ void
 mark_next_batch (const Span &span, Selection *state)
 {
   constexpr int EACH = DIGITS / SELECT_THREADS;
-  __shared__ uint32_t warp_totals[SELECT_THREADS / 32];
-  uint32_t counts[EACH], own = 0;
+  __shared__ BlockSum::TempStorage scan;
+  int counts[EACH], own = 0;
 
 #pragma unroll
   for (int i = 0; i < EACH; i++)
     own += counts[i] = atomicExch (&state->counts[threadIdx.x * EACH + i], 0);
 
-  uint32_t through = own;
-  for (unsigned step = 1; step < 32; step *= 2) {
-    const uint32_t earlier = __shfl_up_sync (~0u, through, step);
-    through += threadIdx.x % 32 >= step ? earlier : 0;
-  }
-  if (threadIdx.x % 32 == 31)
-    warp_totals[threadIdx.x / 32] = through;
-  __syncthreads ();
-  for (unsigned warp = 0; warp < threadIdx.x / 32; warp++)
-    through += warp_totals[warp];
-
-  uint32_t before = through - own;
+  int before, total;
+  BlockSum (scan).ExclusiveSum (own, before, total);
 #pragma unroll
   for (int i = 0; i < EACH; before += counts[i++]) {
     const uint64_t digits_left = DIGITS - (threadIdx.x * EACH + i);
@@ -120,7 +110,7 @@ mark_next_batch (const Span &span, Selection *state)
       state->span = { span.to, span.counted_end () - (digits_left << span.shift ()),
         span.level + (counts[i] > BATCH) };
   }
-  if (threadIdx.x == SELECT_THREADS - 1 && through <= BATCH) {
+  if (threadIdx.x == 0 && total <= BATCH) {
     Span next = { span.to, span.counted_end (), span.level };
     while (next.level > 0 && (next.to >> next.shift ()) % DIGITS == 0)
       next.level--;
@@ -145,7 +135,7 @@ __launch_bounds__ (SELECT_THREADS) select_kernel (
 {
   __shared__ union {
     uint32_t counts[DIGITS];
-    Accepted accepted;
+    Neighbours neighbours;
   } shared;
   const auto grid = cooperative_groups::this_grid ();
   const float threshold = (float) (__uint_as_float (state->greatest) * rules.quality);
@@ -169,7 +159,7 @@ __launch_bounds__ (SELECT_THREADS) select_kernel (
     if (length > 0) {
       if (blockIdx.x == 0) {
         count += accept (state->sorted, length, rules.spacing, rules.max_corners - count,
-            shared.accepted, corners + count);
+            shared.neighbours, corners + count);
         if (threadIdx.x == 0) {
           state->count = count;
           state->gathered = 0;

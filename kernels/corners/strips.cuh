@@ -1,13 +1,13 @@
-// Candidates for 8-bit samples and blocks of 3 or 5, all in registers. A warp takes a tile. Each
-// lane walks down four columns and gets its neighbours' values by shuffles, so the outermost two
-// only supply the others. Floats hold these sums exactly, and are added at twice the rate of
-// integers.
+// Candidates for 8-bit samples and blocks of 3 or 5, all in registers. A block is one warp and
+// takes a tile. Each lane walks down four columns and gets its neighbours' values by shuffles, so
+// the outermost two only supply the others. Floats hold these sums exactly, and are added at twice
+// the rate of integers.
 #pragma once
 
 #include "core/strip.cuh"
 #include "corners/candidates.cuh"
 
-constexpr int STRIP_WARPS = 4, WARP_COLUMNS = 30 * 4;
+constexpr int WARP_COLUMNS = 30 * 4;
 
 // A lane's four values of a row, with REACH of its neighbours' on each side.
 template <int REACH, typename T>
@@ -83,92 +83,87 @@ struct Scores {
   }
 };
 
+// Lists the columns of a row that each lane's bits name.
+static __device__ __forceinline__ void
+list_peaks (uint32_t columns, const int (&scores)[4], int x, int y, uint64_t *list, int &count)
+{
+  for (uint32_t lanes; (lanes = __ballot_sync (~0u, columns)); columns &= columns - 1) {
+    const int score =
+        columns & 3 ? (columns & 1 ? scores[0] : scores[1]) : (columns & 4 ? scores[2] : scores[3]);
+    const uint64_t rank = cuv_corner_rank (__int_as_float (score), x + __ffs (columns) - 1, y);
+    const unsigned place = count + __popc (lanes & ((1u << threadIdx.x) - 1));
+
+    if (columns)
+      list[place] = rank;
+    count += __popc (lanes);
+  }
+}
+
 template <int BLOCK, CuvCornerMethod METHOD>
-static __global__ void __launch_bounds__ (32 * STRIP_WARPS) strips_kernel (
-    const __grid_constant__ CuvPlane src, CuvScoring scoring, int across, const Candidates out)
+static __global__ void __launch_bounds__ (32, 16)
+    strips_kernel (const __grid_constant__ CuvPlane src, CuvScoring scoring, const Candidates out)
 {
   // LAG is from a row of samples to the last row whose peaks it decides.
-  constexpr int LAG = BLOCK / 2 + 2, STEP = 2;
-  const int tile = blockIdx.x * STRIP_WARPS + threadIdx.x / 32, lane = threadIdx.x % 32;
-  if (tile >= out.tiles)
-    return;
-
-  const int x = tile % across * WARP_COLUMNS + 4 * (lane - 1), top = tile / across * TILE_ROWS;
+  constexpr int LAG = BLOCK / 2 + 2;
+  const int tile = blockIdx.y * gridDim.x + blockIdx.x, lane = threadIdx.x;
+  const int x = blockIdx.x * WARP_COLUMNS + 4 * (lane - 1), top = blockIdx.y * TILE_ROWS;
   const int bottom = min (top + TILE_ROWS, src.height);
   const Strip strip (src, x, CUV_BORDER_REFLECT101);
-  auto is_own = [&] (int i, int margin) {
-    return lane > 0 && lane < 31 && x + i >= margin && x + i < src.width - margin;
+  auto own_columns = [&] (int margin) {
+    return lane % 31
+        ? 15 << max (margin - x, 0) & 15 >> cuv_clamp (x + 4 + margin - src.width, 0, 4)
+        : 0;
   };
+  const uint32_t inner = own_columns (1);
   Scores<BLOCK> window;
   // As integers, positive scores order as they should, and all others below them.
   int middle[4] = {}, peaks[2][4] = {}, greatest[4] = {}, count = 0;
-  uint32_t words[STEP];
+  int row = reflect (top - LAG, src.height), down = direction_at (top - LAG, src.height);
+  uint32_t next[1];
 
   scoring.method = METHOD;
 #pragma unroll
   for (int i = 0; i < 4; i++)
     window.direction[i] = direction_at (x + i, src.width);
-  int rows[STEP], row = reflect (top - LAG, src.height),
-                  down = direction_at (top - LAG, src.height);
-  auto load = [&] {
+  strip.load (next, [&] (int) { return row; });
+
+#pragma unroll 2
+  for (int y = top - 2 * LAG; y < bottom; y++) {
+    const uint32_t word = next[0];
+    const float direction = down;
+    float scores[4];
+    int below[4], wide[6];
+    uint32_t found = 0;
+
+    down = (unsigned) (row + down) < (unsigned) src.height ? down : -down;
+    row += down;
+    strip.load (next, [&] (int) { return row; });
+    window.push (word, direction);
+    window.get (scoring, scores);
 #pragma unroll
-    for (int i = 0; i < STEP; i++) {
-      rows[i] = row;
-      down = (unsigned) (row + down) < (unsigned) src.height ? down : -down;
-      row += down;
+    for (int i = 0; i < 4; i++)
+      below[i] = __float_as_int (scores[i]);
+    widen<1> (below, wide);
+
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+      const int peak = max (max (wide[i], wide[i + 1]), wide[i + 2]);
+      found |= middle[i] >= max (max (peaks[1][i], peak), 1) ? 1 << i : 0;
+      greatest[i] = max (greatest[i], y >= top ? middle[i] : 0);
+      peaks[1][i] = max (peaks[0][i], peak);
+      peaks[0][i] = peak;
     }
-    strip.load (words, [&] (int i) { return rows[i]; });
-  };
-
-  load ();
-  int row_above = 0;
-  for (int first = top - 2 * LAG; first < bottom; first += STEP) {
-    uint32_t ready[STEP];
-    float downs[STEP];
+    list_peaks (y >= max (top, 1) && y < src.height - 1 ? found & inner : 0, middle, x, y,
+        out.list (tile), count);
 #pragma unroll
-    for (int j = 0; j < STEP; j++) {
-      ready[j] = words[j];
-      downs[j] = rows[j] > row_above ? 1 : -1;
-      row_above = rows[j];
-    }
-    load ();
-
-#pragma unroll
-    for (int j = 0; j < STEP; j++) {
-      const int y = first + j;
-      float scores[4];
-      int below[4], wide[6];
-
-      window.push (ready[j], downs[j]);
-      window.get (scoring, scores);
-#pragma unroll
-      for (int i = 0; i < 4; i++)
-        below[i] = __float_as_int (scores[i]);
-      widen<1> (below, wide);
-#pragma unroll
-      for (int i = 0; i < 4; i++) {
-        const int peak = max (max (wide[i], wide[i + 1]), wide[i + 2]);
-        const bool found = y >= max (top, 1) && y < min (bottom, src.height - 1) && is_own (i, 1) &&
-            middle[i] >= max (max (peaks[1][i], peak), 1);
-        const uint32_t finders = __ballot_sync (~0u, found);
-
-        if (found)
-          out.list (tile)[count + __popc (finders & ((1u << lane) - 1))] =
-              cuv_corner_rank (__int_as_float (middle[i]), x + i, y);
-        count += __popc (finders);
-        if (y >= top && y < bottom)
-          greatest[i] = max (greatest[i], middle[i]);
-        peaks[1][i] = max (peaks[0][i], peak);
-        peaks[0][i] = peak;
-        middle[i] = below[i];
-      }
-    }
+    for (int i = 0; i < 4; i++)
+      middle[i] = below[i];
   }
 
   int own_greatest = 0;
 #pragma unroll
   for (int i = 0; i < 4; i++)
-    own_greatest = max (own_greatest, is_own (i, 0) ? greatest[i] : 0);
+    own_greatest = max (own_greatest, own_columns (0) >> i & 1 ? greatest[i] : 0);
   out.offer_greatest (__int_as_float (own_greatest));
   if (lane == 0)
     out.counts[tile] = count;

@@ -8,7 +8,9 @@ cuv_median_cuda (
   const bool extreme = window.rank == 0 || window.rank == window.samples - 1;
   const bool small = params->shape == CUV_SHAPE_SQUARE && window.rank == window.samples / 2 &&
       window.radius <= SMALL_MEDIAN_RADIUS;
-  const auto general = src->plane[0].bytes == 1 ? median_sliding : median_bitwise;
+  const auto general = window.samples <= FEW_SAMPLES ? median_few
+      : src->plane[0].bytes == 1                     ? median_sliding
+                                                     : median_bitwise;
   const auto method = extreme ? median_extreme : small ? median_small : general;
 
   return method (runner, window, { *src, *dst, params->chroma });

@@ -4,10 +4,12 @@
 #include "core/tile.cuh"
 #include "median/median.h"
 
-constexpr int SMALL_MEDIAN_RADIUS = 3;
+constexpr int SMALL_MEDIAN_RADIUS = 3, FEW_SAMPLES = 13;
 
 // The median of a square of up to that radius.
 bool median_small (CuvRunner *runner, const CuvWindow &window, const Frame &frame);
+// Any other rank among up to FEW_SAMPLES.
+bool median_few (CuvRunner *runner, const CuvWindow &window, const Frame &frame);
 // The first or the last rank.
 bool median_extreme (CuvRunner *runner, const CuvWindow &window, const Frame &frame);
 // Anything, for samples of one byte and of two.

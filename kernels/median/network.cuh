@@ -1,5 +1,5 @@
-// Sorting networks over any type with lesser and greater, built at compile time. Callers sort whole
-// arrays and read what they need: the compiler drops every comparison that cannot affect it.
+// Sorting networks over any type with lesser, greater and ^, built at compile time. Callers sort
+// whole arrays and read what they need: the compiler drops every comparison that cannot affect it.
 #pragma once
 
 #include <utility>
@@ -52,12 +52,21 @@ template <typename T, int N>
 static __device__ __forceinline__ void
 sort (T (&v)[N])
 {
+  // These two suit a minimum of three that is one instruction, as on Hopper.
   if constexpr (N == 3) {
-    // Each result on its own, which is shorter when only one is read.
-    const T low = lesser (v[0], v[1]), high = greater (v[0], v[1]), last = v[2];
-    v[0] = lesser (low, last);
-    v[1] = greater (low, lesser (high, last));
-    v[2] = greater (high, last);
+    const T low = lesser (lesser (v[0], v[1]), v[2]), high = greater (greater (v[0], v[1]), v[2]);
+    v[1] = v[0] ^ v[1] ^ v[2] ^ low ^ high;
+    v[0] = low;
+    v[2] = high;
+  } else if constexpr (N == 5) {
+    T a[3] = { v[0], v[1], v[2] }, b[2] = { v[3], v[4] };
+    sort (a);
+    sort (b);
+    v[0] = lesser (a[0], b[0]);
+    v[1] = lesser (lesser (a[1], b[1]), greater (a[0], b[0]));
+    v[2] = lesser (lesser (a[2], greater (a[1], b[0])), greater (a[0], b[1]));
+    v[3] = greater (greater (a[1], b[0]), lesser (a[2], b[1]));
+    v[4] = greater (a[2], b[1]);
   } else {
     run_network<N> (v, std::make_integer_sequence<int, Network<N> ().size> ());
   }

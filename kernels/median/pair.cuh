@@ -31,6 +31,11 @@ struct Pair {
                          : __byte_perm (pairs[0].bits, pairs[PER_WORD - 1].bits, 0x6240);
   }
 
+  friend __device__ __forceinline__ Pair operator^ (Pair a, Pair b)
+  {
+    return { a.bits ^ b.bits };
+  }
+
   friend __device__ __forceinline__ Pair lesser (Pair a, Pair b)
   {
     if constexpr (AS_FLOATS)

@@ -5,10 +5,8 @@
 //
 // Windows share sorted rows and nothing more: sharing a sorted core between the windows of a tile
 // is claimed by US patent 11,756,175.
-#include "core/window.cuh"
 #include "median/methods.cuh"
-#include "median/network.cuh"
-#include "median/pair.cuh"
+#include "median/rows.cuh"
 
 // Of the diagonal i + j = N - 1 + offset, how many of the lowest samples are below the median. As
 // many of the highest at -offset are above it. Going through all matrices of 0 and 1 that are
@@ -37,64 +35,30 @@ add_candidates (const T (&sorted)[N][N], T *&candidates)
     add_candidates<OFFSET + 1> (sorted, candidates);
 }
 
-template <typename T, int N>
-static __device__ __forceinline__ T
-median_of_sorted_rows (const T (&rows)[N][N])
-{
-  constexpr int CANDIDATES = N == 3 ? 1 : N == 5 ? 3 : 11;
-  T sorted[N][N], candidates[CANDIDATES], *end = candidates;
-
-#pragma unroll
-  for (int i = 0; i < N; i++) {
-#pragma unroll
-    for (int j = 0; j < N; j++)
-      sorted[i][j] = rows[j][i];
-    sort (sorted[i]);
-  }
-  add_candidates<1 - N / 2> (sorted, end);
-  sort (candidates);
-  return candidates[CANDIDATES / 2];
-}
-
 template <int N>
 struct Median {
-  // Unrolled, the larger networks would overflow the instruction cache.
-  static constexpr int WIDTH = N, HEIGHT = N, UNROLL = N == 3 ? 8 : 1;
-
+  static constexpr int WIDTH = N, HEIGHT = N, ROWS = N == 3 ? LIGHT_ROWS : 16;
+  static constexpr bool SORTS_ROWS = true;
   template <typename Sample, int C>
-  struct Window {
-    using Two = Pair<Sample>;
-    Two rows[Two::PER_WORD][N][N];
+  using Window = PairRows<Median, Sample, C>;
 
-    __device__ explicit Window (const Median &)
-    {
-    }
+  template <typename T>
+  __device__ __forceinline__ T choose (const T (&rows)[N][N]) const
+  {
+    constexpr int CANDIDATES = N == 3 ? 1 : N == 5 ? 3 : 11;
+    T sorted[N][N], candidates[CANDIDATES], *end = candidates;
 
-    __device__ __forceinline__ void push (const StripRow<N, Sample, C> &row)
-    {
 #pragma unroll
-      for (int pair = 0; pair < Two::PER_WORD; pair++) {
+    for (int i = 0; i < N; i++) {
 #pragma unroll
-        for (int i = 0; i < N; i++) {
-#pragma unroll
-          for (int j = 0; j < N - 1; j++)
-            rows[pair][j][i] = rows[pair][j + 1][i];
-          const int at = row.index (pair, i);
-          rows[pair][N - 1][i] = Two::at (row.word[at / 4], row.word[(at + 2) / 4], at % 4);
-        }
-        sort (rows[pair][N - 1]);
-      }
+      for (int j = 0; j < N; j++)
+        sorted[i][j] = rows[j][i];
+      sort (sorted[i]);
     }
-
-    __device__ __forceinline__ uint32_t result () const
-    {
-      Two medians[Two::PER_WORD];
-#pragma unroll
-      for (int pair = 0; pair < Two::PER_WORD; pair++)
-        medians[pair] = median_of_sorted_rows (rows[pair]);
-      return Two::join (medians);
-    }
-  };
+    add_candidates<1 - N / 2> (sorted, end);
+    sort (candidates);
+    return candidates[CANDIDATES / 2];
+  }
 };
 
 bool

@@ -44,7 +44,7 @@ bench_median (Check *check)
       &(BenchRow){ "Median 31, beside NPP", run, &(CuvMedian){ .size = 31, .percentile = 50 },
           &gray8, &gray8, FILL_NATURAL, "median", 31 });
   for (CuvShape shape = CUV_SHAPE_CROSS; shape <= CUV_SHAPE_DISC; shape++)
-    for (int size = 3; size <= 31; size += 28)
+    for (int size = 3; size <= 31; size += size == 3 ? 2 : 26)
       bench_layouts (check, run, &(CuvMedian){ size, shape, 50, CUV_CHROMA_FILTER }, NULL, 0,
           "Median %d, %s", size, shapes[shape]);
 
