@@ -70,7 +70,7 @@ set_up (GstCudaVisionCudaDevice *self, GError **error)
         cuv_probe_cuda (runner) &&
             (self->shared_stream || CUV_CHECK (runner, cudaStreamCreate, &self->own_stream)) &&
             CUV_CHECK (runner, cudaEventCreateWithFlags, &self->handover, cudaEventDisableTiming) &&
-            (self->staging = gst_cuda_vision_allocator_new (self->context, runner)));
+            (self->staging = gst_cuda_vision_allocator_new (self->context, self->element, runner)));
     runner->stream =
         self->shared_stream ? gst_cuda_stream_get_handle (self->shared_stream) : self->own_stream;
   }
@@ -191,7 +191,7 @@ new_plain_pool (GstCudaVisionCudaDevice *self, GstStructure **config)
   if (!push (self))
     return NULL;
   g_autoptr (GstAllocator) allocator =
-      gst_cuda_vision_allocator_new (self->context, &self->parent.runner);
+      gst_cuda_vision_allocator_new (self->context, self->element, &self->parent.runner);
   if (!pop (self, allocator != NULL))
     return NULL;
 

@@ -27,6 +27,7 @@ G_DECLARE_FINAL_TYPE (
 struct _GstCudaVisionAllocator {
   GstAllocator parent;
   GstCudaContext *context;
+  GWeakRef element; /* Which offers this memory to others. Buffers may outlive it. */
   /* For transfers that a map causes. Those on the default stream would wait for all others. */
   cudaStream_t stream;
   GQueue spare; /* Oldest first, under the object lock. */
@@ -48,6 +49,19 @@ leave (GstCudaVisionAllocator *self, const CuvRunner *runner)
   if (*runner->error)
     GST_ERROR_OBJECT (self, "%s", runner->error);
   return gst_cuda_context_pop (NULL) && !*runner->error;
+}
+
+/* Whoever else allocates or maps a frame can say only that it failed, and not why. */
+static gboolean
+leave_or_post (GstCudaVisionAllocator *self, const CuvRunner *runner)
+{
+  if (leave (self, runner))
+    return TRUE;
+
+  g_autoptr (GstElement) element = g_weak_ref_get (&self->element);
+  if (element && *runner->error)
+    GST_ELEMENT_ERROR (element, LIBRARY, FAILED, ("%s", runner->error), (NULL));
+  return FALSE;
 }
 
 static void
@@ -84,7 +98,7 @@ new_block (GstCudaVisionAllocator *self, gsize size)
       CUV_CHECK (&runner, cudaEventCreateWithFlags, &block->last_use, cudaEventDisableTiming) &&
       CUV_CHECK (&runner, cudaMemsetAsync, block->device, 0, size, runner.stream))
     CUV_CHECK (&runner, cudaEventRecord, block->last_use, runner.stream);
-  if (leave (self, &runner))
+  if (leave_or_post (self, &runner))
     return block;
   free_block (self, block);
   return NULL;
@@ -187,7 +201,7 @@ map_memory (GstMemory *memory, GstMapInfo *info, gsize size)
     memset (block->host, 0, block->size);
   if (must_wait && !*runner.error && refresh (block, &runner, device))
     CUV_CHECK (&runner, cudaEventSynchronize, block->last_use);
-  if (!leave (self, &runner))
+  if (!leave_or_post (self, &runner))
     return NULL;
 
   if (writing)
@@ -270,6 +284,7 @@ finalize (GObject *object)
     CUV_CHECK (&runner, cudaStreamDestroy, self->stream);
     leave (self, &runner);
   }
+  g_weak_ref_clear (&self->element);
   gst_object_unref (self->context);
   G_OBJECT_CLASS (gst_cuda_vision_allocator_parent_class)->finalize (object);
 }
@@ -292,12 +307,13 @@ gst_cuda_vision_allocator_class_init (GstCudaVisionAllocatorClass *klass)
 }
 
 GstAllocator *
-gst_cuda_vision_allocator_new (GstCudaContext *context, CuvRunner *runner)
+gst_cuda_vision_allocator_new (GstCudaContext *context, GstElement *element, CuvRunner *runner)
 {
   GstCudaVisionAllocator *self =
       gst_object_ref_sink (g_object_new (gst_cuda_vision_allocator_get_type (), NULL));
 
   self->context = gst_object_ref (context);
+  g_weak_ref_init (&self->element, element);
   g_object_set_data (G_OBJECT (self), GST_CUDA_VISION_CONTEXT_KEY, context);
   if (!CUV_CHECK (runner, cudaStreamCreateWithFlags, &self->stream, cudaStreamNonBlocking))
     gst_clear_object (&self);

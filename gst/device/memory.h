@@ -24,7 +24,9 @@ gst_cuda_vision_memory_context (GstMemory *memory)
 
 /* These three need the context to be current, and fail with a message in the runner. */
 
-GstAllocator *gst_cuda_vision_allocator_new (GstCudaContext *context, CuvRunner *runner);
+/* Later failures to allocate or to map are posted as errors of the element, while it lives. */
+GstAllocator *gst_cuda_vision_allocator_new (
+    GstCudaContext *context, GstElement *element, CuvRunner *runner);
 /* Makes the runner's stream wait for the memory's earlier users, and upload it unless `writing`. */
 gboolean gst_cuda_vision_memory_begin (GstMemory *memory, CuvRunner *runner, gboolean writing);
 /* Makes the memory's later users wait for the runner's stream. */

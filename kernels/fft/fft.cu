@@ -7,7 +7,10 @@ check_cufft (CuvRunner *runner, cufftResult status, const char *call)
 {
   if (status != CUFFT_SUCCESS) {
     snprintf (runner->error, sizeof runner->error, "%s: %s (status %d)", call,
-        status == CUFFT_ALLOC_FAILED ? "out of memory" : "cuFFT failed", status);
+        status == CUFFT_ALLOC_FAILED         ? "out of memory"
+            : status == CUFFT_INTERNAL_ERROR ? "cuFFT failed, perhaps out of memory"
+                                             : "cuFFT failed",
+        status);
     (void) cudaGetLastError ();
   }
   return status == CUFFT_SUCCESS;

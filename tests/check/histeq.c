@@ -30,7 +30,12 @@ check_histeq (Check *check)
   static const int tiles[] = { 1, 2, 3, 8, 8, 8, 13, CUV_HISTEQ_MAX_TILES };
   Job job = { { .mode = modes[check->index % 4], .restart = true }, check_format (check) };
   CuvHisteq *params = &job.params;
+  Format camera = gray16;
 
+  /* The number of levels chooses the kernels. */
+  camera.depth = check_pick (check, 8, 15);
+  if (check->index % 5 == 0)
+    job.format = &camera;
   params->limited = check_pick (check, 0, 1);
   params->clip_limit = CHECK_ONE_OF (check, limits);
   params->low_percentile = check_pick (check, 0, 1) ? 0 : check_pick (check, 1, 49);
