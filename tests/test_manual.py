@@ -14,20 +14,23 @@ from support import CLIP, IN_BUNDLE, ROOT, launch, run
 QUIET = {"ASAN_OPTIONS": "detect_leaks=0"}
 NEEDS_GPU = re.compile(r"nvh264dec|backend=cuda")
 WITHOUT_GPU = {r"parsebin ! nvh264dec": "decodebin", r"backend=cuda": "backend=auto"}
-# What takes the place of a screen, and of the ends that a fragment leaves out.
+# What takes the place of a screen, of a tensor library, and of the ends that a fragment leaves out.
 STAND_INS = {
     r"^\.\.\. !": "gst-launch-1.0 videotestsrc num-buffers=5 !",
     r"! \.\.\.$": "! fakesink",
+    r"^pipelines/tensors \w+ '(.*)'$": r"gst-launch-1.0 \1 ! fakesink",
     r"autovideosink": "fakesink num-buffers=5",
 }
 
 
 def printed_pipelines():
-    """Each line of an indented block or an sh block that links elements."""
+    """What links elements in an indented block, an sh block, or a Python string named pipeline."""
     for page, text in PAGES.items():
+        strings = re.findall(r'(?s)pipeline = "+(.*?)"', text)
         text = re.sub(r"(?ms)^ *```(?!sh)\w+$.*?^ *```$", "", text)
         text = re.sub(r"(?ms)^```sh$.*?^```$", lambda block: block[0].replace("\n", "\n    "), text)
         lines = re.findall(r"(?m)^ {4,}(.* ! .*)", re.sub(r" *\\\n *", " ", text))
+        lines += [f"gst-launch-1.0 {' '.join(string.split())} ! ..." for string in strings]
         for number, line in enumerate(lines, 1):
             yield pytest.param(line, id=f"{page.removeprefix('docs/')}:{number}")
 
@@ -86,7 +89,7 @@ def test_the_pipelines_are_found():
     elements = {
         page.removeprefix("docs/") for page in PAGES if re.match("docs/(cuda|fringe)", page)
     }
-    assert {"README.md", "memory.md", *elements} <= pages
+    assert {"README.md", "embedding.md", "memory.md", *elements} <= pages
 
 
 @pytest.mark.parametrize("page", PAGES)
