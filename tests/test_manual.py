@@ -16,6 +16,7 @@ NEEDS_GPU = re.compile(r"nvh264dec|backend=cuda")
 WITHOUT_GPU = {r"parsebin ! nvh264dec": "decodebin", r"backend=cuda": "backend=auto"}
 # What takes the place of a screen, of a tensor library, and of the ends that a fragment leaves out.
 STAND_INS = {
+    r"^cuda": "... ! cuda",
     r"^\.\.\. !": "gst-launch-1.0 videotestsrc num-buffers=5 !",
     r"! \.\.\.$": "! fakesink",
     r"^pipelines/tensors \w+ '(.*)'$": r"gst-launch-1.0 \1 ! fakesink",
@@ -110,6 +111,9 @@ if not IN_BUNDLE:
 
     @pytest.mark.parametrize("command", PIPELINES)
     def test_a_printed_pipeline_runs(command, tmp_path, jpeg_clip):
+        exists = ["gst-inspect-1.0", "--exists", "openh264enc"]
+        if "openh264enc" in command and run(exists, ok=None, env=QUIET).returncode:
+            pytest.skip("this GStreamer has no H.264 encoder")
         run_as_printed(substitute(command, WITHOUT_GPU), tmp_path, jpeg_clip)
 
     def test_the_troubleshooting_page_quotes_real_messages():
