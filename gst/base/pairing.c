@@ -126,7 +126,7 @@ gst_cuda_vision_ref_pad_pair (
     frames->unpaired = 0;
     return GST_CUDA_VISION_PAIRED;
   }
-  if (!frames->waiting)
+  if (!frames->buffer || !frames->waiting)
     return ended || timeout ? GST_CUDA_VISION_UNPAIRED : GST_CUDA_VISION_UNDECIDED;
 
   const gint order =

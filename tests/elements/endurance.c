@@ -12,6 +12,7 @@
 #define RESTING 20
 
 typedef struct {
+  const Subject *subject;
   Player *player;
   GstSample *want[2];
   guint seen[2];
@@ -59,8 +60,9 @@ has_roi (const Subject *subject)
 
 /* Taking a frame wakes the streaming thread, so what follows runs beside its work on the next. */
 static void
-step (const Subject *subject, Changing *self, guint frame)
+step (Changing *self, guint frame)
 {
+  const Subject *subject = self->subject;
   g_autoptr (GstSample) sample = player_pull (self->player);
   GstElement *element = self->player->element;
 
@@ -87,11 +89,12 @@ static void
 properties_change_during_10000_frames (void)
 {
   Changing all[MAX_SUBJECTS] = { 0 };
+  guint count = 0;
 
-  FOR_EACH_SUBJECT (subject)
-  {
-    Changing *self = &all[subject - subjects];
+  for (const Subject *subject = subjects; subject->name; subject++) {
+    Changing *self = &all[count++];
 
+    self->subject = subject;
     for (gint i = 0; i < 2; i++) {
       g_autoptr (Player) steady = play_with (subject, subject->settings[i]);
 
@@ -100,13 +103,10 @@ properties_change_during_10000_frames (void)
     self->player = play_with (subject, subject->settings[0]);
   }
   for (guint frame = 0; frame < FRAMES; frame++)
-    FOR_EACH_SUBJECT (subject)
-  step (subject, &all[subject - subjects], frame);
-  FOR_EACH_SUBJECT (subject)
-  {
-    Changing *self = &all[subject - subjects];
-
-    g_assert_cmpuint (self->player->warnings, ==, has_roi (subject) ? FRAMES / ROUND : 0);
+    for (guint i = 0; i < count; i++)
+      step (&all[i], frame);
+  for (Changing *self = all; self < all + count; self++) {
+    g_assert_cmpuint (self->player->warnings, ==, has_roi (self->subject) ? FRAMES / ROUND : 0);
     self->player->warnings = 0;
     player_free (self->player);
     for (gint i = 0; i < 2; i++) {
@@ -181,11 +181,10 @@ buffers_outlive_their_pipeline (void)
 {
   GPtrArray *kept[MAX_SUBJECTS] = { 0 };
 
-  FOR_EACH_SUBJECT (subject)
-  kept[subject - subjects] = play_straight (subject, MOVING, 2);
+  for (const Subject *subject = subjects; subject->name; subject++)
+    kept[subject - subjects] = play_straight (subject, MOVING, 2);
   drop_shared_context ();
-  FOR_EACH_SUBJECT (subject)
-  {
+  for (const Subject *subject = subjects; subject->name; subject++) {
     g_autoptr (GPtrArray) orphans = kept[subject - subjects];
     g_autoptr (Player) player = player_new (subject, MOVING);
 

@@ -3,7 +3,7 @@
  * GLib's for the whole process. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
-#include <glib.h>
+#include <glib-object.h>
 #include <sanitizer/tsan_interface.h>
 
 #define EXPORTED __attribute__ ((visibility ("default"), no_sanitize_thread))
@@ -59,4 +59,19 @@ g_rec_mutex_unlock (GRecMutex *mutex)
 {
   __tsan_release (mutex);
   GLIBS (g_rec_mutex_unlock) (mutex);
+}
+
+/* Properties are kept in GValues, which only GLib touches. These accesses stand for its own. */
+static __attribute__ ((noinline)) void
+touch (const volatile GValue *from, volatile GValue *to)
+{
+  (void) from->data[0].v_uint64;
+  to->data[0].v_uint64 += 0;
+}
+
+EXPORTED void
+g_value_copy (const GValue *from, GValue *to)
+{
+  touch (from, to);
+  GLIBS (g_value_copy) (from, to);
 }

@@ -146,7 +146,7 @@ a_gap_in_one_input_does_not_stall_the_other (void)
         run = { .pipeline = parse (CLIP ("num-buffers=20") "! tee name=t ! identity name=a" COMPARE
                                                            "t. ! identity name=b" REFERENCE,
                     TRUE) };
-    const gboolean in_reference = i % 2;
+    const gboolean in_reference = i % 2 == 1;
 
     gst_pad_add_probe (pad_of (&run, in_reference ? "b" : "a"), GST_PAD_PROBE_TYPE_BUFFER,
         leave_a_gap, GUINT_TO_POINTER (i / 2 ? 10 : 1), NULL);

@@ -26,6 +26,8 @@ player_new (const Subject *subject, const gchar *source)
   Player *player = g_new0 (Player, 1);
 
   player->pipeline = parse (description, TRUE);
+  /* The errors of stopping count too. */
+  gst_pipeline_set_auto_flush_bus (GST_PIPELINE (player->pipeline), FALSE);
   player->element = gst_bin_get_by_name (GST_BIN (player->pipeline), "it");
   player->sink = gst_bin_get_by_name (GST_BIN (player->pipeline), "sink");
   return player;
@@ -59,9 +61,6 @@ player_free (Player *player)
 void
 player_set_state (Player *player, GstState state)
 {
-  /* NULL would empty the bus. */
-  if (state == GST_STATE_NULL)
-    player_set_state (player, GST_STATE_READY);
   gst_element_set_state (player->pipeline, state);
 
   const GstStateChangeReturn change =
@@ -69,7 +68,7 @@ player_set_state (Player *player, GstState state)
   read_bus (player);
   g_assert_cmpstr (player->error, ==, NULL);
   g_assert_cmpint (change, ==, GST_STATE_CHANGE_SUCCESS);
-  if (state == GST_STATE_READY)
+  if (state <= GST_STATE_READY)
     renew_sink (player);
 }
 

@@ -301,10 +301,13 @@ frame_at (const gchar *caps, guint number)
 gchar *
 save_picture (const gchar *encoder, const gchar *caps, GstBuffer *picture)
 {
-  g_autoptr (GstBuffer) encoded = process_once (encoder, caps, picture);
+  GstHarness *harness = gst_harness_new (encoder);
   gchar *path = NULL;
   GstMapInfo map;
 
+  gst_harness_set_src_caps_str (harness, caps);
+  g_autoptr (GstBuffer) encoded = gst_harness_push_and_pull (harness, gst_buffer_ref (picture));
+  gst_harness_teardown (harness);
   close (g_file_open_tmp (NULL, &path, NULL));
   g_assert_true (gst_buffer_map (encoded, &map, GST_MAP_READ));
   g_assert_true (g_file_set_contents (path, (gchar *) map.data, (gssize) map.size, NULL));

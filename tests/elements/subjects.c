@@ -49,8 +49,7 @@ run_case (gconstpointer data)
 {
   const Case *test = data;
 
-  FOR_EACH_SUBJECT (subject)
-  {
+  for (const Subject *subject = subjects; subject->name; subject++) {
     if (test->only ? subject != test->only : !subject->description && !(test->flags & WITH_SOURCE))
       continue;
     g_test_message ("%s", subject->name);
@@ -74,8 +73,7 @@ add_subject_test (const gchar *name, SubjectTest test, SubjectFlags flags)
     add_case (name, (Case){ test, flags, NULL });
     return;
   }
-  FOR_EACH_SUBJECT (subject)
-  {
+  for (const Subject *subject = subjects; subject->name; subject++) {
     g_autofree gchar *path = g_strconcat (name, "/", subject->name, NULL);
 
     if (subject->description || (flags & WITH_SOURCE))

@@ -15,8 +15,6 @@ typedef struct {
 
 #define MAX_SUBJECTS 16
 extern const Subject subjects[MAX_SUBJECTS]; /* Ends in one without a name. */
-#define FOR_EACH_SUBJECT(subject) \
-  for (const Subject *(subject) = subjects; (subject)->name; (subject)++)
 
 typedef void (*SubjectTest) (const Subject *subject);
 typedef enum {

@@ -8,7 +8,6 @@ from support import refusal
 from test_inspect import ELEMENTS
 
 
-
 @pytest.fixture(params=["unloadable", "no GPU"])
 def without_gpu(request, tmp_path):
     """The environment, and the causes that the error may name."""
