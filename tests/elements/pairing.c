@@ -56,6 +56,8 @@ play (Run *run)
     if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS)
       return summary;
     run->warnings += GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING;
+    if (gst_message_has_name (message, "flushed"))
+      run->equal = run->unequal = 0;
     if (gst_message_has_name (message, "cudacompare"))
       count_result (run, gst_message_get_structure (message));
     if (gst_message_has_name (message, "cudacompare-summary")) {
@@ -255,11 +257,26 @@ refuse (GstPad *pad, GstObject *parent, GstEvent *event)
   return FALSE;
 }
 
+/* After seeks in a row, a pipeline may call itself prerolled while a result is still to come. */
+static GstPadProbeReturn
+announce_flush (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
+{
+  GstElement *element = GST_PAD_PARENT (pad);
+
+  if (GST_EVENT_TYPE (probe->data) == GST_EVENT_FLUSH_STOP)
+    gst_element_post_message (element,
+        gst_message_new_element (GST_OBJECT (element), gst_structure_new_empty ("flushed")));
+  return GST_PAD_PROBE_OK;
+}
+
 static void
 expect_seeks (const gchar *description)
 {
   g_auto (Run) run = { .pipeline = parse (description, TRUE) };
 
+  gst_pad_add_probe (pad_of (&run, "it"),
+      GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM | GST_PAD_PROBE_TYPE_EVENT_FLUSH, announce_flush, NULL,
+      NULL);
   /* From the start, in the middle of playing, and after the end. */
   for (guint64 round = 0; round < 20; round++) {
     const guint64 first = 5 + round * 37 % 100;
