@@ -24,6 +24,21 @@ no_frame_is_held_back_and_no_latency_added (const Subject *subject)
 }
 
 static void
+fringes_through_any_element_are_not_live (const Subject *subject)
+{
+  g_autoptr (Player) player = player_new (subject, MOVING);
+  g_autoptr (GstQuery) query = gst_query_new_latency ();
+  GstClockTime least;
+  gboolean live;
+
+  player_set_state (player, GST_STATE_PLAYING);
+  g_assert_true (gst_pad_query (player->element->srcpads->data, query));
+  gst_query_parse_latency (query, &live, &least, NULL);
+  g_assert_false (live);
+  g_assert_cmpuint (least, ==, 0);
+}
+
+static void
 a_frame_waits_for_no_reference_but_its_own (void)
 {
   g_autoptr (Rig) rig = rig_new ("cudacompare @ name=it", CAPS, NULL);
@@ -183,6 +198,7 @@ void
 add_live_tests (void)
 {
   ADD_SUBJECT_TEST (no_frame_is_held_back_and_no_latency_added, ON_BOTH);
+  ADD_SUBJECT_TEST (fringes_through_any_element_are_not_live, ON_CPU | WITH_SOURCE);
   ADD_SUBJECT_TEST (late_live_frames_are_dropped, ON_BOTH);
   ADD_SUBJECT_TEST (nothing_is_dropped_from_a_file_or_without_qos, ON_BOTH);
   ADD_CPU_TEST (a_frame_waits_for_no_reference_but_its_own);
