@@ -5,17 +5,16 @@ import shutil
 
 import pytest
 
-from support import BUILD, ROOT, run
+from support import BUILD, ROOT, run, sanitizer_environment
 
 CHECK = BUILD / "tests/check/check"
 ELEMENTS = BUILD / "tests/elements/elements"
 OPERATIONS = re.findall(r"X \((\w+)\)", (ROOT / "tests/check/check.h").read_text())
 
 
-# The leaks tracer warns at exit, and tests/run makes warnings fatal. The allocators' caches would
-# count as memory in use.
-WATCHED = {
-    "GST_TRACERS": "leaks",
+# The allocators' caches would count as memory in use. A sanitizer has its own heap, and finds leaks.
+EXACT_HEAP = {
+    "CUDAVISION_EXACT_HEAP": "1",
     "G_SLICE": "always-malloc",
     "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0",
 }
@@ -34,7 +33,9 @@ def element_tests(part=""):
 def test_element(path, request):
     if path.startswith("/cuda/"):
         request.getfixturevalue("gpu")
-    assert f"ok 1 {path}" in run([ELEMENTS, "-p", path], env=WATCHED, timeout=600).stdout
+    # The leaks tracer warns at exit, and tests/run makes warnings fatal.
+    environment = {"GST_TRACERS": "leaks", **({} if sanitizer_environment() else EXACT_HEAP)}
+    assert f"ok 1 {path}" in run([ELEMENTS, "-p", path], env=environment, timeout=600).stdout
 
 
 def test_properties_of_the_parsers():
