@@ -12,7 +12,7 @@ ELEMENTS = BUILD / "tests/elements/elements"
 OPERATIONS = re.findall(r"X \((\w+)\)", (ROOT / "tests/check/check.h").read_text())
 
 
-# The allocators' caches would count as memory in use. A sanitizer has its own heap, and finds leaks.
+# The allocators' caches would count as memory in use. A sanitizer finds leaks by itself.
 EXACT_HEAP = {
     "CUDAVISION_EXACT_HEAP": "1",
     "G_SLICE": "always-malloc",

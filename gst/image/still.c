@@ -7,7 +7,7 @@
 
 #define DECODING_TIME (30 * GST_SECOND)
 #define TYPEFIND_SIZE 65536
-#define JPEG_SIGNATURE 0xffd8ff
+#define JPEG_START 0xffd8
 #define JPEG_SCAN 0xffda
 #define JPEG_END 0xffd9
 #define SOURCE "filesrc name=source ! "
@@ -29,18 +29,25 @@ unparsed_size (const guint8 *data, gsize size)
   return caps && gst_caps_can_intersect (caps, unparsed) ? (guint) size : 0;
 }
 
+/* GStreamer's macros for this make unaligned loads. */
+static guint
+word_at (const guint8 *data)
+{
+  return data[0] << 8 | data[1];
+}
+
 /* Decoders fill what is missing of a JPEG picture with gray, and report nothing. */
 static gboolean
 is_unfinished_jpeg (const guint8 *data, gsize size)
 {
   gsize at = 2;
 
-  if (size < 4 || GST_READ_UINT24_BE (data) != JPEG_SIGNATURE)
+  if (size < 4 || word_at (data) != JPEG_START || data[2] != 0xff)
     return FALSE;
   /* A thumbnail in one of the headers has an end of its own. */
-  while (at + 4 <= size && data[at] == 0xff && GST_READ_UINT16_BE (data + at) != JPEG_SCAN)
-    at += data[at + 1] == 0xff ? 1 : 2 + GST_READ_UINT16_BE (data + at + 2);
-  while (at + 2 <= size && GST_READ_UINT16_BE (data + at) != JPEG_END)
+  while (at + 4 <= size && data[at] == 0xff && word_at (data + at) != JPEG_SCAN)
+    at += data[at + 1] == 0xff ? 1 : 2 + word_at (data + at + 2);
+  while (at + 2 <= size && word_at (data + at) != JPEG_END)
     at++;
   return at + 2 > size;
 }
