@@ -87,10 +87,12 @@ gst_cuda_vision_ref_pad_event (GstCudaVisionRefPad *self, GstEvent *event)
     case GST_EVENT_STREAM_START:
     case GST_EVENT_EOS:
       SET (ended, GST_EVENT_TYPE (event) == GST_EVENT_EOS);
-      /* A stream that starts too late must not make the end wait. */
+      /* A stream that starts too late must not make the end wait. Unless it sees that start, 1.28
+       * repeats the end for ever. */
+      ok = pretend (self, event);
       if (GET (unwanted))
-        break;
-      return pretend (self, event);
+        stop_waiting (self);
+      return ok;
     case GST_EVENT_GAP:
       if (GET (unwanted))
         break;
@@ -166,6 +168,11 @@ gst_cuda_vision_ref_pad_queue_event (
 
   if (pad == self->pad)
     note_event (self, type, seqnum);
+  /* In 1.28 it would start the output again. */
+  if (pad == self->pad && type == GST_EVENT_STREAM_START && GET (unwanted)) {
+    gst_event_unref (event);
+    return GST_FLOW_OK;
+  }
   if (type == GST_EVENT_FLUSH_STOP)
     SET (sought, TRUE);
   if (pad != self->pad && (type == GST_EVENT_FLUSH_STOP || type == GST_EVENT_STREAM_START))

@@ -241,6 +241,31 @@ integrals_of_the_largest_16_bit_frame_are_exact (void)
   }
 }
 
+static void
+await_pause (GstPad *pad)
+{
+  for (GstClockTime waited = 0; gst_pad_get_task_state (pad) != GST_TASK_PAUSED;
+       waited += GST_MSECOND) {
+    g_assert_cmpuint (waited, <, PATIENCE);
+    g_usleep (1000);
+  }
+}
+
+static void
+a_reference_that_starts_after_the_end_starts_nothing (void)
+{
+  g_autoptr (Rig) rig = rig_new ("cudacompare @ name=it", CAPS, NULL);
+  GstPad *output = rig->element->srcpads->data;
+
+  gst_harness_push_event (rig->harness, gst_event_new_eos ());
+  await_pause (output);
+
+  const guint events = gst_harness_events_received (rig->harness);
+  rig_add_reference (rig, CAPS);
+  await_pause (output);
+  g_assert_cmpuint (gst_harness_events_received (rig->harness), ==, events);
+}
+
 /* In a running pipeline, upstream may ask for its pool before the element has been started. */
 static void
 an_aggregator_that_is_not_running_refuses_allocation_queries (void)
@@ -265,6 +290,7 @@ void
 add_compare_tests (void)
 {
   ADD_CPU_TEST (an_aggregator_that_is_not_running_refuses_allocation_queries);
+  ADD_CPU_TEST (a_reference_that_starts_after_the_end_starts_nothing);
   ADD_CPU_TEST (frames_metas_and_events_pass_as_through_a_filter);
   ADD_TEST (the_file_follows_changes_of_properties_and_caps);
   ADD_GPU_TEST (comparisons_of_every_format_agree_with_the_cpu);

@@ -83,6 +83,13 @@ expect (Run *run, Counts want)
   g_assert_cmpuint (NUMBER (summary, "unpaired-references"), ==, want.unpaired_references);
 }
 
+static void
+empty_bus (Run *run)
+{
+  gst_bus_set_flushing (GST_ELEMENT_BUS (run->pipeline), TRUE);
+  gst_bus_set_flushing (GST_ELEMENT_BUS (run->pipeline), FALSE);
+}
+
 /* Twice, since nothing may be left over from the first time. */
 static void
 expect_of (const gchar *description, Counts want)
@@ -91,6 +98,8 @@ expect_of (const gchar *description, Counts want)
 
   expect (&run, want);
   gst_element_set_state (run.pipeline, GST_STATE_READY);
+  /* A pipeline that ends while it starts to play may post its end twice. */
+  empty_bus (&run);
   expect (&run, want);
 }
 
@@ -244,8 +253,7 @@ preroll (Run *run)
 static gboolean
 seek (Run *run, GstSeekFlags flags, guint64 first)
 {
-  gst_bus_set_flushing (GST_ELEMENT_BUS (run->pipeline), TRUE);
-  gst_bus_set_flushing (GST_ELEMENT_BUS (run->pipeline), FALSE);
+  empty_bus (run);
   return gst_element_seek (run->pipeline, 1, GST_FORMAT_TIME, flags, GST_SEEK_TYPE_SET,
       (gint64) TIME_OF (first) + 1, GST_SEEK_TYPE_SET, (gint64) TIME_OF (first + 10) - 1);
 }
