@@ -17,6 +17,13 @@ cuda_context (void)
       gst_context_get_structure (shared_context ()), GST_CUDA_CONTEXT_TYPE));
 }
 
+static GstCudaContext *
+another_context (void)
+{
+  g_assert_cmpint (gst_cuda_vision_init_driver (), ==, CUDA_SUCCESS);
+  return gst_cuda_context_new (0);
+}
+
 static GstBufferPool *
 new_cuda_pool (GstCudaContext *context, GstCudaStream *stream, const gchar *caps_text)
 {
@@ -253,7 +260,7 @@ a_slow_filter_holds_its_producer_back (void)
 static void
 elements_follow_their_input_to_another_context (void)
 {
-  GstCudaContext *contexts[] = { cuda_context (), gst_cuda_context_new (0) };
+  GstCudaContext *contexts[] = { cuda_context (), another_context () };
 
   for (const Subject *subject = subjects; subject->description; subject++) {
     g_autoptr (Rig) rig = rig_new (subject->description, CUDA_CAPS, NULL);
@@ -279,7 +286,7 @@ elements_follow_their_input_to_another_context (void)
 static void
 the_reference_may_be_in_another_context_than_the_frames (void)
 {
-  GstCudaContext *other = gst_cuda_context_new (0);
+  GstCudaContext *other = another_context ();
   g_autoptr (Rig) rig = rig_new ("cudacompare @ name=it", CUDA_CAPS, NULL);
 
   rig_add_reference (rig, CUDA_CAPS);
@@ -302,7 +309,7 @@ static void
 ftp_takes_its_reference_along_to_another_context (void)
 {
   const gchar *description = "cudaftp @ name=it output-min=-4 output-max=4";
-  GstCudaContext *other = gst_cuda_context_new (0);
+  GstCudaContext *other = another_context ();
   g_autoptr (Rig) staying = rig_new (description, CAPS, NULL);
   g_autoptr (Rig) moving = rig_new (description, CUDA_CAPS, NULL);
 
