@@ -140,5 +140,5 @@ first_to_fit (const WindowMethod (&methods)[N], const CuvConvolve *params)
 static __host__ __device__ constexpr int
 strip_rows (int height)
 {
-  return height <= 5 ? 16 : height <= 11 ? 32 : 64;
+  return height <= 7 ? 16 : height <= 11 ? 32 : 64;
 }

@@ -5,7 +5,7 @@
 
 template <int N>
 struct SmallSeparable {
-  static constexpr int WIDTH = N, HEIGHT = N, ROWS = N <= 5 ? LIGHT_ROWS : N <= 15 ? 32 : 64;
+  static constexpr int WIDTH = N, HEIGHT = N, ROWS = N <= 7 ? LIGHT_ROWS : N <= 15 ? 32 : 64;
   float across[N], down[N], middle;
   Finish finish;
 
@@ -56,6 +56,7 @@ launch (CuvRunner *runner, const CuvConvolve *params, const Frame &frame)
 
 static const WindowMethod squares[] = {
   { 5, 5, launch<5> },
+  { 7, 7, launch<7> },
   { 9, 9, launch<9> },
   { 15, 15, launch<15> },
   { 21, 21, launch<21> },

@@ -81,7 +81,9 @@ cuv_border_index (int i, int size, CuvBorder border)
 
   const int repeats_edge = border == CUV_BORDER_REFLECT;
   const int period = border == CUV_BORDER_WRAP ? size : 2 * (size - 1 + repeats_edge);
-  i %= period;
+  /* Only a window larger than the plane needs the division. */
+  if (i <= -period || i >= period)
+    i %= period;
   if (i < 0)
     i += period;
   return i < size ? i : period - repeats_edge - i;

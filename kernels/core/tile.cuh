@@ -160,10 +160,24 @@ struct Tile {
     // What is left goes byte by byte: the left border, then the row's ragged end and right border.
     const int n_left = max (0, min (reach, -left));
     const int n_edge = n_left + max (0, min (row_bytes + reach, left + pitch) - whole);
-    for (int i = threadIdx.x; i < rows * n_edge; i += THREADS) {
-      const int row = i / n_edge, at = i % n_edge - n_left + (i % n_edge < n_left ? 0 : whole);
-      ((uint8_t *) shared)[row * pitch + at - left] =
-          sample (border_byte (src, at, border), cuv_border_index (top + row, src.height, border));
+    const int edge_down = n_edge ? max (THREADS / n_edge, 1) : 0;
+    for (int i = threadIdx.x; i < edge_down * n_edge; i += THREADS) {
+      constexpr int AHEAD = 4;
+      const int at = i % n_edge - n_left + (i % n_edge < n_left ? 0 : whole);
+      const int from_x = border_byte (src, at, border);
+
+#pragma unroll 1
+      for (int first = i / n_edge; first < rows; first += AHEAD * edge_down) {
+        uint8_t bytes[AHEAD];
+#pragma unroll
+        for (int j = 0, row = first; j < AHEAD; j++, row += edge_down)
+          if (row < rows)
+            bytes[j] = sample (from_x, cuv_border_index (top + row, height, border));
+#pragma unroll
+        for (int j = 0, row = first; j < AHEAD; j++, row += edge_down)
+          if (row < rows)
+            ((uint8_t *) shared)[row * pitch + at - left] = bytes[j];
+      }
     }
     __pipeline_wait_prior (0);
     __syncthreads ();

@@ -109,12 +109,21 @@ slide_staged (const uint32_t *from, const CuvPlane &dst, int x, int y, const Fil
   uint8_t *to = cuv_row (&dst, y) + x;
   const bool whole_words = count >= 4 && is_aligned (to, 4) && pitch % 4 == 0;
 
-  // Unrolled, the larger filters would overflow the instruction cache.
-#pragma unroll 1
-  for (int row = 1 - Filter::HEIGHT; row < rows; row++, from += WORDS) {
+  auto push = [&] {
     push_row<StripRow<Filter::WIDTH, Sample, C>> (
         window, significant, [&] (int i) { return from[i]; });
-    if (row < 0)
+  };
+
+  // Filling a window in straight code drops the sums of outputs above the strip. For a tall one
+  // that would overflow the instruction cache.
+  constexpr int FILLED = Filter::HEIGHT <= 7 ? Filter::HEIGHT - 1 : 0;
+#pragma unroll
+  for (int row = 0; row < FILLED; row++, from += WORDS)
+    push ();
+#pragma unroll 1
+  for (int row = FILLED + 1 - Filter::HEIGHT; row < rows; row++, from += WORDS) {
+    push ();
+    if (!FILLED && row < 0)
       continue;
 
     const uint32_t word = C == 4

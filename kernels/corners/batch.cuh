@@ -23,7 +23,7 @@ struct Rules {
 // For the whole grid. A rank's place is the number of lower ones: a block takes 32 ranks at a time,
 // and each warp compares them with a part of the batch.
 static __device__ void
-sort_ranks (const uint64_t *ranks, int length, uint64_t *sorted)
+sort_ranks (const uint64_t *ranks, int length, uint64_t *sorted, int2 *pixels)
 {
   __shared__ int places[32];
   const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
@@ -42,107 +42,122 @@ sort_ranks (const uint64_t *ranks, int length, uint64_t *sorted)
     __syncthreads ();
     atomicAdd (&places[lane], lower);
     __syncthreads ();
-    if (warp == 0 && first + lane < length)
+    if (warp == 0 && first + lane < length) {
       sorted[places[lane]] = own;
+      pixels[places[lane]] = { cuv_rank_x (own), cuv_rank_y (own) };
+    }
   }
 }
 
-// A batch in lists by a hash of square cells. A cell is wide enough that all which can be too near
-// a pixel are in four. A list has each group of SELECT_THREADS candidates before the later groups.
-struct Neighbours {
-  static constexpr int BUCKETS = 4096, END = BATCH;
-  enum Fate : uint8_t {
-    OPEN,
-    ACCEPTED,
-    REJECTED
+// For each candidate of a sorted batch, the earlier ones that are too near it. Sets of candidates
+// are words of 32 bits.
+struct Rivals {
+  struct alignas (8) Word {
+    uint32_t index, bits;
   };
-  int head[BUCKETS];
-  short2 pixel[BATCH];
-  short next[BATCH];
-  Fate fate[BATCH];
+  uint32_t beside[BATCH]; // In its own word.
+  int count[BATCH]; // Of earlier words that have any.
+  Word earlier[BATCH / 32][BATCH];
+};
 
-  static __device__ int bucket (int x, int y, int reach)
-  {
-    const unsigned cell = max (2 * reach, 1);
-    return (max (x, 0) / cell + max (y, 0) / cell * 157) % BUCKETS;
-  }
+// For the whole grid. A block takes a word of candidates at a time, and each warp compares them
+// with some of the words up to it.
+static __device__ void
+find_rivals (const int2 *pixels, int length, int spacing, Rivals *rivals)
+{
+  __shared__ int counts[32];
+  const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
 
-  __device__ void fill (const uint64_t *ranks, int length, int reach)
-  {
-    for (int i = threadIdx.x; i < BUCKETS; i += SELECT_THREADS)
-      head[i] = END;
-    for (int i = threadIdx.x; i < length; i += SELECT_THREADS) {
-      pixel[i] = { (short) cuv_rank_x (ranks[i]), (short) cuv_rank_y (ranks[i]) };
-      fate[i] = OPEN;
+  for (int word = blockIdx.x; word * 32 < length; word += gridDim.x) {
+    const int own = word * 32 + lane;
+    const int2 at = pixels[own];
+
+    if (warp == 0)
+      counts[lane] = 0;
+    __syncthreads ();
+    for (int other = warp; other <= word; other += SELECT_THREADS / 32) {
+      uint32_t bits = 0;
+#pragma unroll
+      for (int i = 0; i < 32; i++) {
+        const int2 pixel = pixels[other * 32 + i];
+        const int dx = pixel.x - at.x, dy = pixel.y - at.y;
+        bits |= dx * dx + dy * dy < spacing ? 1u << i : 0;
+      }
+      if (other == word)
+        rivals->beside[own] = bits & ((1u << lane) - 1);
+      else if (bits)
+        rivals->earlier[atomicAdd (&counts[lane], 1)][own] = { (uint32_t) other, bits };
     }
     __syncthreads ();
-    for (int i = BATCH - 1 - threadIdx.x; i >= 0; i -= SELECT_THREADS) {
-      if (i < length)
-        next[i] = atomicExch (&head[bucket (pixel[i].x, pixel[i].y, reach)], i);
-      __syncthreads ();
-    }
+    if (warp == 0)
+      rivals->count[own] = counts[lane];
   }
+}
 
-  // Decides a group, whose candidate `own` is this thread's if it is below `length`. Each goes
-  // through its lists once, and waits a round at an earlier one nearby that is still open.
-  __device__ bool decide (int own, int length, int spacing, int reach)
-  {
-    const int group_end = (own / SELECT_THREADS + 1) * SELECT_THREADS;
-    const short2 at = pixel[min (own, length - 1)];
-    Fate result = own < length ? OPEN : REJECTED;
-    uint64_t heads = 0; // Of the lists still to go through, each plus one in 16 bits.
-    int node = END;
-
-#pragma unroll
-    for (int i = 0; i < 4; i++) {
-      const int first =
-          head[bucket (at.x + (i % 2 ? reach : -reach), at.y + (i / 2 ? reach : -reach), reach)];
-      heads = first < group_end ? heads << 16 | (first + 1) : heads;
-    }
-    do {
-      while (result == OPEN) {
-        if (node >= group_end) {
-          if (!heads) {
-            result = ACCEPTED;
-            break;
-          }
-          node = (int) (heads & 0xffff) - 1;
-          heads >>= 16;
-        }
-        const int dx = pixel[node].x - at.x, dy = pixel[node].y - at.y, after = next[node];
-        const Fate other = node < own && dx * dx + dy * dy < spacing ? fate[node] : REJECTED;
-        if (other == OPEN)
-          break;
-        result = other == ACCEPTED ? REJECTED : OPEN;
-        node = after;
-      }
-      __syncthreads ();
-      fate[own] = result;
-    } while (__syncthreads_or (result == OPEN));
-    return result == ACCEPTED;
-  }
+// Words of the candidates that are accepted, and of those still undecided.
+struct Verdicts {
+  uint32_t accepted[BATCH / 32], open[BATCH / 32];
 };
+
+// For one block, whose threads each have a candidate after all those decided so far. A candidate
+// wins once all its rivals have lost. Each round decides at least one more word.
+static __device__ bool
+decide (const Rivals *rivals, int own, bool open, Verdicts &verdicts)
+{
+  const int count = open ? rivals->count[own] : 0;
+  const uint32_t beside = rivals->beside[own];
+  uint32_t accepted = 0;
+
+  do {
+    uint32_t waiting = 0, beaten = 0, still_open, winners;
+#pragma unroll 4
+    for (int i = open ? 0 : count; i < count; i++) {
+      const Rivals::Word word = rivals->earlier[i][own];
+      beaten |= word.bits & verdicts.accepted[word.index];
+      waiting |= word.bits & verdicts.open[word.index];
+    }
+    open &= !beaten;
+    do {
+      still_open = __ballot_sync (~0u, open);
+      const bool wins = open && !waiting && !(beside & still_open);
+      winners = __ballot_sync (~0u, wins);
+      accepted |= winners;
+      open &= !wins && !(beside & winners);
+    } while (winners);
+
+    __syncthreads ();
+    if (own % 32 == 0) {
+      verdicts.accepted[own / 32] = accepted;
+      verdicts.open[own / 32] = still_open;
+    }
+  } while (__syncthreads_or (open));
+  return accepted >> own % 32 & 1;
+}
 
 using BlockSum = cub::BlockScan<int, SELECT_THREADS, cub::BLOCK_SCAN_WARP_SCANS>;
 
 // For one block. Accepts corners from sorted ranks until it has `room`.
 static __device__ int
-accept (const uint64_t *ranks, int length, int spacing, int room, Neighbours &neighbours,
-    CuvCorner *out)
+accept (const uint64_t *ranks, int length, const Rivals *rivals, int room, CuvCorner *out)
 {
   __shared__ BlockSum::TempStorage scan;
-  const int reach = cuv_corner_reach (spacing, 0);
+  __shared__ Verdicts verdicts;
   int total = 0;
 
-  neighbours.fill (ranks, length, reach);
+  if (threadIdx.x < BATCH / 32) {
+    verdicts.accepted[threadIdx.x] = 0;
+    verdicts.open[threadIdx.x] = ~0u;
+  }
+  __syncthreads ();
   for (int first = 0; first < length && total < room; first += SELECT_THREADS) {
     const int own = first + threadIdx.x;
-    const bool accepted = neighbours.decide (own, length, spacing, reach);
+    const uint64_t rank = ranks[own];
+    const bool accepted = decide (rivals, own, own < length, verdicts);
     int before, added;
 
     BlockSum (scan).ExclusiveSum ((int) accepted, before, added);
     if (accepted && total + before < room)
-      out[total + before] = cuv_corner_of (ranks[own]);
+      out[total + before] = cuv_corner_of (rank);
     total += added;
   }
   return min (total, room);

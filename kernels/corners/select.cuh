@@ -36,13 +36,16 @@ struct Selection {
   Span span;
   int count; // Of accepted corners.
   uint64_t batch[BATCH], sorted[BATCH];
+  int2 pixels[BATCH]; // Of the sorted ones.
+  Rivals rivals;
 };
 
 // A warp takes one list at a time. Ranks from `weak` up are left out.
 static __device__ void
 gather_and_count (const Candidates &in, const Rules &rules, const Span &span, uint64_t weak,
-    bool any_excluded, uint32_t *counts, Selection *state)
+    bool any_excluded, Selection *state)
 {
+  __shared__ uint32_t counts[DIGITS];
   constexpr int AHEAD = 8, WARPS = SELECT_THREADS / 32;
   const uint64_t end = span.counted_end () < weak ? span.counted_end () : weak;
 
@@ -133,10 +136,6 @@ static __global__ void
 __launch_bounds__ (SELECT_THREADS) select_kernel (
     const Candidates in, const Rules rules, Selection *state, CuvCorner *corners, Found *found)
 {
-  __shared__ union {
-    uint32_t counts[DIGITS];
-    Neighbours neighbours;
-  } shared;
   const auto grid = cooperative_groups::this_grid ();
   const float threshold = (float) (__uint_as_float (state->greatest) * rules.quality);
   const uint64_t weak = cuv_corner_rank (threshold, CUV_MAX_SIDE - 1, CUV_MAX_SIDE - 1);
@@ -146,20 +145,22 @@ __launch_bounds__ (SELECT_THREADS) select_kernel (
     rules.excluded[i] = 0;
 
   for (Span span = {};; span = state->span) {
-    gather_and_count (in, rules, span, weak, count > 0, shared.counts, state);
+    gather_and_count (in, rules, span, weak, count > 0, state);
     grid.sync ();
 
     const int length = state->gathered;
-    sort_ranks (state->batch, length, state->sorted);
+    sort_ranks (state->batch, length, state->sorted, state->pixels);
     if (blockIdx.x == gridDim.x - 1)
       mark_next_batch (span, state);
     grid.sync ();
 
     const int before = count;
     if (length > 0) {
+      find_rivals (state->pixels, length, rules.spacing, &state->rivals);
+      grid.sync ();
       if (blockIdx.x == 0) {
-        count += accept (state->sorted, length, rules.spacing, rules.max_corners - count,
-            shared.neighbours, corners + count);
+        count += accept (
+            state->sorted, length, &state->rivals, rules.max_corners - count, corners + count);
         if (threadIdx.x == 0) {
           state->count = count;
           state->gathered = 0;

@@ -3,14 +3,16 @@
 // results straight to the host.
 #include "stats/extremes.cuh"
 
-struct Counts {
+struct alignas (128) Counts {
   Total extremes[CUV_STATS_MAX_CHANNELS * SIDES];
   uint32_t histogram[CUV_STATS_MAX_CHANNELS][256];
 };
 
-// Zero between frames.
+constexpr int COPIES = 8;
+
+// Zero between frames. Only the first copy has extremes.
 struct Totals {
-  Counts counts;
+  Counts copies[COPIES];
   unsigned ticket;
 };
 
@@ -94,7 +96,7 @@ measure_plane (BlockHistogram &block, const CuvPlane &plane, Counts *totals, int
       });
   merge_totals<Greatest> (extremes.best, totals->extremes + first * SIDES);
   // A fourth channel has no counts, so nothing is written for it.
-  block.merge<C> (totals->histogram + first);
+  block.merge<C> (totals[blockIdx.x % COPIES].histogram + first);
 }
 
 // For planes of FEWEST channels, or one more.
@@ -107,10 +109,10 @@ __launch_bounds__ (HISTOGRAM_THREADS)
   const int first = first_channel (src);
 
   if (src.plane[blockIdx.y].channels == FEWEST)
-    measure_plane<FEWEST> (block, src.plane[blockIdx.y], &totals->counts, first);
+    measure_plane<FEWEST> (block, src.plane[blockIdx.y], totals->copies, first);
   else
-    measure_plane<FEWEST + 1> (block, src.plane[blockIdx.y], &totals->counts, first);
-  deliver (&totals->ticket, &totals->counts, results, words);
+    measure_plane<FEWEST + 1> (block, src.plane[blockIdx.y], totals->copies, first);
+  deliver<COPIES> (&totals->ticket, totals->copies, results, words);
 }
 
 bool
