@@ -22,17 +22,6 @@ cuv_gather_blocks_c (CuvRunner *runner, const CuvBlocks *blocks)
 }
 
 static bool
-cuv_filter_blocks_c (CuvRunner *runner, const CuvBlocks *blocks, const CuvComplex *kernel)
-{
-  CuvComplex *point = blocks->arrays;
-
-  for (int i = 0; i < blocks->n_arrays; i++)
-    for (int at = 0; at < blocks->width * blocks->height; at++, point++)
-      *point = cuv_times_conjugate (*point, kernel[at]);
-  return true;
-}
-
-static bool
 cuv_scatter_blocks_c (CuvRunner *runner, const CuvBlocks *blocks)
 {
   for (int i = 0; i < 2 * blocks->n_arrays; i++) {
@@ -129,7 +118,7 @@ cuv_convolve_fourier (
     blocks.arrays = kernel + points;
     ok = CUV_RUN (cuv_gather_blocks, runner, &blocks) &&
         CUV_RUN (cuv_fft, runner, &forward, blocks.arrays, blocks.arrays) &&
-        CUV_RUN (cuv_filter_blocks, runner, &blocks, kernel) &&
+        CUV_RUN (cuv_correlate, runner, blocks.arrays, blocks.n_arrays, kernel, points, 1) &&
         CUV_RUN (cuv_fft, runner, &inverse, blocks.arrays, blocks.arrays) &&
         CUV_RUN (cuv_scatter_blocks, runner, &blocks);
   }

@@ -60,36 +60,11 @@ __launch_bounds__ (ACROSS) scatter_kernel (const __grid_constant__ CuvBlocks blo
   }
 }
 
-struct alignas (16) TwoPoints {
-  CuvComplex first, second;
-};
-
-// blockIdx.y is the array.
-static __global__ void
-filter_kernel (TwoPoints *arrays, const TwoPoints *kernel)
-{
-  const int at = blockIdx.x * ACROSS + threadIdx.x;
-  TwoPoints &points = arrays[blockIdx.y * gridDim.x * ACROSS + at];
-  const TwoPoints a = points, b = kernel[at];
-
-  points = { cuv_times_conjugate (a.first, b.first), cuv_times_conjugate (a.second, b.second) };
-}
-
 bool
 cuv_gather_blocks_cuda (CuvRunner *runner, const CuvBlocks *blocks)
 {
   gather_kernel<<<array_grid (blocks, blocks->width, blocks->height), ACROSS, 0, runner->stream>>> (
       *blocks);
-  return CUV_LAUNCHED (runner);
-}
-
-bool
-cuv_filter_blocks_cuda (CuvRunner *runner, const CuvBlocks *blocks, const CuvComplex *kernel)
-{
-  const dim3 grid (blocks->width * blocks->height / (2 * ACROSS), blocks->n_arrays);
-
-  filter_kernel<<<grid, ACROSS, 0, runner->stream>>> (
-      (TwoPoints *) blocks->arrays, (const TwoPoints *) kernel);
   return CUV_LAUNCHED (runner);
 }
 

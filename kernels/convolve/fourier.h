@@ -87,7 +87,6 @@ cuv_block_store (const CuvBlocks *blocks, const CuvBlockPlace *place, int x, int
 
 /* The steps around the two transforms of a batch. */
 bool cuv_gather_blocks_cuda (CuvRunner *runner, const CuvBlocks *blocks);
-bool cuv_filter_blocks_cuda (CuvRunner *runner, const CuvBlocks *blocks, const CuvComplex *kernel);
 bool cuv_scatter_blocks_cuda (CuvRunner *runner, const CuvBlocks *blocks);
 
 CUV_END_DECLS

@@ -139,7 +139,7 @@ __launch_bounds__ (THREADS, 6) separable_kernel (const __grid_constant__ Frame f
       const Bytes<16> alpha = load_bytes<16> (cuv_row (&src, y) + x, row_bytes - x);
 #pragma unroll
       for (int j = 0; j < 4; j++)
-        bytes.word[j] = __byte_perm (bytes.word[j], alpha.word[j], 0x7210);
+        bytes.word[j] = with_alpha (bytes.word[j], alpha.word[j]);
     }
     store_bytes (cuv_row (&dst, y) + x, bytes, row_bytes - x);
   }

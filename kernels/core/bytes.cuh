@@ -69,6 +69,13 @@ pack_low_bytes (uint32_t a, uint32_t b, uint32_t c, uint32_t d)
   return __byte_perm (__byte_perm (a, b, 0x40), __byte_perm (c, d, 0x40), 0x5410);
 }
 
+// A pixel of four bytes, with the last from another.
+static __device__ __forceinline__ uint32_t
+with_alpha (uint32_t pixel, uint32_t source)
+{
+  return __byte_perm (pixel, source, 0x7210);
+}
+
 static __device__ __forceinline__ uint32_t
 pack_saturated (int a, int b, int c, int d)
 {

@@ -68,6 +68,13 @@ cuv_div_up (int value, int divisor)
   return (value + divisor - 1) / divisor;
 }
 
+/* The index of a percentile among `count` sorted samples. */
+CUV_INLINE int
+cuv_percentile_rank (double percentile, int count)
+{
+  return cuv_clamp ((int) (count * percentile / 100), 0, count - 1);
+}
+
 /* The position in [0, size) that stands in for i, however far outside it is, or -1 for a zero. */
 CUV_INLINE int
 cuv_border_index (int i, int size, CuvBorder border)

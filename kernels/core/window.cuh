@@ -56,12 +56,6 @@ push_row (Window &window, const Significant<Sample> &significant, WordAt word_at
   window.push (samples);
 }
 
-static __device__ __forceinline__ uint32_t
-with_alpha (uint32_t pixel, uint32_t source)
-{
-  return __byte_perm (pixel, source, 0x7210);
-}
-
 // For a tile whose windows all lie inside planes that are aligned to words.
 template <typename Sample, int C, typename Filter>
 static __device__ __forceinline__ void

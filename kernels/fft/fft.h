@@ -39,6 +39,13 @@ int cuv_fft_size (int n);
 bool cuv_fft_c (CuvRunner *runner, const CuvFft *params, void *in, void *out);
 bool cuv_fft_cuda (CuvRunner *runner, const CuvFft *params, void *in, void *out);
 
+/* Multiplies each of `batch` spectra by scale, and by the conjugate of another. The length is even,
+ * and both pointers are aligned to two points. */
+bool cuv_correlate_c (CuvRunner *runner, CuvComplex *spectra, int batch, const CuvComplex *other,
+    int length, float scale);
+bool cuv_correlate_cuda (CuvRunner *runner, CuvComplex *spectra, int batch, const CuvComplex *other,
+    int length, float scale);
+
 /* Part of cuv_release. */
 bool cuv_fft_release_c (CuvRunner *runner);
 bool cuv_fft_release_cuda (CuvRunner *runner);
@@ -56,6 +63,14 @@ cuv_times_conjugate (CuvComplex a, CuvComplex b)
 {
   b.im = -b.im;
   return cuv_times (a, b);
+}
+
+CUV_INLINE CuvComplex
+cuv_correlate_point (CuvComplex a, CuvComplex b, float scale)
+{
+  a.re *= scale;
+  a.im *= scale;
+  return cuv_times_conjugate (a, b);
 }
 
 CUV_END_DECLS

@@ -2,12 +2,6 @@
 
 #include "relight/relight.h"
 
-static int
-rank_of (double percentile, int count)
-{
-  return cuv_clamp ((int) (count * percentile / 100), 0, count - 1);
-}
-
 bool
 cuv_histeq_plan (
     CuvRunner *runner, const CuvHisteq *params, const CuvPlane *plane, CuvHisteqPlan *plan)
@@ -34,8 +28,8 @@ cuv_histeq_plan (
   plan->limit = plan->area = plan->width * plan->height;
   if (clahe && params->clip_limit > 0 && params->clip_limit < plan->levels)
     plan->limit = (int) fmax (1, params->clip_limit * plan->area / plan->levels);
-  plan->low_rank = rank_of (stretch ? params->low_percentile : 0, plan->area);
-  plan->high_rank = rank_of (stretch ? params->high_percentile : 100, plan->area);
+  plan->low_rank = cuv_percentile_rank (stretch ? params->low_percentile : 0, plan->area);
+  plan->high_rank = cuv_percentile_rank (stretch ? params->high_percentile : 100, plan->area);
   if (params->smoothing == 0)
     return true;
 

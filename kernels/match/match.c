@@ -104,7 +104,7 @@ cuv_match (CuvRunner *runner, const CuvMatching *params, CuvTemplate *tpl, const
       wanted ? transform (runner, &there, src, CUV_SLOT_MATCH_SPECTRUM, &search.frame) : NULL;
 
   if (!spectrum ||
-      !CUV_RUN (cuv_match_multiply, runner, spectrum, wanted, spectrum_length (&there),
+      !CUV_RUN (cuv_correlate, runner, spectrum, 1, wanted, spectrum_length (&there),
           1 / (float) (there.width * there.height)) ||
       !CUV_RUN (cuv_fft, runner, &back, spectrum, search.frame.map) ||
       !CUV_RUN (cuv_match_pick, runner, &search, matches, count))

@@ -11,15 +11,6 @@ cuv_match_centre_c (CuvRunner *runner, const CuvField *field)
   return true;
 }
 
-bool
-cuv_match_multiply_c (
-    CuvRunner *runner, CuvComplex *a, const CuvComplex *b, int length, float scale)
-{
-  for (int i = 0; i < length; i++)
-    a[i] = cuv_times_conjugate ((CuvComplex){ a[i].re * scale, a[i].im * scale }, b[i]);
-  return true;
-}
-
 static uint64_t
 sum_products (const CuvSearch *search, int left, int top)
 {

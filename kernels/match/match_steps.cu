@@ -34,28 +34,6 @@ cuv_match_centre_cuda (CuvRunner *runner, const CuvField *field)
   return CUV_LAUNCHED (runner);
 }
 
-static __global__ void
-__launch_bounds__ (THREADS) multiply_kernel (float2 *a, const float2 *b, int length, float scale)
-{
-  const int i = blockIdx.x * THREADS + threadIdx.x;
-  if (i >= length)
-    return;
-
-  const float2 first = a[i], second = b[i];
-  const CuvComplex product =
-      cuv_times_conjugate ({ first.x * scale, first.y * scale }, { second.x, second.y });
-  a[i] = { product.re, product.im };
-}
-
-bool
-cuv_match_multiply_cuda (
-    CuvRunner *runner, CuvComplex *a, const CuvComplex *b, int length, float scale)
-{
-  multiply_kernel<<<cuv_div_up (length, THREADS), THREADS, 0, runner->stream>>> (
-      (float2 *) a, (const float2 *) b, length, scale);
-  return CUV_LAUNCHED (runner);
-}
-
 // The greatest key has the highest merit, and of those the first position. 0 is no position.
 static __device__ __forceinline__ Total
 key_of (float merit, int x, int y)

@@ -37,12 +37,6 @@ typedef struct {
 bool cuv_match_centre_c (CuvRunner *runner, const CuvField *field);
 bool cuv_match_centre_cuda (CuvRunner *runner, const CuvField *field);
 
-/* Multiplies a by the conjugate of b, and by scale. */
-bool cuv_match_multiply_c (
-    CuvRunner *runner, CuvComplex *a, const CuvComplex *b, int length, float scale);
-bool cuv_match_multiply_cuda (
-    CuvRunner *runner, CuvComplex *a, const CuvComplex *b, int length, float scale);
-
 /* The frame's map holds the correlation with the centred template, and is overwritten. The matches
  * come in the order of their merits. */
 bool cuv_match_pick_c (CuvRunner *runner, const CuvSearch *search, CuvMatch *matches, int *count);

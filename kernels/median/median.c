@@ -29,8 +29,7 @@ cuv_median_window (const CuvMedian *params)
                                           : 0;
     window.samples += (i ? 2 : 1) * (2 * window.reach[i] + 1);
   }
-  window.rank =
-      cuv_clamp ((int) (window.samples * params->percentile / 100), 0, window.samples - 1);
+  window.rank = cuv_percentile_rank (params->percentile, window.samples);
   return window;
 }
 

@@ -6,15 +6,13 @@
 //   luminance = 1 - 2 mean_d^2 / (mean_s^2 + mean_d^2 + 2 C1), and structure alike from variances.
 //
 // So equal planes score exactly 1, and the rounding of floats shrinks with the loss.
-#include "core/histogram.cuh"
+#include "core/totals.cuh"
 #include "ssim/scales.h"
 
 constexpr int RADIUS = CUV_SSIM_RADIUS, SIDE = CUV_SSIM_SIDE;
 constexpr int THREADS = 128, TILE_HEIGHT = 6 * SIDE - 2 * RADIUS;
 // The unit of the totals. They are integers, so that the order of the blocks does not show.
 constexpr float LOSS_ONE = 0x1p32f;
-
-using Total = unsigned long long;
 
 struct Window {
   float weight[SIDE];
@@ -157,8 +155,7 @@ __launch_bounds__ (THREADS) score_kernel (const __grid_constant__ CuvSsimPairs p
     if (threadIdx.x % 32 == 0)
       atomicAdd (&shared->losses[2 * index + i], (Total) __float2ll_rn (loss * LOSS_ONE));
   }
-  if (is_last_block (&shared->ticket, gridDim.x) && (int) threadIdx.x < 2 * pairs.count)
-    results[threadIdx.x] = atomicExch (&shared->losses[threadIdx.x], 0);
+  deliver (&shared->ticket, shared->losses, results, 2 * pairs.count);
 }
 
 // blockIdx.z counts the planes from those of pair `first` on.
@@ -221,7 +218,7 @@ static bool
 find_means (CuvRunner *runner, const CuvSsimPairs &pairs, CuvSsimMeans *means)
 {
   Shared *shared = (Shared *) cuv_scratch_cuda (runner, sizeof (Shared));
-  Total *results = shared ? (Total *) cuv_readback_cuda (runner, sizeof shared->losses) : nullptr;
+  Total *results = shared ? cuv_expect_cuda (runner, 2 * pairs.count) : nullptr;
   if (!results || !halve_all (runner, pairs))
     return false;
 
@@ -234,7 +231,7 @@ find_means (CuvRunner *runner, const CuvSsimPairs &pairs, CuvSsimMeans *means)
   const int tiles = first.of_pair[pairs.count];
   const Window window = make_window ();
   score_kernel<<<tiles, THREADS, 0, runner->stream>>> (pairs, first, window, shared, results);
-  if (!CUV_LAUNCHED (runner) || !cuv_wait_cuda (runner))
+  if (!CUV_LAUNCHED (runner) || !cuv_await_cuda (runner, 2 * pairs.count))
     return false;
 
   for (int i = 0; i < pairs.count; i++) {
