@@ -28,7 +28,8 @@ struct RunningSums {
 template <int W, int H, bool GRADIENT>
 struct Small {
   static constexpr int WIDTH = W, HEIGHT = H,
-                       ROWS = W * H <= 25 && W <= 9 && !GRADIENT ? LIGHT_ROWS : strip_rows (H);
+                       ROWS = W * H <= 25 && W <= 9 && H <= 7 && !GRADIENT ? LIGHT_ROWS
+                                                                           : strip_rows (H);
   float weights[H][W];
   Finish finish;
 

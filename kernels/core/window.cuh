@@ -35,7 +35,7 @@ struct StripRow {
 //
 // Filters with strips this short take about as long as their loads. Away from the edges they skip
 // shared memory and its barrier, so that arithmetic starts with the first row to arrive.
-constexpr int LIGHT_ROWS = 8;
+constexpr int LIGHT_ROWS = 12;
 
 template <typename Filter>
 struct WindowShape {
@@ -131,11 +131,27 @@ slide_staged (const uint32_t *from, const CuvPlane &dst, int x, int y, const Fil
   }
 }
 
+// Staging would take more registers than the smallest filters do, and leave room for fewer blocks'
+// loads. Turing has no room for more in any case.
+template <typename Filter>
+static __host__ __device__ constexpr int
+least_blocks (int pixel_bytes)
+{
+  const bool small =
+      pixel_bytes == 1 && Filter::ROWS == LIGHT_ROWS && Filter::WIDTH <= 5 && Filter::HEIGHT <= 5;
+#if __CUDA_ARCH__ >= 800
+  return small ? 12 : 0;
+#else
+  return small ? 8 : 0;
+#endif
+}
+
 // C is the channels of the first plane. With 1, the others may have 2.
 template <typename Sample, int C, typename Filter>
 static __global__ void
-__launch_bounds__ (WindowShape<Filter>::THREADS) window_kernel (
-    const __grid_constant__ Frame frame, const __grid_constant__ Filter filter, CuvBorder border)
+__launch_bounds__ (WindowShape<Filter>::THREADS, least_blocks<Filter> (C * sizeof (Sample)))
+    window_kernel (const __grid_constant__ Frame frame, const __grid_constant__ Filter filter,
+        CuvBorder border)
 {
   using Shape = WindowShape<Filter>;
   constexpr int OTHER_C = C == 1 ? 2 : C, ROWS = Shape::HEIGHT + Filter::HEIGHT - 1;

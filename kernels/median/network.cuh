@@ -1,5 +1,6 @@
-// Sorting networks over any type with lesser, greater and ^, built at compile time. Callers sort
-// whole arrays and read what they need: the compiler drops every comparison that cannot affect it.
+// Sorting networks over any type with lesser, greater and between, built at compile time. Callers
+// sort whole arrays and read what they need: the compiler drops every comparison that cannot affect
+// it.
 #pragma once
 
 #include <utility>
@@ -55,7 +56,7 @@ sort (T (&v)[N])
   // These two suit a minimum of three that is one instruction, as on Hopper.
   if constexpr (N == 3) {
     const T low = lesser (lesser (v[0], v[1]), v[2]), high = greater (greater (v[0], v[1]), v[2]);
-    v[1] = v[0] ^ v[1] ^ v[2] ^ low ^ high;
+    v[1] = between (v[0], v[1], v[2], low, high);
     v[0] = low;
     v[2] = high;
   } else if constexpr (N == 5) {

@@ -24,7 +24,7 @@ struct PairRows {
         for (int j = 0; j < N - 1; j++)
           rows[pair][j][i] = rows[pair][j + 1][i];
         const int at = row.index (pair, i);
-        rows[pair][N - 1][i] = Two::at (row.word[at / 4], row.word[(at + 2) / 4], at % 4);
+        rows[pair][N - 1][i] = Two::at_known (row.word[at / 4], row.word[(at + 2) / 4], at % 4);
       }
       if constexpr (Filter::SORTS_ROWS)
         sort (rows[pair][N - 1]);

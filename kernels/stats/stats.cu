@@ -80,7 +80,6 @@ measure_plane (BlockHistogram &block, const CuvPlane &plane, Counts *totals, int
     extremes.add (bytes, count, x, y);
   };
 
-  block.clear ();
   for_each_run (
       cuv_div_up (row_bytes, 16), plane.height,
       [&] (int x, int y) {
@@ -93,7 +92,8 @@ measure_plane (BlockHistogram &block, const CuvPlane &plane, Counts *totals, int
           add (bytes, 16, x, y);
         else
           add (bytes, row_bytes - x, x, y);
-      });
+      },
+      [&] { block.clear (); });
   merge_totals<Greatest> (extremes.best, totals->extremes + first * SIDES);
   // A fourth channel has no counts, so nothing is written for it.
   block.merge<C> (totals[blockIdx.x % COPIES].histogram + first);

@@ -54,11 +54,12 @@ nvcc_args = ['-std=c++17', '-O3', '-lineinfo', '-DCUV_HAVE_CUDA=1',
 if get_option('werror')
   nvcc_args += ['-Werror=all-warnings', '-Xcompiler=-Werror']
 endif
+# "75:90" is the source for 7.5 as code for 9.0, which tests an older GPU's paths on a newer one.
 foreach arch : gpu_archs
-  nvcc_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
+  nvcc_args += '-gencode=arch=compute_@0@,code=sm_@1@'.format(arch.split(':')[0], arch.split(':')[-1])
 endforeach
 # Later GPUs compile the last architecture's PTX when they first run it.
-nvcc_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(gpu_archs[-1])
+nvcc_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(gpu_archs[-1].split(':')[0])
 
 compile_cuda = generator(nvcc,
   arguments: nvcc_args + ['-I' + meson.project_source_root() / 'kernels',

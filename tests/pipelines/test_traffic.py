@@ -123,3 +123,5 @@ def test_restarts_leave_device_memory_flat(trace, path):
         in_use, tenth = list(itertools.accumulate(changes)), len(changes) // 10
         assert tenth >= 40, take
         assert min(in_use[8 * tenth : 9 * tenth]) <= min(in_use[tenth : 2 * tenth]), take
+    # cuFFT loads modules for each plan.
+    assert count(events, "cuModuleLoadData") == count(events, "cuModuleUnload")

@@ -42,6 +42,10 @@ log_record (const CUpti_Activity *record)
   const CUpti_ActivityMemcpy5 *copy = (const void *) record;
   const CUpti_ActivityMemory3 *memory = (const void *) record;
 
+  /* A module's variables go when it is unloaded, for which CUPTI has no record of memory. */
+  if (record->kind == CUPTI_ACTIVITY_KIND_MEMORY2 &&
+      memory->memoryKind == CUPTI_ACTIVITY_MEMORY_KIND_DEVICE_STATIC)
+    return;
   if (record->kind == CUPTI_ACTIVITY_KIND_MEMORY2)
     log_event (memory->memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION
             ? "allocate"
