@@ -52,26 +52,19 @@ struct alignas (16) BlockHistogram {
   }
 };
 
-struct Nothing {
-  __device__ void operator() () const
-  {
-  }
-};
-
 // Calls visit (run, x, y) for this block's share of `rows` rows of `across` runs of 16 bytes, in
 // raster order for each thread. fetch (x, y) loads a run. AHEAD of them are in flight together.
-// All threads call prepare () while the first are on their way.
-template <int AHEAD = 4, typename Fetch, typename Visit, typename Prepare = Nothing>
+template <int AHEAD = 4, typename Fetch, typename Visit>
 static __device__ __forceinline__ void
-for_each_run (int across, int rows, Fetch fetch, Visit visit, Prepare prepare = {})
+for_each_run (int across, int rows, Fetch fetch, Visit visit)
 {
   const unsigned first = blockIdx.x * HISTOGRAM_THREADS + threadIdx.x,
                  step = gridDim.x * HISTOGRAM_THREADS;
   const int step_x = step % across, step_y = step / across;
   int x = first % across, y = first / across;
 
-  for (bool starting = true; starting || y < rows; starting = false) {
-    decltype (fetch (0, 0)) runs[AHEAD] = {};
+  while (y < rows) {
+    decltype (fetch (0, 0)) runs[AHEAD];
     int2 at[AHEAD];
 #pragma unroll
     for (int i = 0; i < AHEAD; i++) {
@@ -82,18 +75,10 @@ for_each_run (int across, int rows, Fetch fetch, Visit visit, Prepare prepare = 
       x += step_x - (wraps ? across : 0);
       y += step_y + wraps;
     }
-    if (starting)
-      prepare ();
-      // In so short a kernel, fetching four copies of the visit would cost more than these moves.
-#pragma unroll 1
-    for (int left = AHEAD; left > 0 && at[0].y < rows; left--) {
-      visit (runs[0], at[0].x, at[0].y);
 #pragma unroll
-      for (int i = 0; i + 1 < AHEAD; i++) {
-        runs[i] = runs[i + 1];
-        at[i] = at[i + 1];
-      }
-    }
+    for (int i = 0; i < AHEAD; i++)
+      if (at[i].y < rows)
+        visit (runs[i], at[i].x, at[i].y);
   }
 }
 

@@ -82,20 +82,12 @@ merge_totals (const Total (&values)[N], Total *totals)
 }
 
 // The last block to get here moves the totals to what cuv_expect_cuda gave, and leaves zeros.
-// Blocks that would queue up for one set of sums can share out COPIES of it.
-template <int COPIES = 1, typename Totals>
 static __device__ __forceinline__ void
-deliver (unsigned *ticket, Totals *totals, Total *results, int words)
+deliver (unsigned *ticket, void *totals, Total *results, int words)
 {
-  if (!is_last_block (ticket, gridDim.x * gridDim.y * gridDim.z))
-    return;
-  for (int i = threadIdx.x; i < words; i += blockDim.x) {
-    Total sum = 0;
-#pragma unroll
-    for (int copy = 0; copy < COPIES; copy++)
-      sum += atomicExch ((Total *) (totals + copy) + i, 0);
-    results[i] = sum;
-  }
+  if (is_last_block (ticket, gridDim.x * gridDim.y * gridDim.z))
+    for (int i = threadIdx.x; i < words; i += blockDim.x)
+      results[i] = atomicExch ((Total *) totals + i, 0);
 }
 
 // Sample i of a run, as cuv_load gives it. i must be known at compile time.

@@ -3,33 +3,37 @@
 #include <string.h>
 
 static uint32_t
-count_between (const uint32_t *counts, int levels, int low, int end)
+count_below (const uint32_t *running, int levels, int value)
 {
-  uint32_t total = 0;
-
-  for (int value = low < 0 ? 0 : low; value < end && value < levels; value++)
-    total += counts[value];
-  return total;
+  return value > 0 ? running[(value < levels ? value : levels) - 1] : 0;
 }
 
 void
-cuv_stats_from_counts (
-    const CuvCounting *counting, const uint32_t *counts, int levels, CuvStats *stats)
+cuv_stats_from_counts (const CuvCounting *counting, uint32_t *counts, int levels, CuvStats *stats)
 {
+  const CuvCounting asked = *counting;
   uint64_t count = 0, sum = 0, sum_of_squares = 0;
 
   for (uint64_t value = 0; value < (uint64_t) levels; value++) {
     count += counts[value];
     sum += counts[value] * value;
     sum_of_squares += counts[value] * value * value;
+    counts[value] = (uint32_t) count;
   }
   stats->count = count;
   stats->sum = sum;
   stats->sum_of_squares = sum_of_squares;
-  stats->in_range = count_between (counts, levels, counting->low, counting->high + 1);
-  for (int bin = 0; bin < counting->bins; bin++)
-    counting->histogram[bin] =
-        count_between (counts, levels, counting->edges[bin], counting->edges[bin + 1]);
+  stats->in_range = asked.low > asked.high
+      ? 0
+      : count_below (counts, levels, asked.high + 1) - count_below (counts, levels, asked.low);
+
+  uint32_t before = asked.bins ? count_below (counts, levels, asked.edges[0]) : 0;
+  for (int bin = 0; bin < asked.bins; bin++) {
+    const uint32_t through = count_below (counts, levels, asked.edges[bin + 1]);
+
+    asked.histogram[bin] = through - before;
+    before = through;
+  }
 }
 
 static void

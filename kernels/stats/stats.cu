@@ -3,16 +3,14 @@
 // results straight to the host.
 #include "stats/extremes.cuh"
 
-struct alignas (128) Counts {
+struct Counts {
   Total extremes[CUV_STATS_MAX_CHANNELS * SIDES];
   uint32_t histogram[CUV_STATS_MAX_CHANNELS][256];
 };
 
-constexpr int COPIES = 8;
-
-// Zero between frames. Only the first copy has extremes.
+// Zero between frames.
 struct Totals {
-  Counts copies[COPIES];
+  Counts counts;
   unsigned ticket;
 };
 
@@ -80,6 +78,7 @@ measure_plane (BlockHistogram &block, const CuvPlane &plane, Counts *totals, int
     extremes.add (bytes, count, x, y);
   };
 
+  block.clear ();
   for_each_run (
       cuv_div_up (row_bytes, 16), plane.height,
       [&] (int x, int y) {
@@ -92,11 +91,10 @@ measure_plane (BlockHistogram &block, const CuvPlane &plane, Counts *totals, int
           add (bytes, 16, x, y);
         else
           add (bytes, row_bytes - x, x, y);
-      },
-      [&] { block.clear (); });
+      });
   merge_totals<Greatest> (extremes.best, totals->extremes + first * SIDES);
   // A fourth channel has no counts, so nothing is written for it.
-  block.merge<C> (totals[blockIdx.x % COPIES].histogram + first);
+  block.merge<C> (totals->histogram + first);
 }
 
 // For planes of FEWEST channels, or one more.
@@ -109,10 +107,10 @@ __launch_bounds__ (HISTOGRAM_THREADS)
   const int first = first_channel (src);
 
   if (src.plane[blockIdx.y].channels == FEWEST)
-    measure_plane<FEWEST> (block, src.plane[blockIdx.y], totals->copies, first);
+    measure_plane<FEWEST> (block, src.plane[blockIdx.y], &totals->counts, first);
   else
-    measure_plane<FEWEST + 1> (block, src.plane[blockIdx.y], totals->copies, first);
-  deliver<COPIES> (&totals->ticket, totals->copies, results, words);
+    measure_plane<FEWEST + 1> (block, src.plane[blockIdx.y], &totals->counts, first);
+  deliver (&totals->ticket, &totals->counts, results, words);
 }
 
 bool
@@ -141,7 +139,7 @@ cuv_stats_cuda (
   if (!CUV_LAUNCHED (runner) || !cuv_await_cuda (runner, words))
     return false;
 
-  const Counts *counts = (const Counts *) results;
+  Counts *counts = (Counts *) results;
   for (int c = 0; c < channels; c++) {
     cuv_stats_from_counts (&counting[c], counts->histogram[c], 256, &stats[c]);
     stats[c].min = decode_extreme (MIN, 255, counts->extremes[c * SIDES + MIN]);

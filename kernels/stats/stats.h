@@ -42,9 +42,10 @@ cuv_stats_channels (const CuvPlane *plane)
   return cuv_clamp (plane->channels, 1, CUV_STATS_MAX_CHANNELS);
 }
 
-/* For both versions: all but the extremes, from how often each of `levels` values occurs. */
+/* For both versions: all but the extremes, from how often each of `levels` values occurs. Leaves
+ * running totals in counts. */
 void cuv_stats_from_counts (
-    const CuvCounting *counting, const uint32_t *counts, int levels, CuvStats *stats);
+    const CuvCounting *counting, uint32_t *counts, int levels, CuvStats *stats);
 /* The part of cuv_stats_cuda for 16-bit samples. */
 bool cuv_deep_stats_cuda (
     CuvRunner *runner, const CuvCounting *counting, const CuvImage *src, CuvStats *stats);
