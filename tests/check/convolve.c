@@ -76,6 +76,7 @@ check_method (Check *check, bool fourier)
 {
   static void (*const kinds[]) (Check *, CuvConvolve *, int, int) = { set_whole_weights,
     set_real_weights, set_separable_weights, set_any_named, set_any_named };
+  static const int squares[] = { 3, 5, 7, 9, 11, 15, 21, 31 };
   const int kind = check->index % (int) G_N_ELEMENTS (kinds);
   const Format *format = check_format (check);
   int width = pick_size (check), height = pick_size (check);
@@ -86,6 +87,9 @@ check_method (Check *check, bool fourier)
   params.border = check_pick (check, CUV_BORDER_REFLECT101, CUV_BORDER_ZERO);
   params.chroma = check_pick (check, 0, 1) ? CUV_CHROMA_FILTER
                                            : check_pick (check, CUV_CHROMA_KEEP, CUV_CHROMA_GRAY);
+  /* Random sides would seldom fill the squares that have kernels of their own. */
+  if (check->index % 7 == 3 || check->index % 7 == 5)
+    width = height = CHECK_ONE_OF (check, squares);
   if (check->index % 14 == 13 && !check->light) {
     width = check_pick (check, 0, 1) ? CUV_CONVOLVE_MAX_SIZE : check_pick (check, 41, 254);
     height = check_pick (check, 0, 1) ? CUV_CONVOLVE_MAX_SIZE : check_pick (check, 41, 254);
