@@ -67,14 +67,19 @@ sink_event (GstBaseTransform *trans, GstEvent *event)
   return PARENT_CLASS->sink_event (trans, event);
 }
 
-/* Passed on, a sink's complaint would have a decoder drop the frames that we mean to keep. */
 static gboolean
 src_event (GstBaseTransform *trans, GstEvent *event)
 {
-  if (!gst_cuda_vision_qos_is_late (event) ||
-      (gst_base_transform_is_qos_enabled (trans) &&
-          gst_cuda_vision_upstream_is_live (trans->sinkpad)))
+  if (GST_EVENT_TYPE (event) != GST_EVENT_QOS)
     return PARENT_CLASS->src_event (trans, event);
+  /* Even from these, GstBaseTransform would learn to drop frames whose time steps back. */
+  if (!gst_cuda_vision_qos_is_late (event))
+    return gst_pad_push_event (trans->sinkpad, event);
+  if (gst_base_transform_is_qos_enabled (trans) &&
+      gst_cuda_vision_upstream_is_live (trans->sinkpad))
+    return PARENT_CLASS->src_event (trans, event);
+
+  /* Passed on, a sink's complaint would have a decoder drop the frames that we mean to keep. */
   gst_event_unref (event);
   return TRUE;
 }

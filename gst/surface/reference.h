@@ -29,7 +29,7 @@ typedef struct {
   GstCudaVisionRecipe recipe;
   const GstCudaVisionStill *file;
   gboolean file_is_new, recipe_is_new, started;
-  CuvPlane picture; /* Luma. It has no data until there has been a reference. */
+  CuvPlane picture; /* Luma. It has data while a reference is in the runner's memory. */
   GstVideoInfo picture_info;
   gpointer backup; /* Its bytes on the host, which outlast a move to another CUDA context. */
 } GstCudaVisionReference;

@@ -90,7 +90,7 @@ cuv_border_index (int i, int size, CuvBorder border)
   const int period = border == CUV_BORDER_WRAP ? size : 2 * (size - 1 + repeats_edge);
   /* Only a window larger than the plane needs the division. */
   if (i <= -period || i >= period)
-    i %= period;
+    i %= period; /* NOLINT(clang-analyzer-core.DivideZero): size is at least 2. */
   if (i < 0)
     i += period;
   return i < size ? i : period - repeats_edge - i;

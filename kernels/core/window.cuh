@@ -30,8 +30,7 @@ struct StripRow {
 // - ROWS, of a strip. Longer ones share the cost of filling the window, and shorter ones give more
 //   threads;
 // - Window<Sample, C>, which is made from it and has push (StripRow), which moves it down a row,
-// and
-//   result (), the four output bytes.
+//   and result (), the four output bytes.
 //
 // Filters with strips this short take about as long as their loads. Away from the edges they skip
 // shared memory and its barrier, so that arithmetic starts with the first row to arrive.

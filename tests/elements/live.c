@@ -160,6 +160,21 @@ nothing_is_dropped_from_a_file_or_without_qos (const Subject *subject)
   }
 }
 
+/* As in recordings that were joined. */
+static void
+time_may_step_back_after_a_punctual_frame (const Subject *subject)
+{
+  g_autoptr (Rig) rig = rig_new (subject->description, CAPS, NULL);
+  g_autoptr (GstBuffer) later = frame_at (CAPS, 5);
+  g_autoptr (GstBuffer) earlier = frame_at (CAPS, 1);
+
+  gst_buffer_unref (rig_process (rig, later));
+  gst_harness_push_upstream_event (
+      rig->harness, gst_event_new_qos (GST_QOS_TYPE_OVERFLOW, 1, -1, 5 * FRAME_TIME));
+  g_autoptr (GstBuffer) out = rig_process (rig, earlier);
+  g_assert_cmpuint (GST_BUFFER_PTS (out), ==, FRAME_TIME);
+}
+
 /* Each frame takes at least five frames' time, so the sink finds it late on any machine. */
 static guint
 count_slow_results (const gchar *element, gboolean live)
@@ -201,6 +216,7 @@ add_live_tests (void)
   ADD_SUBJECT_TEST (fringes_through_any_element_are_not_live, ON_CPU | WITH_SOURCE);
   ADD_SUBJECT_TEST (late_live_frames_are_dropped, ON_BOTH);
   ADD_SUBJECT_TEST (nothing_is_dropped_from_a_file_or_without_qos, ON_BOTH);
+  ADD_SUBJECT_TEST (time_may_step_back_after_a_punctual_frame, ON_CPU);
   ADD_CPU_TEST (a_frame_waits_for_no_reference_but_its_own);
   ADD_CPU_TEST (dropping_keeps_indices_in_step_and_is_counted);
   ADD_CPU_TEST (a_slow_pipeline_drops_only_when_live);
