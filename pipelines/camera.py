@@ -35,7 +35,8 @@ class Failure(Exception):
 def failure(message: Any) -> Failure:
     """Some elements leave the cause to the details, after a line that says where in the source."""
     error, details = message.parse_error()
-    return Failure(" ".join([error.message, *(details or "").splitlines()[1:]]))
+    lines = [error.message, *(details or "").splitlines()[1:]]
+    return Failure(" ".join(line.rstrip(".") + "." for line in dict.fromkeys(lines) if line))
 
 
 def stop_on_signals() -> None:
@@ -75,7 +76,15 @@ def size_fields(text: str) -> str:
     return text and ",width=" + text.replace("x", ",height=")
 
 
+def trimmed(text: str) -> str:
+    """Without what `$(cat LIST)` leaves of a list that was saved on Windows."""
+    return text.lstrip("\ufeff").rstrip("\r")
+
+
 def address(text: str) -> str:
+    text = trimmed(text)
+    if not text.isprintable():
+        raise argparse.ArgumentTypeError("must be printable text in UTF-8")
     if not re.match(r"/|rtsps?://.", text):
         raise argparse.ArgumentTypeError("must be a device such as /dev/video0, or an rtsp:// URL")
     return text
@@ -85,7 +94,7 @@ def parse(description: str) -> Any:
     try:
         return Gst.parse_launch_full(description, None, Gst.ParseFlags.FATAL_ERRORS)
     except GLib.Error as error:
-        raise Failure(error.message) from None
+        raise Failure(f"Cannot make the pipeline: {error.message}.") from None
 
 
 class Camera:
@@ -165,10 +174,12 @@ class Camera:
                 raise failure(message)
             if self.queue.get_static_pad("src").get_last_flow_return() < Gst.FlowReturn.EOS:
                 raise Failure("The elements do not take the camera's frames, or each other's.")
-            error, details = message.parse_error()
-            if "not-negotiated" in (details or ""):
+            cause = str(failure(message))
+            if "not-negotiated" in cause:
                 raise ConnectionError("The camera does not offer the format and size asked for.")
-            raise ConnectionError(without_passwords(error.message))
+            if "not-linked" in cause:
+                raise ConnectionError("The stream has no video.")
+            raise ConnectionError(without_passwords(cause))
         if message.type == Gst.MessageType.WARNING and ours and not from_camera:
             print(message.parse_warning()[0].message, file=sys.stderr)
         result = message.get_structure() if message.type == Gst.MessageType.ELEMENT else None

@@ -44,7 +44,7 @@ def follow(camera: Camera) -> None:
                     lost, before = False, camera.frames
         except ConnectionError as error:
             if not camera.frames:
-                raise Failure(error) from None
+                raise Failure(f"{camera.name}: {error}") from None
             if not lost:
                 print(f"{camera.name}: {error} Connecting again.", file=sys.stderr)
             lost = True
@@ -85,12 +85,20 @@ class Recording:
         print(f"Recorded {self.frames} of {self.camera.frames} frames.")
 
 
+def chain(text: str) -> str:
+    """Of a syntax error, GStreamer does not say where it is."""
+    if not all(link.strip() for link in (text.split("!")[0], text.split("!")[-1])):
+        raise argparse.ArgumentTypeError("must start and end with an element, such as identity")
+    return text
+
+
 def main() -> None:
     parser = Parser("pipelines/live", __doc__)
-    parser.add_argument("camera", type=address, help="/dev/videoN or rtsp://...")
-    parser.add_argument("--record", metavar="FILE.mkv", help="a file that does not exist yet")
-    parser.add_argument("--filters", default=FILTERS, help=f"as for gst-launch ({FILTERS})")
-    parser.add_argument("--encoder", default=ENCODER, help="as for gst-launch (Motion JPEG)")
+    add = parser.add_argument
+    add("camera", type=address, help="/dev/videoN or rtsp://...")
+    add("--record", metavar="FILE.mkv", help="a file that does not exist yet")
+    add("--filters", type=chain, default=FILTERS, help=f"as for gst-launch ({FILTERS})")
+    add("--encoder", type=chain, default=ENCODER, help="as for gst-launch (Motion JPEG)")
     options = parser.parse_args()
     stop_on_signals()
     try:

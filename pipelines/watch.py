@@ -6,7 +6,7 @@ import math
 import sys
 import threading
 from collections import Counter, deque
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import datetime
 from typing import Any
 
@@ -19,10 +19,12 @@ from camera import (
     positive,
     stop_on_signals,
     stopping,
+    trimmed,
 )
 
 FIGURES = "dark-fraction", "motion", "sharpness"
 printing = threading.Lock()
+write_errors: list[OSError] = []
 
 
 def diagnose(figures: dict[str, float], limits: argparse.Namespace) -> str:
@@ -50,7 +52,11 @@ class Watcher(threading.Thread):
             now = datetime.now().astimezone().isoformat(timespec="seconds")
             line = {"time": now, "camera": self.number, "address": self.camera.name, "state": state}
             with printing:
-                print(json.dumps(line | details), flush=True)
+                try:
+                    print(json.dumps(line | details), flush=True)
+                except OSError as error:
+                    write_errors.append(error)
+                    stopping.set()
 
     def judge(self, result: Any) -> None:
         figures = {name: result.get_value(name) for name in FIGURES}
@@ -74,7 +80,7 @@ class Watcher(threading.Thread):
             self.report("failed", {"reason": str(error)})
 
 
-def main() -> None:
+def parse_options() -> argparse.Namespace:
     parser = Parser("pipelines/watch", __doc__)
     add = parser.add_argument
     add("cameras", nargs="+", type=address, metavar="camera", help="/dev/videoN or rtsp://...")
@@ -83,9 +89,18 @@ def main() -> None:
     add("--dark", type=float, default=0.95, help="dark-fraction above this is dark (0.95)")
     add("--frozen", type=float, default=0.05, help="motion below this is frozen (0.05)")
     add("--blurred", type=float, default=20, help="sharpness below this is blurred (20)")
-    options = parser.parse_args()
-    if options.patience < 1:
-        parser.error("argument --patience: must be at least 1")
+    without_blank_lines = [text for text in sys.argv[1:] if trimmed(text) or not text]
+    options = parser.parse_intermixed_args(without_blank_lines)
+    # A percentage for --dark, or NaN, would turn an alarm off unnoticed.
+    ranges = {"patience": (1, 10**6), "dark": (0, 1), "frozen": (0, 255), "blurred": (0, 10**6)}
+    for name, (low, high) in ranges.items():
+        if not low <= getattr(options, name) <= high:
+            parser.error(f"argument --{name}: must be from {low} to {high}")
+    return options
+
+
+def main() -> None:
+    options = parse_options()
     stop_on_signals()
 
     with ExitStack() as stack:
@@ -102,6 +117,10 @@ def main() -> None:
             watcher.start()
         for watcher in watchers:
             watcher.join()
+    if write_errors:
+        with suppress(OSError):  # Python would try the line again as it exits.
+            sys.stdout.close()
+        sys.exit(f"Cannot write the alarms: {write_errors[0].strerror}.")
     if any(watcher.state == "failed" for watcher in watchers):
         sys.exit(1)
 

@@ -29,6 +29,7 @@ __test__ = not support.IN_BUNDLE
 LIVE = [sys.executable, ROOT / "pipelines/live.py", "--timeout", str(PATIENCE)]
 WEBCAM = [sys.executable, Path(__file__).with_name("with_webcam.py"), "/dev/video-stand-in"]
 CODEC = usual_codec()
+SOUND = "audiotestsrc is-live=true ! mulawenc ! rtppcmupay name=pay0"
 RED, BLUE = (0xC0, 0x40, 0x20), (0x20, 0x40, 0xC0)
 # Shows that frames went through the filters: it turns a flat picture gray.
 EDGES = "cudaconvolve filter=laplacian bias=126"
@@ -84,8 +85,7 @@ def refusal(*command, **options):
 
 def test_a_recording_goes_on_after_the_server_restarts_with_another_size_and_rate(tmp_path):
     path, results = tmp_path / '-a "b" ! %d.mkv', tmp_path / "stats.jsonl"
-    sound = "audiotestsrc is-live=true ! mulawenc ! rtppcmupay name=pay0"
-    with server({"/locked/a": f"{sound} {flat(RED)} ! {CODEC.replace('pay0', 'pay1')}"}) as first:
+    with server({"/locked/a": f"{SOUND} {flat(RED)} ! {CODEC.replace('pay0', 'pay1')}"}) as first:
         url = first.url.replace("//", f"//me:{ESCAPED_PASSWORD}@") + "/locked/a"
         options = (
             f"--record={path.name}",
@@ -217,6 +217,8 @@ def test_a_camera_that_never_works_is_an_error_without_its_password_or_a_file(tm
         ),
         (["--size", "176x144", "--filters", "video/x-raw,width=8"], "does not offer the format"),
         (["--size", "big"], "WIDTHxHEIGHT"),
+        (["--filters", ""], "--filters: must start and end with an element"),
+        (["--encoder", "jpegenc !"], "--encoder: must start and end with an element"),
     ],
 )
 def test_a_bad_option_is_named(options, cause, tmp_path):
@@ -262,7 +264,15 @@ def test_a_missing_decoder_is_named(tmp_path):
     assert re.search("GStreamer has no H.264 .*decoder", printed)
 
 
+def test_a_stream_without_video_and_a_server_that_is_down_are_named(tmp_path):
+    record = "--record", tmp_path / "out.mkv"
+    with server({"/a": SOUND}) as camera:
+        assert "/a: The stream has no video" in refusal(*LIVE, camera.url + "/a", *record)
+    assert "Failed to connect" in refusal(*LIVE, camera.url + "/a", *record)
+
+
 def test_a_missing_webcam_or_display_is_named(tmp_path):
     device = tmp_path / "no ! camera"
-    assert f"'{device}'" in refusal(*LIVE, device, "--record", tmp_path / "out.mkv")
+    printed = refusal(*LIVE, device, "--record", tmp_path / "out.mkv")
+    assert f"'{device}'" in printed and "No such file" in printed
     assert "Could not initialise X" in refusal(*WEBCAM, env={"DISPLAY": ""})

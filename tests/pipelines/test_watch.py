@@ -4,6 +4,7 @@ import json
 import signal
 import sys
 
+import pytest
 from cameras import ESCAPED_PASSWORD, JPEG, PATIENCE, application, picture, server
 
 import support
@@ -11,6 +12,7 @@ from support import ROOT
 
 __test__ = not support.IN_BUNDLE
 
+WATCH = sys.executable, ROOT / "pipelines/watch.py"
 QUICK = "--interval", "0.1", "--patience", "2"
 SCENES = {
     "ok": picture("pattern=snow"),
@@ -55,7 +57,7 @@ def test_each_camera_gets_its_own_alarm_beside_others_that_fail(tmp_path):
 
 
 def test_alarms_follow_a_camera_that_hangs_and_restarts():
-    program = sys.executable, ROOT / "pipelines/watch.py", *QUICK, "--timeout", "3"
+    program = *WATCH, *QUICK, "--timeout", "3"
     with (
         server({"/a": f"{SCENES['dark']} ! {JPEG}"}) as first,
         application(*program, first.url + "/a") as watch,
@@ -69,3 +71,31 @@ def test_alarms_follow_a_camera_that_hangs_and_restarts():
         with server({"/a": f"{SCENES['ok']} ! {JPEG}"}, first.port):
             wait_for_state(watch, 1, "ok")
             watch.interrupt()
+
+
+def test_a_list_saved_on_windows_can_be_pasted_among_the_options(tmp_path):
+    door, yard = f"{tmp_path}/door", f"{tmp_path}/yärd"
+    with application(*WATCH, f"\ufeff{door}\r", "\r", *QUICK, f"{yard}\r") as watch:
+        watch.wait_until(lambda: states(watch, 1) and states(watch, 2))
+        watch.interrupt()
+    assert [reports(watch, camera)[0]["address"] for camera in (1, 2)] == [door, yard]
+
+
+def test_alarms_that_cannot_be_written_are_an_error(tmp_path):
+    with application("sh", "-c", 'exec "$@" >/dev/full', "sh", *WATCH, tmp_path / "none") as watch:
+        assert watch.wait(PATIENCE) == 1
+    assert watch.printed(1).endswith("Cannot write the alarms: No space left on device.\n")
+
+
+@pytest.mark.parametrize(
+    "argument, cause",
+    [
+        ("--dark=95", "--dark: must be from 0 to 1"),
+        ("--frozen=nan", "--frozen: must be from 0"),
+        (f"--patience={10**20}", "--patience: must be from 1"),
+        (b"/dev/vid\xe9o", "UTF-8"),
+    ],
+)
+def test_a_bad_argument_is_named(argument, cause, tmp_path):
+    with application(*WATCH, tmp_path / "none", argument) as watch:
+        assert watch.wait(PATIENCE) == 2 and cause in watch.printed(1)
