@@ -1,9 +1,11 @@
 """pipelines/batch. Its other hosts are a stand-in for ssh that runs the command here."""
 
 import os
+import signal
 from pathlib import Path
 
 import pytest
+from cameras import PATIENCE, Program
 
 import support
 from support import ROOT, read_results, run
@@ -91,7 +93,49 @@ def test_each_gpu_of_each_host_gets_a_job(batch, tmp_path):
 
 @pytest.mark.parametrize(
     "arguments, cause",
-    [(["none", "out"], 'no folder "none"'), ([".", "out"], "inside"), ([".", "..", "0"], "Usage")],
+    [
+        (["none", "out"], 'no folder "none"'),
+        ([".", "out"], "inside"),
+        (["in", ""], "Usage"),
+        (["in", "out", "0"], '"0" is not a number of GPUs'),
+        (["in", "out", "--sshlogin", "one"], '"--sshlogin" is not a number of GPUs'),
+        (["empty", "out"], 'no files in "empty"'),
+        (["in", "file"], 'Cannot write to the folder "file"'),
+        (["in", "out", "2"], "names fewer than 2 GPUs"),
+    ],
 )
-def test_bad_arguments_are_named(batch, arguments, cause):
-    assert cause in batch(*arguments, ok=False).stderr
+def test_bad_arguments_are_named(batch, arguments, cause, tmp_path):
+    fill(tmp_path, ["in/a.mkv", "file"], b"precious")
+    (tmp_path / "empty").mkdir()
+    assert cause in batch(*arguments, env={"CUDA_VISIBLE_DEVICES": "3"}, ok=False).stderr
+    assert (tmp_path / "file").read_bytes() == b"precious" and not files(tmp_path / "out")
+
+
+def test_help_is_not_an_error(batch):
+    assert "pipelines/batch INPUT OUTPUT" in batch("--help").stdout
+
+
+def test_a_broken_link_and_a_file_without_video_are_named(batch, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/link.mkv").symlink_to("nowhere")
+    sound = "audiotestsrc num-buffers=5 ! wavenc ! filesink location=in/sound.wav"
+    support.launch(sound, cwd=tmp_path, env=QUIET)
+    errors = batch("in", "out", ok=False).stderr
+    assert "link.mkv: No such file" in errors and "has no video" in errors
+    assert errors.count("Failed: ") == 2 and not files(tmp_path / "out")
+
+
+def test_ctrl_c_leaves_no_partial_result(tmp_path):
+    """Like gst-launch, the stand-in takes an interrupt for a good end."""
+    fill(tmp_path / "in", ["a.mkv"], b"")
+    write_program(
+        tmp_path / "bin/gst-launch-1.0",
+        f"trap 'exit 0' INT; echo half >&4; touch ~/running; sleep {PATIENCE}",
+    )
+    environment = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}", "HOME": str(tmp_path)}
+    command = ["env", "--default-signal=INT", "setsid", ROOT / "pipelines/batch", "in", "out"]
+    with Program(command, {**environment, "XDG_CACHE_HOME": ""}, tmp_path) as batch:
+        batch.wait_until((tmp_path / "running").exists)
+        os.killpg(batch.pid, signal.SIGINT)
+        assert batch.wait(PATIENCE) != 0
+    assert not (tmp_path / "out/a.mkv.jsonl").exists()
