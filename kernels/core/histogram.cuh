@@ -39,14 +39,23 @@ struct alignas (16) BlockHistogram {
   template <int C>
   __device__ void merge (uint32_t (*totals)[256])
   {
+    static_assert (HISTOGRAM_THREADS == 2 * 256);
+    const int value = threadIdx.x / 2, half = threadIdx.x % 2;
+    uint32_t sums[C] = {};
+
     __syncthreads ();
-    for (int i = threadIdx.x; i < 256 * C; i += HISTOGRAM_THREADS) {
-      const int value = i / C, channel = i % C;
-      uint32_t sum = 0;
+    // Two threads share a value. Neighbouring values start at different banks.
 #pragma unroll
-      for (int bank = 0; bank < 32; bank += C)
-        sum += bins[value][(bank + i) % 32];
-      if (sum)
+    for (int i = 0; i < 4; i++) {
+      const auto four = ((const Bytes<16> *) bins[value])[4 * half + (i + value) % 4];
+#pragma unroll
+      for (int bank = 0; bank < 4; bank++)
+        sums[bank % C] += four.word[bank];
+    }
+#pragma unroll
+    for (int channel = 0; channel < C; channel++) {
+      const uint32_t sum = sums[channel] + __shfl_xor_sync (~0u, sums[channel], 1);
+      if (sum && half == channel % 2)
         atomicAdd (&totals[channel][value], sum);
     }
   }

@@ -159,6 +159,17 @@ cuv_await_cuda (CuvRunner *runner, size_t words)
   return true;
 }
 
+bool
+cuv_count_processors_cuda (CuvRunner *runner)
+{
+  int device;
+
+  return runner->processors ||
+      (CUV_CHECK (runner, cudaGetDevice, &device) &&
+          CUV_CHECK (runner, cudaDeviceGetAttribute, &runner->processors,
+              cudaDevAttrMultiProcessorCount, device));
+}
+
 static __global__ void
 probe_kernel ()
 {

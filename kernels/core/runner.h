@@ -35,6 +35,7 @@ typedef struct {
   CuvBlock scratch, readback, kept[CUV_SLOTS];
   struct CuvFftPlans *plans;
   struct CUevent_st *event;
+  int processors; /* Or 0 until cuv_count_processors_cuda. */
 } CuvRunner;
 
 #if CUV_HAVE_CUDA
@@ -76,6 +77,9 @@ bool cuv_wait_cuda (CuvRunner *runner);
  */
 unsigned long long *cuv_expect_cuda (CuvRunner *runner, size_t words);
 bool cuv_await_cuda (CuvRunner *runner, size_t words);
+
+/* Finds how many multiprocessors the GPU has, unless the runner has a number. */
+bool cuv_count_processors_cuda (CuvRunner *runner);
 
 /* Fails if this build has no code for the current context's GPU, or the driver is too old. */
 bool cuv_probe_cuda (CuvRunner *runner);

@@ -65,15 +65,17 @@ tile_grid (const CuvImage *image, int tile_height, int tile_width = TILE_WIDTH)
   return grid;
 }
 
-// The part of a frame that this block writes. Blocks are one-dimensional.
+// The part of a frame that this block writes. Blocks are one-dimensional. A tile has up
+// to HEIGHT rows.
 template <int HEIGHT, int THREADS>
 struct Tile {
   const CuvPlane &src, &dst;
-  const int x, y, row_bytes;
+  const int x, y, own_rows, row_bytes;
 
-  __device__ explicit Tile (const Frame &frame)
+  __device__ explicit Tile (const Frame &frame, int rows = HEIGHT)
       : src (frame.src.plane[blockIdx.z]), dst (frame.dst.plane[blockIdx.z]),
-        x (blockIdx.x * TILE_WIDTH), y (blockIdx.y * HEIGHT), row_bytes (cuv_row_bytes (&src))
+        x (blockIdx.x * TILE_WIDTH), y (blockIdx.y * rows), own_rows (rows),
+        row_bytes (cuv_row_bytes (&src))
   {
   }
 
@@ -84,7 +86,7 @@ struct Tile {
     constexpr int ACROSS = TILE_WIDTH / 16, DOWN = THREADS / ACROSS,
                   STEPS = (HEIGHT + DOWN - 1) / DOWN;
     const int left = x + threadIdx.x % ACROSS * 16, top = y + threadIdx.x / ACROSS;
-    const int bottom = min (y + HEIGHT, src.height);
+    const int bottom = min (y + own_rows, src.height);
     Bytes<16> bytes[STEPS];
 
     // All loads come first, so that their latencies overlap.

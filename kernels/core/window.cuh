@@ -2,6 +2,8 @@
 // in registers, so each row is fetched and prepared once for all the outputs that it touches.
 #pragma once
 
+#include <limits.h>
+
 #include "core/tile.cuh"
 
 constexpr int STRIPS_ACROSS = TILE_WIDTH / 4;
@@ -27,7 +29,8 @@ struct StripRow {
 
 // A Filter has:
 // - WIDTH and HEIGHT;
-// - ROWS, of a strip. Longer ones share the cost of filling the window, and shorter ones give more
+// - ROWS, of a strip at most. Longer ones share the cost of filling the window, and shorter ones
+// give more
 //   threads;
 // - Window<Sample, C>, which is made from it and has push (StripRow), which moves it down a row,
 //   and result (), the four output bytes.
@@ -90,9 +93,10 @@ slide_inside (const CuvPlane &src, const CuvPlane &dst, int x, int y, const Filt
 // `from` is the strip's first word in shared memory, whose rows have WORDS.
 template <typename Sample, int C, int WORDS, typename Filter>
 static __device__ __forceinline__ void
-slide_staged (const uint32_t *from, const CuvPlane &dst, int x, int y, const Filter &filter)
+slide_staged (
+    const uint32_t *from, const CuvPlane &dst, int x, int y, int strip_rows, const Filter &filter)
 {
-  const int count = cuv_row_bytes (&dst) - x, rows = min (dst.height - y, Filter::ROWS);
+  const int count = cuv_row_bytes (&dst) - x, rows = min (dst.height - y, strip_rows);
   if (count <= 0 || rows <= 0)
     return;
 
@@ -150,7 +154,7 @@ template <typename Sample, int C, typename Filter>
 static __global__ void
 __launch_bounds__ (WindowShape<Filter>::THREADS, least_blocks<Filter> (C * sizeof (Sample)))
     window_kernel (const __grid_constant__ Frame frame, const __grid_constant__ Filter filter,
-        CuvBorder border)
+        CuvBorder border, int any_rows)
 {
   using Shape = WindowShape<Filter>;
   constexpr int OTHER_C = C == 1 ? 2 : C, ROWS = Shape::HEIGHT + Filter::HEIGHT - 1;
@@ -158,9 +162,10 @@ __launch_bounds__ (WindowShape<Filter>::THREADS, least_blocks<Filter> (C * sizeo
   constexpr int WORDS = (TILE_WIDTH + 2 * HALO) / 4;
   __shared__ Bytes<16> shared[ROWS * WORDS / 4];
 
-  const typename Shape::Tile tile (frame);
+  const int rows = Filter::ROWS == LIGHT_ROWS ? LIGHT_ROWS : any_rows;
+  const typename Shape::Tile tile (frame, Shape::STRIPS_DOWN * rows);
   const CuvPlane &src = tile.src, &dst = tile.dst;
-  const int strip = threadIdx.x % STRIPS_ACROSS, down = threadIdx.x / STRIPS_ACROSS * Filter::ROWS;
+  const int strip = threadIdx.x % STRIPS_ACROSS, down = threadIdx.x / STRIPS_ACROSS * rows;
   const int x = tile.x + 4 * strip, y = tile.y + down, top = tile.y - Filter::HEIGHT / 2;
   const bool usual = C > 1 || src.channels == 1;
   if (tile.pass (frame.chroma))
@@ -175,11 +180,37 @@ __launch_bounds__ (WindowShape<Filter>::THREADS, least_blocks<Filter> (C * sizeo
   }
 
   const uint32_t *from = (const uint32_t *) shared + down * WORDS + HALO / 4 + strip;
-  tile.stage (shared, top, ROWS, HALO, Filter::WIDTH / 2 * cuv_pixel_bytes (&src), border);
+  tile.stage (shared, top, tile.own_rows + Filter::HEIGHT - 1, HALO,
+      Filter::WIDTH / 2 * cuv_pixel_bytes (&src), border);
   if (usual)
-    slide_staged<Sample, C, WORDS> (from, dst, x, y, filter);
+    slide_staged<Sample, C, WORDS> (from, dst, x, y, rows, filter);
   else
-    slide_staged<Sample, OTHER_C, WORDS> (from, dst, x, y, filter);
+    slide_staged<Sample, OTHER_C, WORDS> (from, dst, x, y, rows, filter);
+}
+
+// Long strips would leave a small frame too few warps for the GPU. A frame takes as long as the
+// scheduler with the most warps needs for their rows, and a warp on its own cannot keep one busy.
+template <typename Filter>
+static int
+choose_rows (const Frame &frame, int processors)
+{
+  using Shape = WindowShape<Filter>;
+  int best = Filter::ROWS, least = INT_MAX;
+
+  for (int rows = Filter::ROWS; rows >= 4 && Filter::ROWS != LIGHT_ROWS; rows -= 2) {
+    int blocks = 0;
+    for (int i = 0; i < cuv_filtered_planes (frame.chroma, &frame.src); i++)
+      blocks += cuv_div_up (cuv_row_bytes (&frame.src.plane[i]), TILE_WIDTH) *
+          cuv_div_up (frame.src.plane[i].height, Shape::STRIPS_DOWN * rows);
+
+    const int warps = cuv_div_up (blocks * Shape::THREADS / 32, 4 * processors);
+    const int time = (3 * warps + 1) * (rows + Filter::HEIGHT - 1);
+    if (time < least) {
+      least = time;
+      best = rows;
+    }
+  }
+  return best;
 }
 
 template <typename Filter>
@@ -192,7 +223,12 @@ launch_window (CuvRunner *runner, const Frame &frame, const Filter &filter, CuvB
       : first.channels == 3            ? window_kernel<uint8_t, 3, Filter>
                                        : window_kernel<uint8_t, 4, Filter>;
 
-  kernel<<<tile_grid (&frame.src, WindowShape<Filter>::HEIGHT), WindowShape<Filter>::THREADS, 0,
-      runner->stream>>> (frame, filter, border);
+  if (!cuv_count_processors_cuda (runner))
+    return false;
+
+  using Shape = WindowShape<Filter>;
+  const int rows = choose_rows<Filter> (frame, runner->processors);
+  kernel<<<tile_grid (&frame.src, Shape::STRIPS_DOWN * rows), Shape::THREADS, 0, runner->stream>>> (
+      frame, filter, border, rows);
   return CUV_LAUNCHED (runner);
 }

@@ -69,13 +69,10 @@ select_corners (CuvRunner *runner, Candidates candidates, Rules rules, Selection
     CuvCorner *corners, Found *found)
 {
   void *arguments[] = { &candidates, &rules, &state, &corners, &found };
-  int device, processors;
 
-  return CUV_CHECK (runner, cudaGetDevice, &device) &&
-      CUV_CHECK (
-          runner, cudaDeviceGetAttribute, &processors, cudaDevAttrMultiProcessorCount, device) &&
+  return cuv_count_processors_cuda (runner) &&
       CUV_CHECK (runner, cudaLaunchCooperativeKernel, select_kernel,
-          min (processors, candidates.tiles), SELECT_THREADS, arguments, 0, runner->stream);
+          min (runner->processors, candidates.tiles), SELECT_THREADS, arguments, 0, runner->stream);
 }
 
 bool

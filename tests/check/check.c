@@ -106,6 +106,9 @@ run_cases (Check *check, void (*make_case) (Check *), int cases)
     check->width = size ? size[0] : pick_side (check, 256, check->light ? 300 : 800);
     check->height = size ? size[1] : pick_side (check, 32, check->light ? 48 : 100);
     check->c.primed = check->cuda.primed = false;
+    /* Some kernels share out their work by this. On a small GPU, small frames go as large ones do.
+     */
+    check->cuda.processors = check->index % 4 == 2 ? check->index / 4 % 3 + 1 : 0;
     make_case (check);
   }
 }
