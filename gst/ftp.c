@@ -134,7 +134,8 @@ find_heights (
     frame.plane[i] =
         cuv_crop (frame.plane[i], (CuvRect){ -region.x, -region.y, stream->width, stream->height });
   if (!heights || !gst_cuda_vision_luma (runner, CUV_SLOT_LUMA, stream, &frame, &luma) ||
-      !gst_cuda_vision_reference_update (&self->reference, runner, stream, &luma))
+      !gst_cuda_vision_reference_update (
+          &self->reference, filter->core.backend.device, stream, &luma))
     return false;
 
   luma = cuv_crop (luma, region);
@@ -266,7 +267,6 @@ static void
 finalize (GObject *object)
 {
   cuv_release_c (&GST_CUDA_FTP (object)->host);
-  gst_cuda_vision_reference_forget (&GST_CUDA_FTP (object)->reference);
   G_OBJECT_CLASS (gst_cuda_ftp_parent_class)->finalize (object);
 }
 

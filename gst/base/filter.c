@@ -35,6 +35,7 @@ stop (GstBaseTransform *trans)
 
   gst_cuda_vision_core_stop (&self->core);
   self->negotiated = FALSE;
+  forget (self, TRUE);
   return TRUE;
 }
 

@@ -43,8 +43,8 @@ typedef struct {
 
   /* Runs at the start, and again whenever a property or the caps have changed. */
   gboolean (*configure) (GstCudaVisionFilter *self, GError **error);
-  /* The next frame does not follow the last. With `slots_lost`, at the start and on a move to
-   * another CUDA context, nothing that was kept in the runner is there either. */
+  /* The next frame does not follow the last. With `slots_lost`, at the start, at the stop and
+   * on a move to another CUDA context, nothing that was kept in the runner is there either. */
   void (*forget) (GstCudaVisionFilter *self, gboolean slots_lost);
 
   /* The steps for a frame, in their order. measure adds its fields to result, and like annotate it

@@ -20,7 +20,7 @@ gst_cuda_vision_reference_forget (GstCudaVisionReference *self)
   self->picture.data = NULL;
   self->recipe_is_new = TRUE;
   self->started = FALSE;
-  g_clear_pointer (&self->backup, g_free);
+  gst_clear_buffer (&self->backup);
 }
 
 void
@@ -89,11 +89,56 @@ place_picture (GstCudaVisionReference *self, CuvRunner *runner)
   return self->picture.data != NULL;
 }
 
+static bool
+copy_plane (CuvRunner *runner, const CuvPlane *from, const CuvPlane *to)
+{
+  const CuvImage src = { 1, { *from } }, dst = { 1, { *to } };
+
+  return CUV_RUN (cuv_copy, runner, &src, &dst);
+}
+
+static bool
+back_up (GstCudaVisionReference *self, GstCudaVisionDevice *device)
+{
+  CuvPlane copy = self->picture;
+  GstMapInfo map;
+
+  gst_clear_buffer (&self->backup);
+  self->backup = gst_cuda_vision_device_begin_array (device, picture_size (self), &map);
+  if (!self->backup)
+    return false;
+  copy.data = map.data;
+
+  const bool copied = copy_plane (&device->runner, &self->picture, &copy);
+  return gst_cuda_vision_device_end_array (device, &map) && copied;
+}
+
+/* Through the host. A new backup then lets the old context go. */
+static bool
+restore (GstCudaVisionReference *self, GstCudaVisionDevice *device)
+{
+  CuvRunner *runner = &device->runner;
+  GstMapInfo map;
+
+  if (!gst_buffer_map (self->backup, &map, GST_MAP_READ)) {
+    g_strlcpy (runner->error, "The reference could not be read from its CUDA context",
+        sizeof runner->error);
+    return false;
+  }
+
+  const bool ok = place_picture (self, runner) &&
+      CUV_RUN (cuv_upload, runner, self->picture.data, map.data, picture_size (self));
+  gst_buffer_unmap (self->backup, &map);
+  return ok && back_up (self, device);
+}
+
 /* Offers a new picture, and keeps it if it is taken. */
 static bool
-adopt (GstCudaVisionReference *self, CuvRunner *runner, const GstVideoInfo *info,
+adopt (GstCudaVisionReference *self, GstCudaVisionDevice *device, const GstVideoInfo *info,
     const CuvPlane *luma, CuvFtpVerdict *verdict)
 {
+  CuvRunner *runner = &device->runner;
+
   if (!offer (self, runner, info, *luma, verdict))
     return false;
   if (*verdict != CUV_FTP_FINE)
@@ -102,25 +147,21 @@ adopt (GstCudaVisionReference *self, CuvRunner *runner, const GstVideoInfo *info
   self->picture_info = *info;
   self->picture = *luma;
   self->picture.pitch = GST_ROUND_UP_16 (cuv_row_bytes (luma));
-  self->backup = g_realloc (self->backup, picture_size (self));
-  if (!place_picture (self, runner))
-    return false;
-
-  const CuvImage from = { 1, { *luma } }, to = { 1, { self->picture } };
-  return CUV_RUN (cuv_copy, runner, &from, &to) &&
-      CUV_RUN (cuv_download, runner, self->backup, self->picture.data, picture_size (self));
+  return place_picture (self, runner) && copy_plane (runner, luma, &self->picture) &&
+      back_up (self, device);
 }
 
 static bool
-adopt_file (GstCudaVisionReference *self, CuvRunner *runner, const GstVideoInfo *stream)
+adopt_file (GstCudaVisionReference *self, GstCudaVisionDevice *device, const GstVideoInfo *stream)
 {
+  CuvRunner *runner = &device->runner;
   static const gchar empty[] = "reference-file: " NO_FRINGES;
   CuvFtpVerdict verdict;
   CuvPlane luma;
 
   if (!gst_cuda_vision_keep_still_luma (
           runner, self->file, stream, self->recipe.bit_depth, &luma) ||
-      !adopt (self, runner, stream, &luma, &verdict))
+      !adopt (self, device, stream, &luma, &verdict))
     return false;
   self->problem = verdict == CUV_FTP_TOO_SMALL ? TOO_SMALL : empty;
   if (verdict == CUV_FTP_NO_FRINGES && !self->started) {
@@ -133,14 +174,13 @@ adopt_file (GstCudaVisionReference *self, CuvRunner *runner, const GstVideoInfo 
 }
 
 static bool
-update_from_pictures (GstCudaVisionReference *self, CuvRunner *runner, const GstVideoInfo *stream,
-    const CuvPlane *luma)
+update_from_pictures (GstCudaVisionReference *self, GstCudaVisionDevice *device,
+    const GstVideoInfo *stream, const CuvPlane *luma)
 {
+  CuvRunner *runner = &device->runner;
   CuvFtpVerdict verdict;
 
-  if (self->backup && !self->picture.data &&
-      !(place_picture (self, runner) &&
-          CUV_RUN (cuv_upload, runner, self->picture.data, self->backup, picture_size (self))))
+  if (self->backup && !self->picture.data && !restore (self, device))
     return false;
   if (self->recipe_is_new && self->picture.data) {
     if (!offer (self, runner, &self->picture_info, self->picture, &verdict))
@@ -148,14 +188,14 @@ update_from_pictures (GstCudaVisionReference *self, CuvRunner *runner, const Gst
     self->problem = verdict == CUV_FTP_TOO_SMALL ? TOO_SMALL : "in the reference, " NO_FRINGES;
   }
   if (self->file && (self->file_is_new || (self->recipe_is_new && !self->picture.data))) {
-    if (!adopt_file (self, runner, stream))
+    if (!adopt_file (self, device, stream))
       return false;
     self->file_is_new = FALSE;
   }
 
   const gboolean asked = g_atomic_int_compare_and_exchange (&self->capture, TRUE, FALSE);
   if (asked || (!self->file && !self->picture.data)) {
-    if (!adopt (self, runner, stream, luma, &verdict))
+    if (!adopt (self, device, stream, luma, &verdict))
       return false;
     self->problem = verdict == CUV_FTP_TOO_SMALL ? TOO_SMALL : NO_FRINGES;
     if (asked && verdict != CUV_FTP_FINE)
@@ -165,9 +205,10 @@ update_from_pictures (GstCudaVisionReference *self, CuvRunner *runner, const Gst
 }
 
 bool
-gst_cuda_vision_reference_update (GstCudaVisionReference *self, CuvRunner *runner,
+gst_cuda_vision_reference_update (GstCudaVisionReference *self, GstCudaVisionDevice *device,
     const GstVideoInfo *stream, const CuvPlane *luma)
 {
+  CuvRunner *runner = &device->runner;
   CuvFtpVerdict verdict;
   bool ok;
 
@@ -177,7 +218,7 @@ gst_cuda_vision_reference_update (GstCudaVisionReference *self, CuvRunner *runne
     ok = !self->recipe_is_new || offer (self, runner, stream, *luma, &verdict);
     self->problem = TOO_SMALL;
   } else {
-    ok = update_from_pictures (self, runner, stream, luma);
+    ok = update_from_pictures (self, device, stream, luma);
   }
   self->recipe_is_new = !ok;
   self->started = TRUE;

@@ -2,6 +2,7 @@
  * region and the fringes' settings can change while an object is in view. */
 #pragma once
 
+#include "device/device.h"
 #include "ftp/ftp.h"
 #include "ftp/slots.h"
 #include "image/still.h"
@@ -31,7 +32,7 @@ typedef struct {
   gboolean file_is_new, recipe_is_new, started;
   CuvPlane picture; /* Luma. It has data while a reference is in the runner's memory. */
   GstVideoInfo picture_info;
-  gpointer backup; /* Its bytes on the host, which outlast a move to another CUDA context. */
+  GstBuffer *backup; /* A copy that outlasts a move to another CUDA context, as slots do not. */
 } GstCudaVisionReference;
 
 /* Refuses a file without fringes that is set while frames are being measured. */
@@ -47,5 +48,5 @@ void gst_cuda_vision_reference_forget (GstCudaVisionReference *self);
 void gst_cuda_vision_reference_displace (GstCudaVisionReference *self);
 
 /* Acts on that before a frame is measured. `luma` is the whole frame's. */
-bool gst_cuda_vision_reference_update (GstCudaVisionReference *self, CuvRunner *runner,
+bool gst_cuda_vision_reference_update (GstCudaVisionReference *self, GstCudaVisionDevice *device,
     const GstVideoInfo *stream, const CuvPlane *luma);
