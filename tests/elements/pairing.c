@@ -212,12 +212,16 @@ a_single_frame_serves_all_whatever_its_time (void)
       (Counts){ 1, 9, 0, 0 });
 }
 
+/* The reference sends its caps. GstAggregator asks whether the inputs are live only when something
+ * arrives, and a source cannot answer before it has negotiated. */
 static void
 a_live_stream_goes_on_when_its_reference_stalls (void)
 {
-  g_auto (Run) run = { .pipeline = parse (CLIP ("is-live=true num-buffers=5") COMPARE CLIP (
-                                              "is-live=true") "! valve drop=true" REFERENCE,
-                           TRUE) };
+  g_auto (Run)
+      run = { .pipeline = parse (
+                  CLIP ("is-live=true num-buffers=5") COMPARE CLIP (
+                      "is-live=true") "! valve drop=true drop-mode=forward-sticky-events" REFERENCE,
+                  TRUE) };
 
   expect (&run, (Counts){ 0, 0, 5, 0 });
 }
