@@ -51,12 +51,15 @@ void
 add_data_test (const gchar *backend_name, const gchar *name, GTestDataFunc test, gconstpointer data,
     gsize size)
 {
+  /* GLib would free only those that run, and LeakSanitizer report the others. */
+  static GSList *cases;
   g_autofree gchar *path = g_strdup_printf ("/%s/%s", backend_name, name);
   Case *copy = g_malloc (sizeof *copy + size);
 
   *copy = (Case){ backend_name, test };
   memcpy (copy->data, data, size);
-  g_test_add_data_func_full (path, copy, run_case, g_free);
+  cases = g_slist_prepend (cases, copy);
+  g_test_add_data_func (path, copy, run_case);
 }
 
 static void
