@@ -43,6 +43,16 @@ def write_program(path, text):
     path.chmod(0o755)
 
 
+def two_hosts(folder, shell="/bin/sh"):
+    """parallel's options for them. Like sshd, the stand-in sets SHELL, which runs the jobs."""
+    write_program(
+        folder / "bin/ssh",
+        f"export SHELL={shell} HOSTNAME=$1; shift; [[ $1 != -- ]] || shift\n"
+        'unset GST_PLUGIN_PATH; exec sh -c "$*"',
+    )
+    return "--ssh", folder / "bin/ssh", "--sshlogin", "one,two"
+
+
 def test_every_file_gets_its_result_and_only_failures_are_tried_again(batch, tmp_path):
     inputs, outputs = tmp_path / "-in {}", tmp_path / "out {1} 'x'"
     make = f"videotestsrc num-buffers={FRAMES} ! video/x-raw,format=I420 ! jpegenc ! matroskamux"
@@ -74,21 +84,22 @@ def test_each_gpu_of_each_host_gets_a_job(batch, tmp_path):
     fill(tmp_path / "in", NAMES, b"")
     (tmp_path / "running").mkdir()
     write_program(
-        tmp_path / "bin/ssh",
-        "export HOSTNAME=$1; shift; [[ $1 != -- ]] || shift\n"
-        'unset GST_PLUGIN_PATH; exec sh -c "$*"',
-    )
-    write_program(
         tmp_path / "bin/gst-launch-1.0",
         'echo "$HOSTNAME $CUDA_VISIBLE_DEVICES $GST_PLUGIN_PATH" >&4; touch ~/running/$$\n'
         "until (($(ls ~/running | wc -l) == 4 || SECONDS > 60)); do sleep 0.05; done",
     )
     environment = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}", "CUDA_VISIBLE_DEVICES": "5,7"}
-    hosts = "--ssh", tmp_path / "bin/ssh", "--sshlogin", "one,two"
-    batch("in", "out", "2", *hosts, env=environment)
+    batch("in", "out", "2", *two_hosts(tmp_path), env=environment)
     places = {Path(tmp_path, "out", f"{name}.jsonl").read_text() for name in NAMES}
     plugins = support.BUILD / "gst"
     assert places == {f"{host} {gpu} {plugins}\n" for host in ("one", "two") for gpu in (5, 7)}
+
+
+def test_a_host_that_reports_success_and_leaves_no_result_is_a_failure(batch, tmp_path):
+    fill(tmp_path / "in", ["a.mkv"], b"")
+    write_program(tmp_path / "bin/idle", 'rm -- "$1"')
+    hosts = two_hosts(tmp_path, shell=tmp_path / "bin/idle")
+    assert "Some files have no result" in batch("in", "out", "1", *hosts, ok=False).stderr
 
 
 @pytest.mark.parametrize(
