@@ -22,6 +22,7 @@ main (int argc, char **argv)
   add_pairing_tests ();
   add_property_tests ();
   add_result_tests ();
+  add_seek_tests ();
   add_stream_tests ();
 #if CUV_HAVE_CUDA
   add_gpu_tests ();

@@ -41,6 +41,7 @@ void add_measure_tests (void);
 void add_pairing_tests (void);
 void add_property_tests (void);
 void add_result_tests (void);
+void add_seek_tests (void);
 void add_stream_tests (void);
 
 /* A launch line as a bin or a pipeline, with each @ set to the backend and $TEMPLATE to a small
