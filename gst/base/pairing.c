@@ -103,6 +103,10 @@ gst_cuda_vision_ref_pad_pair (
     frames->waiting = FALSE;
 
   g_autoptr (GstBuffer) next = frames->waiting ? NULL : gst_aggregator_pad_peek_buffer (self->pad);
+  if (next && gst_cuda_vision_ref_pad_is_stale (self)) {
+    gst_aggregator_pad_drop_buffer (self->pad);
+    gst_clear_buffer (&next);
+  }
   frames->stalled = timeout && !next;
   if (next) {
     const Entry head = { next, &frames->next_info, &self->pad->segment };

@@ -1,8 +1,12 @@
-/* The reference's flow: its end, flushes and seeks. */
+/* The reference's flow: its latency, end, flushes and seeks. */
 #include "base/reference.h"
 
 #include "base/debug.h"
 #include "base/format.h"
+#include "base/qos.h"
+
+#define STILL_PATIENCE G_TIME_SPAN_SECOND
+#define STILL_POLL G_TIME_SPAN_MILLISECOND
 
 #define AGGREGATOR_CLASS GST_AGGREGATOR_CLASS (g_type_class_peek (GST_TYPE_AGGREGATOR))
 #define GET(field) g_atomic_int_get (&self->flow.field)
@@ -29,6 +33,9 @@ count_arrival (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
 
   if (!GET (moving) && g_atomic_int_add (&self->flow.arrivals, 1) > 0)
     SET (moving, TRUE);
+  if (g_atomic_int_compare_and_exchange (&self->flow.latency_left_out, TRUE, FALSE))
+    gst_element_post_message (
+        GST_ELEMENT (self->aggregator), gst_message_new_latency (GST_OBJECT (self->aggregator)));
   /* In 1.28 an aggregator that has ended leaves its sources blocked. */
   if (GET (unwanted)) {
     gst_buffer_unref (probe->data);
@@ -36,6 +43,25 @@ count_arrival (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
     return GST_PAD_PROBE_HANDLED;
   }
   return GST_PAD_PROBE_OK;
+}
+
+/* A source may be unable to answer until it has negotiated. That would fail the whole query, and
+ * GstAggregator would set no deadline for the live frames of the first input. */
+static GstPadProbeReturn
+answer_latency (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
+{
+  GstCudaVisionRefPad *self = data;
+  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
+
+  if (!peer || GST_QUERY_TYPE (probe->data) != GST_QUERY_LATENCY)
+    return GST_PAD_PROBE_OK;
+  if (gst_pad_query (peer, probe->data))
+    return GST_PAD_PROBE_HANDLED;
+  if (!gst_cuda_vision_upstream_is_live (GST_PAD (self->sink_pad)))
+    return GST_PAD_PROBE_DROP;
+  SET (latency_left_out, TRUE);
+  gst_query_set_latency (probe->data, FALSE, 0, GST_CLOCK_TIME_NONE);
+  return GST_PAD_PROBE_HANDLED;
 }
 
 static GstAggregatorPad *
@@ -56,6 +82,8 @@ gst_cuda_vision_ref_pad_init (GstCudaVisionRefPad *self, GstAggregator *aggregat
   self->sink_pad = add_pad (GST_ELEMENT (aggregator), "sink");
   self->pad = add_pad (GST_ELEMENT (aggregator), "reference");
   gst_pad_add_probe (GST_PAD (self->pad), GST_PAD_PROBE_TYPE_BUFFER, count_arrival, self, NULL);
+  gst_pad_add_probe (GST_PAD (self->pad),
+      GST_PAD_PROBE_TYPE_QUERY_UPSTREAM | GST_PAD_PROBE_TYPE_PUSH, answer_latency, self, NULL);
   g_signal_connect_swapped (self->pad, "unlinked", G_CALLBACK (stop_waiting), self);
 }
 
@@ -78,6 +106,12 @@ gst_cuda_vision_ref_pad_dismiss (GstCudaVisionRefPad *self)
 }
 
 gboolean
+gst_cuda_vision_ref_pad_is_stale (GstCudaVisionRefPad *self)
+{
+  return GET (sought) && (GET (ended) || self->pad->segment.format == GST_FORMAT_UNDEFINED);
+}
+
+gboolean
 gst_cuda_vision_ref_pad_event (GstCudaVisionRefPad *self, GstEvent *event)
 {
   GstCaps *caps;
@@ -94,7 +128,7 @@ gst_cuda_vision_ref_pad_event (GstCudaVisionRefPad *self, GstEvent *event)
         stop_waiting (self);
       return ok;
     case GST_EVENT_GAP:
-      if (GET (unwanted))
+      if (GET (unwanted) || gst_cuda_vision_ref_pad_is_stale (self))
         break;
       return pretend (self, event);
     case GST_EVENT_SEGMENT:
@@ -191,6 +225,22 @@ gst_cuda_vision_ref_pad_queue_event (
   return flow;
 }
 
+/* After one frame, only what comes next tells a still from a stream. A reference that stays silent
+ * counts as a stream, since its first frame would be the wrong partner for all. */
+static void
+leave_behind (GstCudaVisionRefPad *self)
+{
+  const gint64 deadline = g_get_monotonic_time () + STILL_PATIENCE;
+
+  while (is_streaming (self) && !GET (moving) && g_get_monotonic_time () < deadline)
+    g_usleep (STILL_POLL);
+  if (!is_streaming (self))
+    return;
+  SET (moving, TRUE);
+  GST_ELEMENT_WARNING (self->aggregator, STREAM, FAILED,
+      ("The reference cannot seek, so the frames from here on have no partner"), (NULL));
+}
+
 /* The first input decides. GstAggregator's own seek would stop the output for good if either input
  * refused it. */
 gboolean
@@ -216,9 +266,8 @@ gst_cuda_vision_ref_pad_seek (GstCudaVisionRefPad *self, GstEvent *event)
       ((ok || GET (standing_in)) && is_streaming (self) &&
           gst_pad_push_event (GST_PAD (self->pad), gst_event_ref (seek)));
 
-  if (GET (standing_in) && !follows && GET (moving))
-    GST_ELEMENT_WARNING (self->aggregator, STREAM, FAILED,
-        ("The reference cannot seek, so the frames from here on have no partner"), (NULL));
+  if (GET (standing_in) && !follows)
+    leave_behind (self);
   stop_standing_in (self, seqnum, follows);
   SET (seeking, FALSE);
   if (ok)

@@ -43,6 +43,7 @@ typedef struct {
     gboolean flushed; /* Since the last pairing. */
     gboolean sought; /* Either input has been flushed. */
     gboolean seeking, standing_in;
+    gboolean latency_left_out; /* Of an answer, since its last frame. */
     guint seek_seqnum, flush_seqnum;
   } flow;
 } GstCudaVisionRefPad;
@@ -61,6 +62,9 @@ gboolean gst_cuda_vision_ref_pad_seek (GstCudaVisionRefPad *self, GstEvent *even
 
 /* The first input has ended: stops waiting for the reference, and tells its source to stop. */
 void gst_cuda_vision_ref_pad_dismiss (GstCudaVisionRefPad *self);
+
+/* Whether the pad's next frame is from before a seek. A source that missed our flush sends on. */
+gboolean gst_cuda_vision_ref_pad_is_stale (GstCudaVisionRefPad *self);
 
 /* GstAggregator makes such a buffer of a gap event. */
 gboolean gst_cuda_vision_is_gap (GstBuffer *buffer);

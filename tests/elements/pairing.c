@@ -131,18 +131,61 @@ a_single_frame_serves_all_whatever_its_time (void)
       (Counts){ 1, 9, 0, 0 });
 }
 
-/* The reference sends its caps. GstAggregator asks whether the inputs are live only when something
- * arrives, and a source cannot answer before it has negotiated. */
+/* As a camera does until it has negotiated. */
+static GstPadProbeReturn
+withhold_latency (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
+{
+  return GST_QUERY_TYPE (probe->data) == GST_QUERY_LATENCY ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
+}
+
 static void
 a_live_stream_goes_on_when_its_reference_stalls (void)
 {
-  g_auto (Run)
-      run = { .pipeline = parse (
-                  CLIP ("is-live=true num-buffers=5") COMPARE CLIP (
-                      "is-live=true") "! valve drop=true drop-mode=forward-sticky-events" REFERENCE,
-                  TRUE) };
+  for (gint answers = 0; answers < 2; answers++) {
+    g_auto (Run)
+        run = { .pipeline = parse (CLIP ("is-live=true num-buffers=5") COMPARE CLIP (
+                                       "name=b is-live=true") "! valve drop=true" REFERENCE,
+                    TRUE) };
 
-  expect (&run, (Counts){ 0, 0, 5, 0 });
+    if (!answers)
+      gst_pad_add_probe (
+          pad_of (&run, "b"), GST_PAD_PROBE_TYPE_QUERY_UPSTREAM, withhold_latency, NULL, NULL);
+    expect (&run, (Counts){ 0, 0, 5, 0 });
+  }
+}
+
+static GstClockTime
+latency_of (Rig *rig)
+{
+  g_autoptr (GstQuery) query = gst_query_new_latency ();
+  GstClockTime latency;
+
+  g_assert_true (gst_element_query (rig->element, query));
+  gst_query_parse_latency (query, NULL, &latency, NULL);
+  return latency;
+}
+
+static void
+a_reference_that_starts_late_has_its_latency_announced (void)
+{
+  const gchar *caps = RAW ("GRAY8", 32, 32);
+  g_autoptr (Rig) rig = rig_new ("cudacompare @ name=it", caps, NULL);
+
+  rig_add_reference (rig, caps);
+  gst_harness_set_upstream_latency (rig->harness, FRAME_TIME);
+  gst_harness_set_upstream_latency (rig->reference, GST_SECOND);
+
+  const gulong probe = gst_pad_add_probe (
+      rig->reference->srcpad, GST_PAD_PROBE_TYPE_QUERY_UPSTREAM, withhold_latency, NULL, NULL);
+  g_assert_cmpuint (latency_of (rig), ==, FRAME_TIME);
+  gst_pad_remove_probe (rig->reference->srcpad, probe);
+  gst_bus_set_flushing (rig->bus, TRUE);
+  gst_bus_set_flushing (rig->bus, FALSE);
+  g_assert_cmpint (gst_harness_push (rig->reference, frame_at (caps, 0)), ==, GST_FLOW_OK);
+
+  g_autoptr (GstMessage) message = gst_bus_pop_filtered (rig->bus, GST_MESSAGE_LATENCY);
+  g_assert_nonnull (message);
+  g_assert_cmpuint (latency_of (rig), ==, GST_SECOND);
 }
 
 static void
@@ -171,5 +214,6 @@ add_pairing_tests (void)
   ADD_CPU_TEST (one_source_may_feed_both_without_queues);
   ADD_CPU_TEST (a_single_frame_serves_all_whatever_its_time);
   ADD_CPU_TEST (a_live_stream_goes_on_when_its_reference_stalls);
+  ADD_CPU_TEST (a_reference_that_starts_late_has_its_latency_announced);
   ADD_CPU_TEST (the_reference_may_be_linked_after_the_first_frame_has_come);
 }

@@ -161,6 +161,85 @@ a_reference_that_cannot_follow_a_seek_is_left_behind (void)
   g_assert_cmpuint (run.warnings, ==, 1);
 }
 
+/* A reference that refuses seeks, and is slow to send one of its frames or its end. */
+typedef struct {
+  guint place; /* Of that item in the stream. */
+  gboolean opens_at_refusal;
+  gint reached, open;
+} Gate;
+
+static void
+await (const gint *count, gint at_least)
+{
+  const GstClockTime deadline = gst_util_get_timestamp () + PATIENCE;
+
+  while (g_atomic_int_get (count) < at_least) {
+    g_assert_cmpuint (gst_util_get_timestamp (), <, deadline);
+    g_usleep (G_TIME_SPAN_MILLISECOND);
+  }
+}
+
+static GstPadProbeReturn
+guard (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
+{
+  Gate *gate = data;
+
+  if (GST_IS_BUFFER (probe->data) || GST_EVENT_TYPE (probe->data) == GST_EVENT_EOS) {
+    if ((guint) g_atomic_int_add (&gate->reached, 1) == gate->place) {
+      await (&gate->open, TRUE);
+      g_usleep (20 * G_TIME_SPAN_MILLISECOND);
+    }
+  } else if (GST_EVENT_TYPE (probe->data) == GST_EVENT_SEEK && gate->opens_at_refusal) {
+    g_atomic_int_set (&gate->open, TRUE);
+  }
+  return GST_PAD_PROBE_OK;
+}
+
+static void
+seek_at_gate (Run *run, Gate *gate)
+{
+  gst_pad_set_event_function (pad_of (run, "b"), refuse);
+  gst_pad_add_probe (pad_of (run, "b"), GST_PAD_PROBE_TYPE_DATA_BOTH, guard, gate, NULL);
+  preroll (run);
+  await (&gate->reached, (gint) gate->place + 1);
+  g_assert_true (seek (run, GST_SEEK_FLAG_FLUSH, 50));
+  g_atomic_int_set (&gate->open, TRUE);
+}
+
+/* Its source never learns of the flush. After one frame, it could still be a single picture. */
+static void
+a_slow_reference_that_cannot_seek_is_not_paired (void)
+{
+  for (guint i = 0; i < 6; i++) {
+    Gate gate = { .place = i % 3 ? 1 : 2, .opens_at_refusal = i % 3 == 2 };
+    g_auto (Run) run = { .pipeline = parse (CLIP ("") COMPARE CLIP ("name=b") REFERENCE, TRUE) };
+
+    gst_util_set_object_arg (
+        G_OBJECT (GST_PAD_PARENT (pad_of (&run, "it"))), "pairing", i / 3 ? "index" : "time");
+    seek_at_gate (&run, &gate);
+    if (!gate.opens_at_refusal)
+      await (&gate.reached, (gint) gate.place + 2);
+
+    g_autoptr (GstStructure) summary = play (&run);
+    g_assert_cmpuint (run.equal + run.unequal, ==, 0);
+    g_assert_cmpuint (NUMBER (summary, "unpaired-frames"), ==, 10);
+    g_assert_cmpuint (run.warnings, ==, 1);
+  }
+}
+
+static void
+a_still_whose_end_comes_during_the_seek_goes_on_serving (void)
+{
+  Gate gate = { .place = 1, .opens_at_refusal = TRUE };
+  g_auto (Run)
+      run = { .pipeline = parse (CLIP ("") COMPARE CLIP ("name=b num-buffers=1") REFERENCE, TRUE) };
+
+  seek_at_gate (&run, &gate);
+  gst_structure_free (play (&run));
+  g_assert_cmpuint (run.unequal, ==, 10);
+  g_assert_cmpuint (run.warnings, ==, 0);
+}
+
 void
 add_seek_tests (void)
 {
@@ -169,4 +248,6 @@ add_seek_tests (void)
   ADD_CPU_TEST (a_still_outlasts_seeks);
   ADD_CPU_TEST (a_seek_that_is_refused_changes_nothing);
   ADD_CPU_TEST (a_reference_that_cannot_follow_a_seek_is_left_behind);
+  ADD_CPU_TEST (a_slow_reference_that_cannot_seek_is_not_paired);
+  ADD_CPU_TEST (a_still_whose_end_comes_during_the_seek_goes_on_serving);
 }
