@@ -8,11 +8,12 @@
 
 CUV_BEGIN_DECLS
 
-/* CUDA holds a kernel in registers if it fits a square, a row or a column of these sides. */
+/* CUDA always holds a kernel in registers if it fits a square, a row or a column of these sides.
+ * It does so for squares up to 15 too, where their padding costs less than the dense method. */
 #define CUV_SMALL_SQUARE 7
 #define CUV_SMALL_ROW 23
 #define CUV_SMALL_COLUMN 15
-/* It takes larger ones in steps of this many weights, padded with zeros. */
+/* It takes the others in steps of this many weights, padded with zeros. */
 #define CUV_KERNEL_STEP 4
 
 CUV_INLINE int

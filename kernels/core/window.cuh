@@ -30,8 +30,7 @@ struct StripRow {
 // A Filter has:
 // - WIDTH and HEIGHT;
 // - ROWS, of a strip at most. Longer ones share the cost of filling the window, and shorter ones
-// give more
-//   threads;
+//   give more threads;
 // - Window<Sample, C>, which is made from it and has push (StripRow), which moves it down a row,
 //   and result (), the four output bytes.
 //
