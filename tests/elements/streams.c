@@ -47,13 +47,15 @@ flushing_seeks_give_the_right_frames (const Subject *subject)
   }
 }
 
+/* Each round takes more than the one frame that appsink holds. A sink that is paused again before
+ * its thread has woken goes on rendering, and a full appsink then blocks the next state change. */
 static void
 a_pause_loses_and_repeats_nothing (const Subject *subject)
 {
-  g_autoptr (GPtrArray) straight = play_straight (subject, MOVING, 15);
+  g_autoptr (GPtrArray) straight = play_straight (subject, MOVING, 27);
   g_autoptr (Player) player = player_new (subject, MOVING);
 
-  for (guint count = 0, next = 0; count <= 5; next += count++) {
+  for (guint count = 2, next = 0; count <= 7; next += count++) {
     player_set_state (player, GST_STATE_PAUSED);
     player_set_state (player, GST_STATE_PLAYING);
     player_expect (player, straight, next, count);
