@@ -33,7 +33,7 @@ count_arrival (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
 
   if (!GET (moving) && g_atomic_int_add (&self->flow.arrivals, 1) > 0)
     SET (moving, TRUE);
-  if (g_atomic_int_compare_and_exchange (&self->flow.latency_left_out, TRUE, FALSE))
+  if (!GET (moving) && GET (latency_left_out))
     gst_element_post_message (
         GST_ELEMENT (self->aggregator), gst_message_new_latency (GST_OBJECT (self->aggregator)));
   /* In 1.28 an aggregator that has ended leaves its sources blocked. */

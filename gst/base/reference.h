@@ -43,7 +43,7 @@ typedef struct {
     gboolean flushed; /* Since the last pairing. */
     gboolean sought; /* Either input has been flushed. */
     gboolean seeking, standing_in;
-    gboolean latency_left_out; /* Of an answer, since its last frame. */
+    gboolean latency_left_out; /* Of an answer. A stream's first frame has it asked for again. */
     guint seek_seqnum, flush_seqnum;
   } flow;
 } GstCudaVisionRefPad;

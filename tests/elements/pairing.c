@@ -186,6 +186,13 @@ a_reference_that_starts_late_has_its_latency_announced (void)
   g_autoptr (GstMessage) message = gst_bus_pop_filtered (rig->bus, GST_MESSAGE_LATENCY);
   g_assert_nonnull (message);
   g_assert_cmpuint (latency_of (rig), ==, GST_SECOND);
+
+  /* Each message brings a query, so one for every failed query would never end. */
+  gst_pad_add_probe (
+      rig->reference->srcpad, GST_PAD_PROBE_TYPE_QUERY_UPSTREAM, withhold_latency, NULL, NULL);
+  g_assert_cmpuint (latency_of (rig), ==, FRAME_TIME);
+  g_assert_cmpint (gst_harness_push (rig->reference, frame_at (caps, 1)), ==, GST_FLOW_OK);
+  g_assert_null (gst_bus_pop_filtered (rig->bus, GST_MESSAGE_LATENCY));
 }
 
 static void
