@@ -82,8 +82,8 @@ struct Tally {
 
 #pragma unroll
     for (int i = 0; i < RUN; i++) {
-      const uint32_t a = sample_of<sizeof (Sample)> (plane, run_a, i),
-                     b = sample_of<sizeof (Sample)> (plane, run_b, i);
+      const uint32_t a = load_sample<sizeof (Sample)> (plane, run_a, i),
+                     b = load_sample<sizeof (Sample)> (plane, run_b, i);
       const uint32_t error = __usad (a, b, 0), larger = max (max (a, b), 1u);
 
       if constexpr (sizeof (Sample) == 2) {
@@ -139,7 +139,7 @@ tally_channel (
 // The last plane has C channels.
 template <typename Sample, int C>
 static __global__ void
-__launch_bounds__ (HISTOGRAM_THREADS, 2) errors_kernel (const __grid_constant__ CuvImage a,
+__launch_bounds__ (RUN_THREADS, 2) errors_kernel (const __grid_constant__ CuvImage a,
     const __grid_constant__ CuvImage b, int tolerance, Shared *shared, Total *results)
 {
   const int plane = cuv_plane_of_channel (&a, blockIdx.y);
@@ -191,9 +191,9 @@ cuv_errors_cuda (
       : interleaved == 3 ? errors_kernel<uint8_t, 3>
                          : errors_kernel<uint8_t, 4>;
   const int runs = cuv_div_up (first->width * first->bytes, 16) * first->height;
-  const dim3 blocks (histogram_blocks (runs, 1), cuv_compared_channels (a));
+  const dim3 blocks (run_blocks (runs, 1), cuv_compared_channels (a));
 
-  kernel<<<blocks, HISTOGRAM_THREADS, 0, runner->stream>>> (*a, *b, tolerance, shared, results);
+  kernel<<<blocks, RUN_THREADS, 0, runner->stream>>> (*a, *b, tolerance, shared, results);
   if (!CUV_LAUNCHED (runner) || !cuv_await_cuda (runner, words))
     return false;
   for (int c = 0; c < cuv_compared_channels (a); c++)

@@ -4,6 +4,14 @@
 
 #include "core/image.h"
 
+// Sample i of a word.
+template <typename Sample>
+static __device__ __forceinline__ uint32_t
+sample_at (uint32_t word, int i)
+{
+  return __byte_perm (word, 0, sizeof (Sample) == 1 ? 0x4440 + i : 0x4410 + i * 0x22);
+}
+
 template <int N>
 struct alignas (N) Bytes {
   uint32_t word[N / 4];
@@ -11,7 +19,7 @@ struct alignas (N) Bytes {
   // i must be known at compile time, or the array leaves the registers.
   __device__ int operator[] (int i) const
   {
-    return __byte_perm (word[i / 4], 0, 0x4440 + i % 4);
+    return sample_at<uint8_t> (word[i / 4], i % 4);
   }
 };
 

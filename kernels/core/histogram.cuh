@@ -1,17 +1,7 @@
-// Counting 8-bit samples in shared memory, and finishing a reduction inside the same launch.
+// Counting 8-bit samples in shared memory.
 #pragma once
 
-#include "core/bytes.cuh"
-
-constexpr int HISTOGRAM_THREADS = 512;
-
-// How many blocks to give each of `regions` regions of `runs` runs of 16 bytes. More than two per
-// multiprocessor of a large GPU would only add merging.
-static inline int
-histogram_blocks (int runs, int regions)
-{
-  return cuv_clamp (cuv_div_up (runs, 2 * HISTOGRAM_THREADS), 1, cuv_div_up (256, regions));
-}
+#include "core/runs.cuh"
 
 // Each lane counts in a bank of its own, so flat and noisy pictures take the same time. With C
 // interleaved channels, neighbouring lanes share a bank per channel.
@@ -20,7 +10,7 @@ struct alignas (16) BlockHistogram {
 
   __device__ void clear ()
   {
-    for (int i = threadIdx.x; i < 256 * 32 / 4; i += HISTOGRAM_THREADS)
+    for (int i = threadIdx.x; i < 256 * 32 / 4; i += RUN_THREADS)
       ((uint4 *) bins)[i] = {};
     __syncthreads ();
   }
@@ -39,7 +29,7 @@ struct alignas (16) BlockHistogram {
   template <int C>
   __device__ void merge (uint32_t (*totals)[256])
   {
-    static_assert (HISTOGRAM_THREADS == 2 * 256);
+    static_assert (RUN_THREADS == 2 * 256);
     const int value = threadIdx.x / 2, half = threadIdx.x % 2;
     uint32_t sums[C] = {};
 
@@ -60,53 +50,3 @@ struct alignas (16) BlockHistogram {
     }
   }
 };
-
-// Calls visit (run, x, y) for this block's share of `rows` rows of `across` runs of 16 bytes, in
-// raster order for each thread. fetch (x, y) loads a run. AHEAD of them are in flight together.
-template <int AHEAD = 4, typename Fetch, typename Visit>
-static __device__ __forceinline__ void
-for_each_run (int across, int rows, Fetch fetch, Visit visit)
-{
-  const unsigned first = blockIdx.x * HISTOGRAM_THREADS + threadIdx.x,
-                 step = gridDim.x * HISTOGRAM_THREADS;
-  const int step_x = step % across, step_y = step / across;
-  int x = first % across, y = first / across;
-
-  while (y < rows) {
-    decltype (fetch (0, 0)) runs[AHEAD];
-    int2 at[AHEAD];
-#pragma unroll
-    for (int i = 0; i < AHEAD; i++) {
-      const bool wraps = x + step_x >= across;
-      at[i] = { 16 * x, y };
-      if (y < rows)
-        runs[i] = fetch (16 * x, y);
-      x += step_x - (wraps ? across : 0);
-      y += step_y + wraps;
-    }
-#pragma unroll
-    for (int i = 0; i < AHEAD; i++)
-      if (at[i].y < rows)
-        visit (runs[i], at[i].x, at[i].y);
-  }
-}
-
-// True in the last of `blocks` blocks to get here, which then sees the others' atomic updates.
-// The ticket starts at zero and is zero again afterwards.
-static __device__ bool
-is_last_block (unsigned *ticket, unsigned blocks)
-{
-  bool last = false;
-
-  __syncthreads ();
-  if (threadIdx.x == 0) {
-    // Cheaper than a __threadfence on each side, which would also order all blocks' fences.
-    unsigned before;
-    asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
-                 : "=r"(before)
-                 : "l"(ticket), "r"(blocks - 1)
-                 : "memory");
-    last = before == blocks - 1;
-  }
-  return __syncthreads_or (last);
-}

@@ -1,8 +1,9 @@
 // Kernels that visit every element of an array, and totals that are the same on every run.
 #pragma once
 
-#include "core/histogram.cuh"
+#include "core/image.h"
 #include "core/runner.h"
+#include "core/ticket.cuh"
 
 constexpr int SWEEP_THREADS = 256, SWEEP_BLOCKS = 1024;
 

@@ -21,14 +21,6 @@ pass_chroma (CuvRunner *runner, const Frame &frame)
   return frame.src.n_planes == 1 || cuv_pass_cuda (runner, frame.chroma, &frame.src, &frame.dst);
 }
 
-// Sample i of a word.
-template <typename Sample>
-static __device__ __forceinline__ uint32_t
-sample_at (uint32_t word, int i)
-{
-  return __byte_perm (word, 0, sizeof (Sample) == 1 ? 0x4440 + i : 0x4410 + i * 0x22);
-}
-
 // cuv_border_index for a byte position in a row.
 static __device__ __forceinline__ int
 border_byte (const CuvPlane &plane, int at, CuvBorder border)

@@ -1,8 +1,9 @@
 // From each thread's 64-bit sums and maxima to those of a block, of a launch, and to the host.
 #pragma once
 
-#include "core/histogram.cuh"
 #include "core/runner.h"
+#include "core/runs.cuh"
+#include "core/ticket.cuh"
 
 using Total = unsigned long long;
 
@@ -58,14 +59,14 @@ warp_total (Total value)
 #endif
 }
 
-// Merges N values of each of HISTOGRAM_THREADS threads into totals, in global memory. A block may
+// Merges N values of each of RUN_THREADS threads into totals, in global memory. A block may
 // call each instance of this once.
 template <typename Op, int N>
 static __device__ __forceinline__ void
 merge_totals (const Total (&values)[N], Total *totals)
 {
-  static_assert (N <= HISTOGRAM_THREADS / 32);
-  __shared__ Total warps[HISTOGRAM_THREADS / 32][N];
+  static_assert (N <= RUN_THREADS / 32);
+  __shared__ Total warps[RUN_THREADS / 32][N];
 #pragma unroll
   for (int i = 0; i < N; i++) {
     const Total total = warp_total<Op> (values[i]);
@@ -75,7 +76,7 @@ merge_totals (const Total (&values)[N], Total *totals)
   __syncthreads ();
   // A warp for each value.
   if (const int i = threadIdx.x / 32, lane = threadIdx.x % 32; i < N) {
-    const Total total = warp_total<Op> (lane < HISTOGRAM_THREADS / 32 ? warps[lane][i] : 0);
+    const Total total = warp_total<Op> (lane < RUN_THREADS / 32 ? warps[lane][i] : 0);
     if (lane == 0)
       Op::merge (&totals[i], total);
   }
@@ -88,16 +89,4 @@ deliver (unsigned *ticket, void *totals, Total *results, int words)
   if (is_last_block (ticket, gridDim.x * gridDim.y * gridDim.z))
     for (int i = threadIdx.x; i < words; i += blockDim.x)
       results[i] = atomicExch ((Total *) totals + i, 0);
-}
-
-// Sample i of a run, as cuv_load gives it. i must be known at compile time.
-template <int BYTES>
-static __device__ __forceinline__ int
-sample_of (const CuvPlane &plane, const Bytes<16> &run, int i)
-{
-  if constexpr (BYTES == 1)
-    return run[i];
-  else
-    return min (
-        (int) (run.word[i / 2] >> i % 2 * 16 & 0xffff) >> plane.shift, cuv_full_scale (&plane));
 }

@@ -1,3 +1,4 @@
+#include "core/bytes.cuh"
 #include "core/sweep.cuh"
 #include "ftp/view.h"
 

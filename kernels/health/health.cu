@@ -19,7 +19,7 @@ struct alignas (256) HealthTotals {
 
 template <int BYTES>
 static __global__ void
-__launch_bounds__ (HISTOGRAM_THREADS) health_kernel (const __grid_constant__ CuvPlane src,
+__launch_bounds__ (RUN_THREADS) health_kernel (const __grid_constant__ CuvPlane src,
     const CuvHealthLimits limits, HealthTotals *totals, Total *results)
 {
   constexpr int N = 16 / BYTES;
@@ -45,13 +45,13 @@ __launch_bounds__ (HISTOGRAM_THREADS) health_kernel (const __grid_constant__ Cuv
     for (int i = 0; i < N; i++) {
       if (i >= count)
         continue;
-      const int value = sample_of<BYTES> (src, run, i);
-      const int right = i + 1 < count ? sample_of<BYTES> (src, run, (i + 1) % N) : last;
-      const int laplacian = left + right + sample_of<BYTES> (src, above, i) +
-          sample_of<BYTES> (src, below, i) - 4 * value;
+      const int value = load_sample<BYTES> (src, run, i);
+      const int right = i + 1 < count ? load_sample<BYTES> (src, run, (i + 1) % N) : last;
+      const int laplacian = left + right + load_sample<BYTES> (src, above, i) +
+          load_sample<BYTES> (src, below, i) - 4 * value;
       sum += laplacian;
       sums[SQUARES] += (long long) laplacian * laplacian;
-      change += abs (value - sample_of<BYTES> (src, previous, i));
+      change += abs (value - load_sample<BYTES> (src, previous, i));
       dark += value <= limits.dark;
       bright += value >= limits.bright;
       left = value;
@@ -78,8 +78,7 @@ cuv_health_cuda (
     return false;
 
   const auto kernel = src->bytes == 1 ? health_kernel<1> : health_kernel<2>;
-  kernel<<<histogram_blocks (runs, 1), HISTOGRAM_THREADS, 0, runner->stream>>> (
-      *src, *limits, totals, sums);
+  kernel<<<run_blocks (runs, 1), RUN_THREADS, 0, runner->stream>>> (*src, *limits, totals, sums);
   if (!CUV_LAUNCHED (runner) || !cuv_await_cuda (runner, SUMS))
     return false;
   *health = { (int64_t) sums[LAPLACIAN], sums[SQUARES], sums[CHANGE], sums[DARK], sums[BRIGHT] };

@@ -2,11 +2,12 @@
 // second launch if a map depends on the work of other blocks: when its values fill several ranges,
 // or a scene cut depends on several tiles.
 #include "core/histogram.cuh"
+#include "core/ticket.cuh"
 #include "core/tile.cuh"
 #include "histeq/maps.cuh"
 #include "histeq/sums.cuh"
 
-constexpr int THREADS = HISTOGRAM_THREADS;
+constexpr int THREADS = RUN_THREADS;
 // Fewer than 2^13 values get several counters each, in different banks.
 constexpr int COUNTER_BITS = 13;
 
@@ -258,7 +259,7 @@ make_maps (CuvRunner *runner, const CuvHisteqPlan &plan, const CuvPlane &src, Ma
   const bool clahe = plan.mode == CUV_HISTEQ_CLAHE;
   const int ranges = cuv_div_up (plan.levels, RANGE);
   const int runs = cuv_div_up (plan.width * src.bytes, 16) * plan.height;
-  const dim3 grid (histogram_blocks (runs, plan.n_tiles * ranges), ranges, plan.n_tiles);
+  const dim3 grid (run_blocks (runs, plan.n_tiles * ranges), ranges, plan.n_tiles);
 
   *maps = {};
   if (src.bytes == 1 && !clahe && !plan.smoothed) {

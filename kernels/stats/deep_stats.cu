@@ -49,7 +49,7 @@ measure_plane (
 #pragma unroll
   for (int c = 0; c < C; c++) {
     own[c] = channels[first + c];
-    for (int bin = threadIdx.x; bin < min (own[c].bins, SHARED_BINS / C); bin += HISTOGRAM_THREADS)
+    for (int bin = threadIdx.x; bin < min (own[c].bins, SHARED_BINS / C); bin += RUN_THREADS)
       bins[bin * C + c] = 0;
   }
   __syncthreads ();
@@ -66,7 +66,7 @@ measure_plane (
           for (int i = 0; i < 8 / C; i++) {
             if (2 * C * i >= row_bytes - x)
               continue;
-            const int value = sample_of<2> (plane, run, i * C + c);
+            const int value = load_sample<2> (plane, run, i * C + c);
             low = min (low, (uint32_t) value * 8 + i);
             high = max (high, (uint32_t) value * 8 + 7 - i);
             sum += value;
@@ -94,13 +94,13 @@ measure_plane (
   merge_totals<Greatest> (extremes, totals->extremes + first * SIDES);
 #pragma unroll
   for (int c = 0; c < C; c++)
-    for (int bin = threadIdx.x; bin < min (own[c].bins, SHARED_BINS / C); bin += HISTOGRAM_THREADS)
+    for (int bin = threadIdx.x; bin < min (own[c].bins, SHARED_BINS / C); bin += RUN_THREADS)
       if (bins[bin * C + c])
         atomicAdd (&totals->bins ()[own[c].first_bin + bin], bins[bin * C + c]);
 }
 
 static __global__ void
-__launch_bounds__ (HISTOGRAM_THREADS) deep_stats_kernel (const __grid_constant__ CuvImage src,
+__launch_bounds__ (RUN_THREADS) deep_stats_kernel (const __grid_constant__ CuvImage src,
     const __grid_constant__ Channels channels, unsigned *ticket, DeepTotals *totals, Total *results,
     int words)
 {
@@ -167,8 +167,8 @@ cuv_deep_stats_cuda (
     return false;
 
   const dim3 blocks (
-      histogram_blocks (cuv_div_up (cuv_row_bytes (first), 16) * first->height, 1), src->n_planes);
-  deep_stats_kernel<<<blocks, HISTOGRAM_THREADS, 0, runner->stream>>> (*src, channels,
+      run_blocks (cuv_div_up (cuv_row_bytes (first), 16) * first->height, 1), src->n_planes);
+  deep_stats_kernel<<<blocks, RUN_THREADS, 0, runner->stream>>> (*src, channels,
       (unsigned *) (scratch + words), (DeepTotals *) scratch, (Total *) results, words);
   if (!CUV_LAUNCHED (runner) || !cuv_await_cuda (runner, words))
     return false;

@@ -1,6 +1,7 @@
 // 8-bit samples: the kernel counts every value and finds the extremes, and all else follows from
 // those counts. One launch: blockIdx.y is the plane, and the last block to finish writes the
 // results straight to the host.
+#include "core/histogram.cuh"
 #include "stats/extremes.cuh"
 
 struct Counts {
@@ -100,7 +101,7 @@ measure_plane (BlockHistogram &block, const CuvPlane &plane, Counts *totals, int
 // For planes of FEWEST channels, or one more.
 template <int FEWEST>
 static __global__ void
-__launch_bounds__ (HISTOGRAM_THREADS)
+__launch_bounds__ (RUN_THREADS)
     stats_kernel (const __grid_constant__ CuvImage src, Totals *totals, Total *results, int words)
 {
   __shared__ BlockHistogram block;
@@ -134,8 +135,8 @@ cuv_stats_cuda (
 
   const auto kernel = first->channels < 3 ? stats_kernel<1> : stats_kernel<3>;
   const dim3 blocks (
-      histogram_blocks (cuv_div_up (cuv_row_bytes (first), 16) * first->height, 1), src->n_planes);
-  kernel<<<blocks, HISTOGRAM_THREADS, 0, runner->stream>>> (*src, totals, results, words);
+      run_blocks (cuv_div_up (cuv_row_bytes (first), 16) * first->height, 1), src->n_planes);
+  kernel<<<blocks, RUN_THREADS, 0, runner->stream>>> (*src, totals, results, words);
   if (!CUV_LAUNCHED (runner) || !cuv_await_cuda (runner, words))
     return false;
 
