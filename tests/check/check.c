@@ -48,35 +48,6 @@ check_fail (
         check->height, fill, description, problem);
 }
 
-void
-check_operation (Check *check, Operation operation, const void *params, const Format *in,
-    const Format *out, int tolerance, const char *description, ...)
-{
-  g_auto (Picture) src;
-  g_auto (Picture) dst;
-  va_list arguments;
-
-  va_start (arguments, description);
-  g_autofree char *text = g_strdup_vprintf (description, arguments);
-  va_end (arguments);
-
-  picture_init (&src, in, check->width, check->height, check->rand, false);
-  picture_init (&dst, out, check->width, check->height, check->rand, true);
-  for (int frame = 0; frame < 2; frame++) {
-    const Fill fill = frame ? FILL_NOISE : check_pick (check, 0, N_FILLS - 1);
-
-    picture_fill (&src, fill, check->rand);
-    picture_poison (&dst);
-    if (!operation (&check->c, params, &src.host, &dst.host) ||
-        !operation (&check->cuda, params, &src.device, &dst.device))
-      g_error ("%s: %s%s", text, check->c.error, check->cuda.error);
-
-    g_autofree char *problem = picture_compare (&dst, tolerance);
-    if (problem)
-      check_fail (check, in, fill, text, problem);
-  }
-}
-
 /* Smaller than a window, around the edges of runs and tiles, or anything. */
 static int
 pick_side (Check *check, int tile, int largest)

@@ -28,9 +28,6 @@ const Format *check_format (Check *check);
 /* A function of npp/, or NULL if NPP is not part of this run. */
 Operation check_peer (Check *check, const char *name);
 
-/* Runs both versions on two frames, the second with the scratch memory that the first left. */
-void check_operation (Check *check, Operation operation, const void *params, const Format *in,
-    const Format *out, int tolerance, const char *description, ...) G_GNUC_PRINTF (7, 8);
 void check_fail (
     Check *check, const Format *format, Fill fill, const char *description, const char *problem);
 

@@ -1,4 +1,4 @@
-#include "check.h"
+#include "operation.h"
 
 typedef struct {
   CuvConvert plan;
@@ -53,7 +53,8 @@ check_pair (Check *check, const Format *in, const Format *out, bool bilinear)
 {
   const Conversion conversion = pick_conversion (check, in, out, bilinear);
 
-  check_operation (check, run, &conversion, in, out, 0, "to %s, bilinear %d", out->name, bilinear);
+  check_operation (check, &(OperationCase){ run, &conversion, .in = in, .out = out },
+      "to %s, bilinear %d", out->name, bilinear);
 }
 
 /* Random planes are seldom all aligned, so each pair's own kernel needs a decoder's. */

@@ -1,5 +1,5 @@
 #include "convolve/named.h"
-#include "filter.h"
+#include "operation.h"
 
 static double weights[CUV_CONVOLVE_MAX_SIZE * CUV_CONVOLVE_MAX_SIZE];
 
@@ -126,8 +126,9 @@ check_method (Check *check, bool fourier)
     upper.bias = params.bias;
   check_limit_area (check,
       (check->light ? 500000 : 5000000) / (60 + (separable ? params.width + params.height : taps)));
-  check_filter (check,
-      &(FilterCase){ run, format, &params, &upper, exact ? NULL : &lower, .frames = 2 },
+  check_operation (check,
+      &(OperationCase){ run, &params, .in = format, .out = format, .upper = &upper,
+          .lower = exact ? NULL : &lower },
       "kind %d, %dx%d, method %d, anchor %d,%d, border %d, chroma %d", kind, params.width,
       params.height, params.method, params.anchor_x, params.anchor_y, params.border, params.chroma);
 }

@@ -1,5 +1,5 @@
 #include "copy/copy.h"
-#include "check.h"
+#include "operation.h"
 
 static bool
 run (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage *dst)
@@ -14,7 +14,7 @@ check_copy (Check *check)
     &rgbp };
   const Format *format = CHECK_ONE_OF (check, formats);
 
-  check_operation (check, run, NULL, format, format, 0, "copy");
+  check_operation (check, &(OperationCase){ run, NULL, .in = format, .out = format }, "copy");
 }
 
 void

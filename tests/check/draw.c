@@ -1,5 +1,5 @@
 #include "draw/draw.h"
-#include "check.h"
+#include "operation.h"
 
 #define MAX_MARKS 1000
 
@@ -47,7 +47,8 @@ check_draw (Check *check)
 
     drawing.marks[i] = pick_mark (check, &drawing.pen, width, check_pick (check, 0, i ? 12 : 99));
   }
-  check_operation (check, run, &drawing, format, format, 0, "%d marks", drawing.n_marks);
+  check_operation (check, &(OperationCase){ run, &drawing, .in = format, .out = format },
+      "%d marks", drawing.n_marks);
 }
 
 void

@@ -1,6 +1,6 @@
 #include "gray/gray.h"
-#include "check.h"
 #include "copy/copy.h"
+#include "operation.h"
 
 static bool
 run (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage *dst)
@@ -17,7 +17,7 @@ check_gray (Check *check)
 {
   const Format *format = check_format (check);
 
-  check_operation (check, run, format, format, format, 0, "gray");
+  check_operation (check, &(OperationCase){ run, format, .in = format, .out = format }, "gray");
 }
 
 void

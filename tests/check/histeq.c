@@ -1,6 +1,6 @@
 #include "histeq/histeq.h"
-#include "filter.h"
 #include "luma/luma.h"
+#include "operation.h"
 
 typedef struct {
   CuvHisteq params;
@@ -47,9 +47,9 @@ check_histeq (Check *check)
   while (params->tiles_x * params->tiles_y > (check->light ? 6 : (1 << 20) >> job.format->depth))
     *(params->tiles_x > params->tiles_y ? &params->tiles_x : &params->tiles_y) /= 2;
 
-  check_filter (check,
-      &(FilterCase){
-          run, job.format, &job, &job, NULL, &params->restart, params->smoothing ? 4 : 2 },
+  check_operation (check,
+      &(OperationCase){ run, &job, .in = job.format, .out = job.format,
+          .first_frame = &params->restart, .more_frames = params->smoothing ? 2 : 0 },
       "mode %d, limited %d, clip %g, %dx%d tiles, percentiles %g and %g, strength %g, smoothing %g",
       params->mode, params->limited, params->clip_limit, params->tiles_x, params->tiles_y,
       params->low_percentile, params->high_percentile, params->strength, params->smoothing);

@@ -1,5 +1,5 @@
-#include "check.h"
 #include "integral/local.h"
+#include "operation.h"
 
 enum {
   SLOT_CARRIES = CUV_SLOT_FIRST_FREE,
@@ -173,8 +173,8 @@ check_local (Check *check)
   if (peer)
     check_stddev_against_npp (check, peer);
   else
-    check_operation (check, run_local, &params, format, format, 0, "output %d, %dx%d, k %g",
-        params.output, params.width, params.height, params.k);
+    check_operation (check, &(OperationCase){ run_local, &params, .in = format, .out = format },
+        "output %d, %dx%d, k %g", params.output, params.width, params.height, params.k);
 }
 
 static bool

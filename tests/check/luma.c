@@ -1,5 +1,5 @@
 #include "luma/luma.h"
-#include "check.h"
+#include "operation.h"
 
 static bool
 run (CuvRunner *runner, const void *format, const CuvImage *src, const CuvImage *dst)
@@ -15,7 +15,7 @@ check_luma (Check *check)
   static const Format *const formats[] = { &rgb, &bgr, &rgba, &bgra, &rgbp };
   const Format *format = CHECK_ONE_OF (check, formats);
 
-  check_operation (check, run, format, format, &gray8, 0, "luma");
+  check_operation (check, &(OperationCase){ run, format, .in = format, .out = &gray8 }, "luma");
 }
 
 void

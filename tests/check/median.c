@@ -1,5 +1,5 @@
 #include "median/median.h"
-#include "filter.h"
+#include "operation.h"
 
 static bool
 run (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage *dst)
@@ -25,7 +25,7 @@ check_median (Check *check)
         check->index % 3 == 1 ? 100 * check_pick (check, 0, 1) : check_pick (check, 1, 99);
   }
   check_limit_area (check, 600000 / (params.size + format->depth));
-  check_filter (check, &(FilterCase){ run, format, &params, &params, .frames = 2 },
+  check_operation (check, &(OperationCase){ run, &params, .in = format, .out = format },
       "size %d, shape %d, percentile %g, chroma %d", params.size, params.shape, params.percentile,
       params.chroma);
 }

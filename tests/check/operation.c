@@ -1,4 +1,4 @@
-#include "filter.h"
+#include "operation.h"
 
 void
 check_limit_area (Check *check, int pixels)
@@ -11,39 +11,39 @@ check_limit_area (Check *check, int pixels)
 }
 
 void
-check_filter (Check *check, const FilterCase *filter, const char *description, ...)
+check_operation (Check *check, const OperationCase *job, const char *description, ...)
 {
   g_auto (Picture) src;
   g_auto (Picture) dst;
-  const void *const references[] = { filter->upper, filter->lower };
+  const void *const references[] = { job->upper ? job->upper : job->params, job->lower };
   va_list arguments;
 
   va_start (arguments, description);
   g_autofree char *text = g_strdup_vprintf (description, arguments);
   va_end (arguments);
 
-  picture_init (&src, filter->format, check->width, check->height, check->rand, false);
-  picture_init (&dst, filter->format, check->width, check->height, check->rand, true);
-  for (int frame = 0; frame < filter->frames; frame++) {
+  picture_init (&src, job->in, check->width, check->height, check->rand, false);
+  picture_init (&dst, job->out, check->width, check->height, check->rand, true);
+  for (int frame = 0; frame < 2 + job->more_frames; frame++) {
     const Fill fill = frame == 1 ? FILL_NOISE : check_pick (check, 0, N_FILLS - 1);
 
     picture_fill (&src, fill, check->rand);
     if (frame == 1)
       picture_add_stray_bits (&src, check->rand);
     picture_poison (&dst);
-    if (!filter->operation (&check->cuda, filter->params, &src.device, &dst.device))
+    if (!job->operation (&check->cuda, job->params, &src.device, &dst.device))
       g_error ("%s: %s", text, check->cuda.error);
 
     for (int i = 0; i < 2 && references[i]; i++) {
-      if (!filter->operation (&check->c, references[i], &src.host, &dst.host))
+      if (!job->operation (&check->c, references[i], &src.host, &dst.host))
         g_error ("%s: %s", text, check->c.error);
 
       g_autofree char *problem =
-          filter->lower ? picture_compare_bound (&dst, i == 0) : picture_compare (&dst, 0);
+          job->lower ? picture_compare_bound (&dst, i == 0) : picture_compare (&dst, 0);
       if (problem)
-        check_fail (check, filter->format, fill, text, problem);
+        check_fail (check, job->in, fill, text, problem);
     }
-    if (filter->first_frame)
-      *filter->first_frame = false;
+    if (job->first_frame)
+      *job->first_frame = false;
   }
 }
