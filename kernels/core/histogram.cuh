@@ -25,7 +25,7 @@ struct alignas (16) BlockHistogram {
         1);
   }
 
-  // Adds the block's counts to totals[channel][value], in global memory.
+  // Adds the block's counts to totals[channel][value], in global memory aligned to SECTOR.
   template <int C>
   __device__ void merge (uint32_t (*totals)[256])
   {

@@ -4,6 +4,9 @@
 #include "core/bytes.cuh"
 
 constexpr int RUN_THREADS = 512;
+// Counts that all blocks add to start on a sector of the L2 cache. Neighbouring warps would
+// otherwise share sectors, and wait for each other's atomics.
+constexpr int SECTOR = 32;
 
 // How many blocks to give each of `regions` regions of `runs` runs of 16 bytes. More than two per
 // multiprocessor of a large GPU would only add merging.

@@ -16,7 +16,7 @@ enum {
 };
 
 // The bins of all channels follow this, on the device and on the host. Zero between frames.
-struct DeepTotals {
+struct alignas (SECTOR) DeepTotals {
   Total sums[CUV_STATS_MAX_CHANNELS * SUMS], extremes[CUV_STATS_MAX_CHANNELS * SIDES];
 
   __host__ __device__ uint32_t *bins ()

@@ -6,7 +6,7 @@
 
 struct Counts {
   Total extremes[CUV_STATS_MAX_CHANNELS * SIDES];
-  uint32_t histogram[CUV_STATS_MAX_CHANNELS][256];
+  alignas (SECTOR) uint32_t histogram[CUV_STATS_MAX_CHANNELS][256];
 };
 
 // Zero between frames.
@@ -93,9 +93,9 @@ measure_plane (BlockHistogram &block, const CuvPlane &plane, Counts *totals, int
         else
           add (bytes, row_bytes - x, x, y);
       });
-  merge_totals<Greatest> (extremes.best, totals->extremes + first * SIDES);
   // A fourth channel has no counts, so nothing is written for it.
   block.merge<C> (totals->histogram + first);
+  merge_totals<Greatest> (extremes.best, totals->extremes + first * SIDES);
 }
 
 // For planes of FEWEST channels, or one more.
