@@ -1,6 +1,7 @@
 """pipelines/batch. Its other hosts are a stand-in for ssh that runs the command here."""
 
 import os
+import shutil
 import signal
 from pathlib import Path
 
@@ -134,6 +135,19 @@ def test_a_broken_link_and_a_file_without_video_are_named(batch, tmp_path):
     errors = batch("in", "out", ok=False).stderr
     assert "link.mkv: No such file" in errors and "has no video" in errors
     assert errors.count("Failed: ") == 2 and not files(tmp_path / "out")
+
+
+def test_a_file_that_gives_neither_a_frame_nor_an_error_fails(batch, tmp_path):
+    """The real gst-launch runs, with a source that stays silent and a shorter wait."""
+    fill(tmp_path / "in", ["a.mkv"], b"")
+    write_program(
+        tmp_path / "bin/gst-launch-1.0",
+        f'shift 2; exec {shutil.which("gst-launch-1.0")} appsrc "${{@/timeout=60000/timeout=500}}"',
+    )
+    environment = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
+    errors = batch("in", "out", env=environment, ok=False).stderr
+    assert "No frame came" in errors and f"Failed: {tmp_path}/in/a.mkv" in errors
+    assert not files(tmp_path / "out")
 
 
 def test_ctrl_c_leaves_no_partial_result(tmp_path):
