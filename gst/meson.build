@@ -2,45 +2,60 @@ gst_deps = [
   dependency('gstreamer-base-1.0', version: gst_version),
   dependency('gstreamer-video-1.0', version: gst_version),
 ]
-subdir('base')
-shared_sources = base_sources + files(
-  'device/device.c',
-  'device/pool.c',
-  'image/capture.c',
-  'image/still.c',
-  'overlay/font.c',
-  'overlay/overlay.c',
-  'overlay/panel.c',
-  'results/arrays.c',
-  'results/json.c',
-  'results/results.c',
-  'results/summary.c',
-  'surface/files.c',
-  'surface/reference.c',
-  'text/kernel.c',
-  'text/lists.c',
-)
-element_sources = files(
-  'compare.c',
-  'convert.c',
-  'convolve.c',
-  'corners.c',
-  'fringesrc.c',
-  'ftp.c',
-  'histeq.c',
-  'integral.c',
-  'match.c',
-  'median.c',
-  'stats.c',
+
+plugin_sources = files(
+  'analysis/capture.c',
+  'analysis/corners.c',
+  'analysis/font.c',
+  'analysis/integral.c',
+  'analysis/match.c',
+  'analysis/overlay.c',
+  'analysis/panel.c',
+  'analysis/stats.c',
+  'common/base/arrays.c',
+  'common/base/backend.c',
+  'common/base/filter.c',
+  'common/base/negotiation.c',
+  'common/base/qos.c',
+  'common/base/results.c',
+  'common/base/shared.c',
+  'common/device/device.c',
+  'common/device/pool.c',
+  'common/support/element.c',
+  'common/support/json.c',
+  'common/support/settings.c',
+  'common/text/kernel.c',
+  'common/text/lists.c',
+  'common/video/caps.c',
+  'common/video/format.c',
+  'common/video/still.c',
+  'comparison/aggregator.c',
+  'comparison/aggregator_caps.c',
+  'comparison/aggregator_events.c',
+  'comparison/aggregator_frames.c',
+  'comparison/compare.c',
+  'comparison/dropping.c',
+  'comparison/pairing.c',
+  'comparison/reference_pad.c',
+  'comparison/summary.c',
+  'filters/convert.c',
+  'filters/convolve.c',
+  'filters/histeq.c',
+  'filters/median.c',
+  'plugin.c',
+  'profilometry/calibration.c',
+  'profilometry/files.c',
+  'profilometry/fringesrc.c',
+  'profilometry/ftp.c',
 )
 
 if have_cuda
   gst_deps += declare_dependency(
     compile_args: '-DGST_USE_UNSTABLE_API',
     dependencies: [cuda_headers_dep, dependency('gstreamer-cuda-1.0', version: gst_version)])
-  shared_sources += files('device/cuda.c', 'device/memory.c')
+  plugin_sources += files('common/device/cuda.c', 'common/device/memory.c')
 else
-  shared_sources += files('device/nocuda.c')
+  plugin_sources += files('common/device/nocuda.c')
 endif
 
 # GStreamer does not look under the default prefix. A prefix that was chosen gets every file.
@@ -57,7 +72,7 @@ if have_cuda and cuda_root != '/usr'
   cufft_rpath = run_command('realpath', '-eq', cuda_library_dirs, check: false).stdout().split('\n')[0]
 endif
 
-plugin = shared_module('gstcudavision', 'plugin.c', shared_sources, element_sources,
+plugin = shared_module('gstcudavision', plugin_sources,
   c_args: ['-DPACKAGE="@0@"'.format(meson.project_name()), '-DVERSION="@0@"'.format(meson.project_version())],
   link_args: ['-Wl,--exclude-libs,ALL'],
   dependencies: [gst_deps, kernels_dep],

@@ -1,29 +1,36 @@
 /* Registers every element, with or without a GPU, and touches no CUDA: the registry caches the
  * answer, and must not go stale when a driver is installed. */
-#include "base/debug.h"
-#include "elements.h"
-#include "results/results.h"
+#include "common/base/results.h"
+#include "common/support/element.h"
 
-GST_DEBUG_CATEGORY (gst_cuda_vision_debug);
+/* clang-format off */
+#define FOR_EACH_ELEMENT(X) \
+  X (cudacompare) \
+  X (cudaconvolve) \
+  X (cudacorners) \
+  X (cudaftp) \
+  X (cudahisteq) \
+  X (cudaintegral) \
+  X (cudamatch) \
+  X (cudamedian) \
+  X (cudanv12convert) \
+  X (cudastats) \
+  X (fringesrc)
+/* clang-format on */
+
+#define DECLARE(name) GST_ELEMENT_REGISTER_DECLARE (name);
+#define REGISTER(name) ok &= GST_ELEMENT_REGISTER (name, plugin);
+
+FOR_EACH_ELEMENT (DECLARE)
 
 static gboolean
 plugin_init (GstPlugin *plugin)
 {
+  gboolean ok = TRUE;
+
   GST_DEBUG_CATEGORY_INIT (gst_cuda_vision_debug, "cudavision", 0, "CUDA vision elements");
   gst_cuda_vision_results_register_meta ();
-
-  gboolean ok = TRUE;
-  ok &= GST_ELEMENT_REGISTER (cudacompare, plugin);
-  ok &= GST_ELEMENT_REGISTER (cudaconvolve, plugin);
-  ok &= GST_ELEMENT_REGISTER (cudacorners, plugin);
-  ok &= GST_ELEMENT_REGISTER (cudaftp, plugin);
-  ok &= GST_ELEMENT_REGISTER (cudahisteq, plugin);
-  ok &= GST_ELEMENT_REGISTER (cudaintegral, plugin);
-  ok &= GST_ELEMENT_REGISTER (cudamatch, plugin);
-  ok &= GST_ELEMENT_REGISTER (cudamedian, plugin);
-  ok &= GST_ELEMENT_REGISTER (cudanv12convert, plugin);
-  ok &= GST_ELEMENT_REGISTER (cudastats, plugin);
-  ok &= GST_ELEMENT_REGISTER (fringesrc, plugin);
+  FOR_EACH_ELEMENT (REGISTER)
   return ok;
 }
 

@@ -1,7 +1,7 @@
 #include <gmodule.h>
 
+#include "common/device/compat.h"
 #include "cudavision.h"
-#include "device/compat.h"
 
 /* libgstcuda has loaded the driver, but does not wrap this function. */
 static CUresult

@@ -1,6 +1,6 @@
 #include "cudavision.h"
 
-#include "device/memory.h"
+#include "common/device/memory.h"
 
 typedef struct {
   GstCudaVisionFrame frame;

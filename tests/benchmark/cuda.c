@@ -1,7 +1,7 @@
 #include <cuda_runtime_api.h>
 
 #include "benchmark.h"
-#include "device/compat.h"
+#include "common/device/compat.h"
 
 /* All pipelines share it, as the streams of one pipeline would. */
 static GstCudaContext *context;

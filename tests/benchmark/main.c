@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "benchmark.h"
-#include "results/json.h"
+#include "common/support/json.h"
 
 #define CHAIN                                                                    \
   "cudamedian ! cudahisteq mode=clahe ! cudaconvolve filter=sharpen ! cudastats" \

@@ -1,7 +1,7 @@
 /* cudacompare as a filter, and the largest frames for it and cudaintegral. */
 #include <unistd.h>
 
-#include "base/format.h"
+#include "common/video/format.h"
 #include "rig.h"
 
 #define CAPS RAW ("NV12", 64, 48)

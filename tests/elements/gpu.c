@@ -2,7 +2,7 @@
 #include <cuda_runtime_api.h>
 #include <cudavision.h>
 
-#include "device/compat.h"
+#include "common/device/compat.h"
 #include "player.h"
 
 #define CAPS RAW ("NV12", 322, 243)

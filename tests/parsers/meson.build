@@ -1,6 +1,6 @@
 executable('parsers',
   'parsers.c',
-  '../../gst/text/kernel.c',
-  '../../gst/text/lists.c',
+  '../../gst/common/text/kernel.c',
+  '../../gst/common/text/lists.c',
   include_directories: '../../gst',
   dependencies: [gst_deps, kernels_dep.partial_dependency(includes: true, compile_args: true)])

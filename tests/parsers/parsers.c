@@ -4,9 +4,9 @@
 #include <locale.h>
 #include <math.h>
 
-#include "base/debug.h"
-#include "text/kernel.h"
-#include "text/lists.h"
+#include "common/support/errors.h"
+#include "common/text/kernel.h"
+#include "common/text/lists.h"
 
 #define CASES 2000
 #define PICK(low, high) g_test_rand_int_range (low, (high) + 1)

@@ -1,0 +1,338 @@
+/* cudastats: measures each channel, and the health of a camera.
+ *
+ *   gst-launch-1.0 -m videotestsrc num-buffers=3 ! cudastats measure=basic+health ! fakesink
+ */
+#include "stats/stats.h"
+#include "analysis/panel.h"
+#include "common/base/arrays.h"
+#include "common/support/element.h"
+#include "health/health.h"
+#include "stats/moments.h"
+
+#define DEFAULT_BINS 256
+#define HEALTH_MARGIN_PERCENT 5
+
+enum {
+  MEASURE_BASIC = 1 << 0,
+  MEASURE_HISTOGRAM = 1 << 1,
+  MEASURE_IN_RANGE = 1 << 2,
+  MEASURE_HEALTH = 1 << 3,
+  MEASURES_OF_CHANNELS = MEASURE_BASIC | MEASURE_HISTOGRAM | MEASURE_IN_RANGE
+};
+
+G_DECLARE_FINAL_TYPE (GstCudaStats, gst_cuda_stats, GST, CUDA_STATS, GstCudaVisionOverlay)
+
+struct _GstCudaStats {
+  GstCudaVisionOverlay parent;
+  guint measure;
+  gint bins;
+  const GstCudaVisionLists *range, *levels, *count_range;
+
+  CuvCounting counting[CUV_STATS_MAX_CHANNELS]; /* In the order of memory. It owns its arrays. */
+  /* What the last frame's health was measured on. The depth is 0 if there is none. */
+  struct {
+    CuvRect region;
+    gint depth;
+  } previous;
+};
+
+GST_CUDA_VISION_DEFINE_ELEMENT (
+    cudastats, GstCudaStats, gst_cuda_stats, GST_TYPE_CUDA_VISION_OVERLAY)
+#define PARENT_CLASS ((GstCudaVisionFilterClass *) gst_cuda_stats_parent_class)
+
+static gint
+count_channels (const GstVideoInfo *info)
+{
+  return MIN ((gint) GST_VIDEO_INFO_N_COMPONENTS (info), CUV_STATS_MAX_CHANNELS);
+}
+
+static gint
+place_in_memory (const GstVideoInfo *info, gint c)
+{
+  return GST_VIDEO_INFO_N_PLANES (info) == 1 ? (gint) GST_VIDEO_INFO_COMP_POFFSET (info, c) : c;
+}
+
+static gboolean
+check_lists (const gchar *property, const GstCudaVisionLists *lists, const GstVideoInfo *info,
+    GError **error)
+{
+  return !lists || lists->n_lists == 1 || lists->n_lists == count_channels (info) ||
+      GST_CUDA_VISION_REFUSE (error,
+          "%s: there are %d lists; %s needs one, or one for each of its %d channels", property,
+          lists->n_lists, GST_VIDEO_INFO_NAME (info), count_channels (info));
+}
+
+static const gint *
+values_for (const GstCudaVisionLists *lists, gint c, const gint *otherwise)
+{
+  return lists ? lists->list[c % lists->n_lists].values : otherwise;
+}
+
+static CuvCounting
+make_counting (const GstCudaStats *self, gint c, gint depth)
+{
+  const gint scale[] = { 0, 1 << depth };
+  const gint *counted = values_for (self->count_range, c, scale),
+             *range = values_for (self->range, c, scale),
+             *levels = values_for (self->levels, c, NULL);
+  const gint bins = levels ? self->levels->list[c % self->levels->n_lists].length - 1 : self->bins;
+
+  if (!(self->measure & MEASURE_HISTOGRAM) && !self->parent.enabled)
+    return (CuvCounting){ .low = counted[0], .high = counted[1] };
+
+  gint *edges = g_new (gint, bins + 1);
+  for (gint i = 0; i <= bins; i++)
+    edges[i] = levels ? levels[i]
+                      : range[0] + (gint) (((gint64) (range[1] - range[0]) * i + bins - 1) / bins);
+  return (CuvCounting){ counted[0], counted[1], bins, edges, g_new (guint32, bins) };
+}
+
+static void
+clear_counting (GstCudaStats *self)
+{
+  for (gint i = 0; i < CUV_STATS_MAX_CHANNELS; i++) {
+    g_free ((gpointer) self->counting[i].edges);
+    g_free (self->counting[i].histogram);
+    self->counting[i] = (CuvCounting){ 0 };
+  }
+}
+
+static gboolean
+configure (GstCudaVisionFilter *filter, GError **error)
+{
+  GstCudaStats *self = GST_CUDA_STATS (filter);
+  const GstVideoInfo *info = &filter->in_info;
+
+  if (filter->negotiated) {
+    if (!check_lists ("histogram-range", self->range, info, error) ||
+        !check_lists ("levels", self->levels, info, error) ||
+        !check_lists ("count-range", self->count_range, info, error))
+      return FALSE;
+    clear_counting (self);
+    for (gint c = 0; c < count_channels (info); c++)
+      self->counting[place_in_memory (info, c)] = make_counting (self, c, filter->depth);
+  }
+  return PARENT_CLASS->configure (filter, error);
+}
+
+static void
+forget (GstCudaVisionFilter *filter, gboolean slots_lost)
+{
+  GST_CUDA_STATS (filter)->previous.depth = 0;
+  PARENT_CLASS->forget (filter, slots_lost);
+}
+
+#define FIELD GST_CUDA_VISION_FIELD
+
+static gdouble
+mean_of (const CuvStats *stats)
+{
+  return (gdouble) stats->sum / (gdouble) stats->count;
+}
+
+static gdouble
+stddev_of (const CuvStats *stats)
+{
+  return sqrt (cuv_variance ((gint64) stats->count, (gint64) stats->sum, stats->sum_of_squares));
+}
+
+static void
+add_basic (const GstCudaVisionFilter *filter, gint c, const CuvStats *stats, GstStructure *result)
+{
+  const CuvRect min = gst_cuda_vision_pixels_of_sample (
+                    &filter->in_info, c % 3, &filter->region, stats->min.x, stats->min.y),
+                max = gst_cuda_vision_pixels_of_sample (
+                    &filter->in_info, c % 3, &filter->region, stats->max.x, stats->max.y);
+
+  /* clang-format off */
+  gst_structure_set (result,
+      FIELD (c, "count"), G_TYPE_UINT64, stats->count,
+      FIELD (c, "sum"), G_TYPE_UINT64, stats->sum,
+      FIELD (c, "mean"), G_TYPE_DOUBLE, mean_of (stats),
+      FIELD (c, "stddev"), G_TYPE_DOUBLE, stddev_of (stats),
+      FIELD (c, "min"), G_TYPE_INT, stats->min.value,
+      FIELD (c, "max"), G_TYPE_INT, stats->max.value,
+      FIELD (c, "min-x"), G_TYPE_INT, min.x,
+      FIELD (c, "min-y"), G_TYPE_INT, min.y,
+      FIELD (c, "max-x"), G_TYPE_INT, max.x,
+      FIELD (c, "max-y"), G_TYPE_INT, max.y,
+      FIELD (c, "norm-inf"), G_TYPE_INT, stats->max.value,
+      FIELD (c, "norm-l1"), G_TYPE_UINT64, stats->sum,
+      FIELD (c, "norm-l2"), G_TYPE_DOUBLE, sqrt ((gdouble) stats->sum_of_squares), NULL);
+  /* clang-format on */
+}
+
+static void
+add_histogram (gint c, const CuvCounting *counting, GstStructure *result)
+{
+  g_autofree gdouble *counts = g_new (gdouble, counting->bins);
+
+  for (gint bin = 0; bin < counting->bins; bin++)
+    counts[bin] = counting->histogram[bin];
+  gst_cuda_vision_set_array (result, FIELD (c, "histogram"), G_TYPE_UINT64, counts, counting->bins);
+}
+
+static void
+draw_channel (GstCudaVisionPanel *panel, gint c, const CuvStats *stats, const CuvCounting *counting)
+{
+  static const GstCudaVisionInk inks[] = { GST_CUDA_VISION_INK_WHITE, GST_CUDA_VISION_INK_BLUE,
+    GST_CUDA_VISION_INK_RED, GST_CUDA_VISION_INK_RED, GST_CUDA_VISION_INK_GREEN,
+    GST_CUDA_VISION_INK_BLUE };
+
+  gst_cuda_vision_panel_new_line (panel);
+  gst_cuda_vision_panel_add_text (panel, (const gchar[]){ "YUVRGB"[c % 6], '\0' });
+  gst_cuda_vision_panel_add_figure (panel, " MEAN ", "%.1f", mean_of (stats));
+  gst_cuda_vision_panel_add_figure (panel, " SD ", "%.1f", stddev_of (stats));
+  gst_cuda_vision_panel_add_figure (panel, " MIN ", "%.0f", stats->min.value);
+  gst_cuda_vision_panel_add_figure (panel, " MAX ", "%.0f", stats->max.value);
+  gst_cuda_vision_panel_add_histogram (panel, inks[c % 6], counting->histogram, counting->bins);
+}
+
+static bool
+measure_channels (GstCudaStats *self, CuvRunner *runner, const CuvImage *src, GstStructure *result,
+    GstCudaVisionPanel *panel)
+{
+  const GstCudaVisionFilter *filter = &self->parent.parent;
+  CuvStats all[CUV_STATS_MAX_CHANNELS];
+
+  if (!CUV_RUN (cuv_stats, runner, self->counting, src, all))
+    return false;
+  for (gint i = 0; i < count_channels (&filter->in_info); i++) {
+    const gint c = GST_VIDEO_INFO_IS_RGB (&filter->in_info) ? 3 + i : i;
+    const CuvStats *stats = &all[place_in_memory (&filter->in_info, i)];
+    const CuvCounting *counting = &self->counting[place_in_memory (&filter->in_info, i)];
+
+    if (self->measure & MEASURE_BASIC)
+      add_basic (filter, c, stats, result);
+    if (self->measure & MEASURE_HISTOGRAM)
+      add_histogram (c, counting, result);
+    if (self->measure & MEASURE_IN_RANGE)
+      gst_structure_set (result, FIELD (c, "in-range"), G_TYPE_UINT64, stats->in_range, NULL);
+    if (panel)
+      draw_channel (panel, c, stats, counting);
+  }
+  return true;
+}
+
+static CuvHealthLimits
+health_limits (const GstCudaVisionFilter *filter)
+{
+  const CuvColor color = gst_cuda_vision_color (&filter->in_info, filter->bit_depth);
+  const gint black = color.limited ? 16 << (color.depth - 8) : 0;
+  const gint white = gst_cuda_vision_white (&filter->in_info, filter->bit_depth);
+  const gint margin = (white - black) * HEALTH_MARGIN_PERCENT / 100;
+
+  return (CuvHealthLimits){ black + margin, white - margin };
+}
+
+static bool
+measure_health (GstCudaStats *self, CuvRunner *runner, const CuvImage *src, GstStructure *result,
+    GstCudaVisionPanel *panel)
+{
+  const GstCudaVisionFilter *filter = &self->parent.parent;
+  const CuvHealthLimits limits = health_limits (filter);
+  CuvPlane luma;
+  CuvHealth health;
+
+  if (!gst_cuda_vision_luma (runner, CUV_SLOT_LUMA, &filter->in_info, src, &luma) ||
+      !CUV_RUN (cuv_health, runner, &limits, &luma, &health))
+    return false;
+
+  const gint pixels = luma.width * luma.height;
+  const gboolean follows = self->previous.depth == luma.depth &&
+      memcmp (&self->previous.region, &filter->region, sizeof filter->region) == 0;
+  const gdouble sharpness = cuv_variance (pixels, health.laplacian_sum, health.laplacian_squares),
+                motion = follows ? (gdouble) health.change / pixels : NAN,
+                dark = (gdouble) health.dark / pixels, bright = (gdouble) health.bright / pixels;
+
+  self->previous.region = filter->region;
+  self->previous.depth = luma.depth;
+  gst_structure_set (result, "sharpness", G_TYPE_DOUBLE, sharpness, "motion", G_TYPE_DOUBLE, motion,
+      "dark-fraction", G_TYPE_DOUBLE, dark, "bright-fraction", G_TYPE_DOUBLE, bright, NULL);
+  if (panel) {
+    gst_cuda_vision_panel_new_line (panel);
+    gst_cuda_vision_panel_add_figure (panel, "SHARPNESS ", "%.1f", sharpness);
+    gst_cuda_vision_panel_add_figure (panel, " MOTION ", "%.2f", motion);
+    gst_cuda_vision_panel_new_line (panel);
+    gst_cuda_vision_panel_add_figure (panel, "DARK ", "%.1f", 100 * dark);
+    gst_cuda_vision_panel_add_figure (panel, "% BRIGHT ", "%.1f", 100 * bright);
+    gst_cuda_vision_panel_add_text (panel, "%");
+  }
+  return true;
+}
+
+static bool
+measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, GstStructure *result)
+{
+  GstCudaStats *self = GST_CUDA_STATS (filter);
+  GstCudaVisionPanel *panel = gst_cuda_vision_overlay_erase (&self->parent)
+      ? &(GstCudaVisionPanel){ .overlay = &self->parent }
+      : NULL;
+
+  if ((panel || self->measure & MEASURES_OF_CHANNELS) &&
+      !measure_channels (self, runner, src, result, panel))
+    return false;
+  if (self->measure & MEASURE_HEALTH)
+    return measure_health (self, runner, src, result, panel);
+  self->previous.depth = 0;
+  return true;
+}
+
+static void
+finalize (GObject *object)
+{
+  clear_counting (GST_CUDA_STATS (object));
+  G_OBJECT_CLASS (PARENT_CLASS)->finalize (object);
+}
+
+static void
+gst_cuda_stats_init (GstCudaStats *self)
+{
+}
+
+static void
+gst_cuda_stats_class_init (GstCudaStatsClass *klass)
+{
+  static const GFlagsValue measures[] = {
+    { MEASURE_BASIC, "Count, sum, mean, deviation, extremes and norms", "basic" },
+    { MEASURE_HISTOGRAM, "The counts in bins, or between levels", "histogram" },
+    { MEASURE_IN_RANGE, "The count within count-range", "in-range" },
+    { MEASURE_HEALTH, "Sharpness, motion, and the dark and bright fractions of the luma",
+        "health" },
+    { 0 },
+  };
+
+  gst_cuda_vision_install (klass, offsetof (GstCudaStats, measure),
+      g_param_spec_flags ("measure", "Measure", "What to report",
+          g_flags_register_static ("GstCudaStatsMeasure", measures), MEASURE_BASIC,
+          GST_CUDA_VISION_LIVE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaStats, bins),
+      g_param_spec_int ("bins", "Bins", "Number of even bins in the histogram", 1,
+          CUV_STATS_MAX_BINS, DEFAULT_BINS, GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaStats, range),
+      gst_cuda_vision_parse_ranges,
+      g_param_spec_string ("histogram-range", "Histogram range",
+          "\"low,high\" of the even bins, high excluded, or one per channel parted by ; (default: the whole scale)",
+          NULL, GST_CUDA_VISION_LIVE));
+  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaStats, levels),
+      gst_cuda_vision_parse_levels,
+      g_param_spec_string ("levels", "Levels",
+          "The edges of uneven bins, such as \"0,16,236,256\", or one list per channel parted by ;",
+          NULL, GST_CUDA_VISION_LIVE));
+  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaStats, count_range),
+      gst_cuda_vision_parse_closed_ranges,
+      g_param_spec_string ("count-range", "Count range",
+          "\"low,high\" for in-range, both included, or one per channel parted by ; (default: the whole scale)",
+          NULL, GST_CUDA_VISION_LIVE));
+
+  G_OBJECT_CLASS (klass)->finalize = finalize;
+  klass->parent_class.configure = configure;
+  klass->parent_class.forget = forget;
+  klass->parent_class.measure = measure;
+  gst_cuda_vision_filter_class_add_pads (
+      &klass->parent_class, GST_CUDA_VISION_FORMATS, GST_CUDA_VISION_FORMATS);
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA video statistics",
+      "Filter/Analyzer/Video/Hardware",
+      "Reports the mean, deviation, extremes and histogram of each channel, and a camera's health",
+      GST_CUDA_VISION_AUTHOR);
+}

@@ -1,0 +1,40 @@
+#include "common/base/arrays.h"
+
+void
+gst_cuda_vision_set_array (
+    GstStructure *result, const gchar *field, GType type, const gdouble *numbers, gint count)
+{
+  GValue array = G_VALUE_INIT;
+
+  gst_value_array_init (&array, count);
+  for (gint i = 0; i < count; i++) {
+    GValue value = G_VALUE_INIT;
+
+    g_value_init (&value, type);
+    if (type == G_TYPE_INT)
+      g_value_set_int (&value, (gint) numbers[i]);
+    else if (type == G_TYPE_UINT64)
+      g_value_set_uint64 (&value, (guint64) numbers[i]);
+    else
+      g_value_set_double (&value, numbers[i]);
+    gst_value_array_append_and_take_value (&array, &value);
+  }
+  gst_structure_take_value (result, field, &array);
+}
+
+void
+gst_cuda_vision_set_points (GstStructure *result, GType type, const gdouble *x, const gdouble *y,
+    const gdouble *scores, gint count)
+{
+  gst_structure_set (result, "count", G_TYPE_INT, count, NULL);
+  gst_cuda_vision_set_array (result, "x", type, x, count);
+  gst_cuda_vision_set_array (result, "y", type, y, count);
+  gst_cuda_vision_set_array (result, "score", G_TYPE_DOUBLE, scores, count);
+}
+
+void
+gst_cuda_vision_set_array_rect (GstStructure *result, CuvRect rect)
+{
+  gst_structure_set (result, "map-x", G_TYPE_INT, rect.x, "map-y", G_TYPE_INT, rect.y, "map-width",
+      G_TYPE_INT, rect.width, "map-height", G_TYPE_INT, rect.height, NULL);
+}

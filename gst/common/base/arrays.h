@@ -1,0 +1,14 @@
+#pragma once
+
+#include <gst/gst.h>
+
+#include "core/image.h"
+
+/* Sets a field of a result to a GstValueArray of G_TYPE_INT, G_TYPE_UINT64 or G_TYPE_DOUBLE. */
+void gst_cuda_vision_set_array (
+    GstStructure *result, const gchar *field, GType type, const gdouble *numbers, gint count);
+/* Sets `count`, and the arrays `x` and `y` of that type and `score` of doubles. */
+void gst_cuda_vision_set_points (GstStructure *result, GType type, const gdouble *x,
+    const gdouble *y, const gdouble *scores, gint count);
+/* Says where in the frame a result's whole-frame arrays lie. */
+void gst_cuda_vision_set_array_rect (GstStructure *result, CuvRect rect);

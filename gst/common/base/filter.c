@@ -1,0 +1,388 @@
+#include "common/base/filter.h"
+
+#include "common/base/qos.h"
+
+G_DEFINE_ABSTRACT_TYPE (GstCudaVisionFilter, gst_cuda_vision_filter, GST_TYPE_BASE_TRANSFORM)
+#define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (gst_cuda_vision_filter_parent_class)
+
+/* Life cycle. */
+
+static gboolean
+configure (GstElement *element, GError **error)
+{
+  GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (element);
+  const GstCudaVisionFilterClass *klass = GST_CUDA_VISION_FILTER_GET_CLASS (self);
+
+  self->passthrough = !klass->process;
+  self->depth = self->negotiated ? gst_cuda_vision_depth (&self->in_info, self->bit_depth) : 8;
+  if (self->negotiated &&
+      !gst_cuda_vision_shared_configure (&self->shared, &self->in_info, &self->region, error))
+    return FALSE;
+  return !klass->configure || klass->configure (self, error);
+}
+
+static void
+forget (GstCudaVisionFilter *self, gboolean slots_lost)
+{
+  if (GST_CUDA_VISION_FILTER_GET_CLASS (self)->forget)
+    GST_CUDA_VISION_FILTER_GET_CLASS (self)->forget (self, slots_lost);
+}
+
+static gboolean
+stop (GstBaseTransform *trans)
+{
+  GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (trans);
+
+  gst_cuda_vision_shared_stop (&self->shared);
+  self->negotiated = FALSE;
+  forget (self, TRUE);
+  return TRUE;
+}
+
+static gboolean
+start (GstBaseTransform *trans)
+{
+  GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (trans);
+
+  forget (self, TRUE);
+  return gst_cuda_vision_shared_start (&self->shared);
+}
+
+static void
+set_context (GstElement *element, GstContext *context)
+{
+  gst_cuda_vision_backend_set_context (
+      &GST_CUDA_VISION_FILTER (element)->shared.backend, element, context);
+  GST_ELEMENT_CLASS (PARENT_CLASS)->set_context (element, context);
+}
+
+static gboolean
+sink_event (GstBaseTransform *trans, GstEvent *event)
+{
+  GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (trans);
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT)
+    forget (self, FALSE);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
+    gst_cuda_vision_shared_finish (&self->shared);
+  return PARENT_CLASS->sink_event (trans, event);
+}
+
+static gboolean
+src_event (GstBaseTransform *trans, GstEvent *event)
+{
+  if (GST_EVENT_TYPE (event) != GST_EVENT_QOS)
+    return PARENT_CLASS->src_event (trans, event);
+  /* Even from these, GstBaseTransform would learn to drop frames whose time steps back. */
+  if (!gst_cuda_vision_qos_is_late (event))
+    return gst_pad_push_event (trans->sinkpad, event);
+  if (gst_base_transform_is_qos_enabled (trans) &&
+      gst_cuda_vision_upstream_is_live (trans->sinkpad))
+    return PARENT_CLASS->src_event (trans, event);
+
+  /* Passed on, a sink's complaint would have a decoder drop the frames that we mean to keep. */
+  gst_event_unref (event);
+  return TRUE;
+}
+
+/* Negotiation. */
+
+static gboolean
+query (GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
+{
+  GstCudaVisionShared *shared = &GST_CUDA_VISION_FILTER (trans)->shared;
+
+  if (gst_cuda_vision_backend_query (&shared->backend, shared->element, query))
+    return TRUE;
+  if (!PARENT_CLASS->query (trans, direction, query))
+    return FALSE;
+  if (direction == GST_PAD_SINK)
+    gst_cuda_vision_shared_explain (shared, query, trans->sinkpad, trans->srcpad);
+  return TRUE;
+}
+
+static GstCaps *
+transform_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps, GstCaps *filter)
+{
+  GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (trans);
+  const GstCudaVisionFilterClass *klass = GST_CUDA_VISION_FILTER_GET_CLASS (self);
+  g_autoptr (GstCaps) other = gst_cuda_vision_shared_caps (&self->shared, caps);
+
+  if (klass->widen_caps)
+    klass->widen_caps (self, direction, other);
+  return filter ? gst_caps_intersect_full (filter, other, GST_CAPS_INTERSECT_FIRST)
+                : g_steal_pointer (&other);
+}
+
+static GstCaps *
+fixate_caps (
+    GstBaseTransform *trans, GstPadDirection direction, GstCaps *in_caps, GstCaps *candidates)
+{
+  GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (trans);
+  const GstCudaVisionFilterClass *klass = GST_CUDA_VISION_FILTER_GET_CLASS (self);
+  g_autoptr (GstCaps) caps = candidates;
+  GstVideoInfo in;
+
+  if (klass->choose_output && gst_cuda_vision_info_from_caps (&in, in_caps))
+    gst_caps_take (&caps, klass->choose_output (&in, caps));
+  return gst_caps_fixate (
+      gst_cuda_vision_choose_memory (&self->shared.downstream, trans->srcpad, caps));
+}
+
+static gboolean
+set_caps (GstBaseTransform *trans, GstCaps *in_caps, GstCaps *out_caps)
+{
+  GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (trans);
+  const GstVideoInfo before = self->in_info;
+  const gboolean had_caps = self->negotiated;
+  GError *error = NULL;
+
+  self->negotiated = gst_cuda_vision_info_from_caps (&self->in_info, in_caps) &&
+      gst_cuda_vision_info_from_caps (&self->out_info, out_caps);
+  if (had_caps && self->negotiated && !gst_video_info_is_equal (&before, &self->in_info))
+    forget (self, FALSE);
+  if (self->negotiated)
+    gst_cuda_vision_settings_update (self->shared.settings, TRUE, &error);
+  return gst_cuda_vision_report (self, &error) && self->negotiated;
+}
+
+static gboolean
+decide_allocation (GstBaseTransform *trans, GstQuery *query)
+{
+  return gst_cuda_vision_shared_decide_allocation (
+      &GST_CUDA_VISION_FILTER (trans)->shared, trans->srcpad, query);
+}
+
+static gboolean
+propose_allocation (GstBaseTransform *trans, GstQuery *decide_query, GstQuery *query)
+{
+  GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (trans);
+
+  /* Unlike buffers, queries reach a pad that is stopping or has stopped. */
+  if (!gst_pad_is_active (trans->sinkpad) || !self->shared.backend.device)
+    return FALSE;
+  return gst_cuda_vision_shared_propose_allocation (
+      &self->shared, query, self->passthrough ? self->shared.downstream.held_buffers : 0);
+}
+
+/* Frames. */
+
+/* GstBaseTransform has already dropped the metas that are tied to the memory. */
+static gboolean
+transform_meta (GstBaseTransform *trans, GstBuffer *out, GstMeta *meta, GstBuffer *in)
+{
+  const GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (trans);
+  const gboolean same_colors = self->in_info.finfo == self->out_info.finfo &&
+      gst_video_colorimetry_is_equal (&self->in_info.colorimetry, &self->out_info.colorimetry);
+
+  return same_colors ||
+      !gst_meta_api_type_has_tag (
+          meta->info->api, g_quark_from_static_string (GST_META_TAG_VIDEO_COLORSPACE_STR));
+}
+
+static GstFlowReturn
+submit_input_buffer (GstBaseTransform *trans, gboolean discont, GstBuffer *buffer)
+{
+  GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (trans);
+  GError *error = NULL;
+
+  if (gst_cuda_vision_shared_begin_frame (&self->shared, &trans->segment, buffer, &error)) {
+    forget (self, TRUE);
+    gst_base_transform_reconfigure_src (trans);
+  }
+  if (!gst_cuda_vision_report (self, &error)) {
+    gst_buffer_unref (buffer);
+    return GST_FLOW_ERROR;
+  }
+
+  const GstFlowReturn flow = PARENT_CLASS->submit_input_buffer (trans, discont, buffer);
+  self->shared.results.frames += flow == GST_BASE_TRANSFORM_FLOW_DROPPED;
+  return flow;
+}
+
+static gboolean
+can_forward (GstCudaVisionFilter *self, GstBuffer *buffer)
+{
+  return self->passthrough &&
+      gst_cuda_vision_can_forward (
+          &self->shared.downstream, self->shared.backend.device, buffer, &self->in_info);
+}
+
+static bool
+write_frame (
+    GstCudaVisionFilter *self, CuvRunner *runner, const GstVideoFrame *in, const GstVideoFrame *out)
+{
+  const gboolean converts =
+      !self->passthrough && GST_CUDA_VISION_FILTER_GET_CLASS (self)->widen_caps;
+
+  if (!gst_cuda_vision_fill_around (
+          runner, converts ? NULL : in, out, self->passthrough ? NULL : &self->region))
+    return false;
+
+  const CuvImage src = gst_cuda_vision_planes (in, &self->region, self->bit_depth);
+  const CuvImage dst = gst_cuda_vision_planes (out, &self->region, self->bit_depth);
+  return self->passthrough ||
+      GST_CUDA_VISION_FILTER_GET_CLASS (self)->process (self, runner, &src, &dst);
+}
+
+gpointer
+gst_cuda_vision_filter_add_array (
+    GstCudaVisionFilter *self, GstStructure *result, const gchar *field, gsize size)
+{
+  GstMapInfo map;
+  g_autoptr (GstBuffer) array =
+      gst_cuda_vision_device_begin_array (self->shared.backend.device, size, &map);
+
+  if (!array)
+    return NULL;
+  gst_structure_set (result, field, GST_TYPE_BUFFER, array, NULL);
+  self->open_arrays = g_slist_prepend (self->open_arrays, g_memdup2 (&map, sizeof map));
+  return map.data;
+}
+
+static gboolean
+close_arrays (GstCudaVisionFilter *self)
+{
+  gboolean ok = TRUE;
+
+  for (GSList *link = self->open_arrays; link; link = link->next)
+    ok &= gst_cuda_vision_device_end_array (self->shared.backend.device, link->data);
+  g_clear_slist (&self->open_arrays, g_free);
+  return ok;
+}
+
+/* Fills `result` and writes `out`, each if it is given. */
+static gboolean
+run (GstCudaVisionFilter *self, GstBuffer *in, GstBuffer *out, GstStructure *result, GError **error)
+{
+  GstCudaVisionDevice *device = self->shared.backend.device;
+  GstCudaVisionAccess frames[] = { { .buffer = in, &self->in_info, GST_MAP_READ },
+    { .buffer = out, &self->out_info, GST_MAP_WRITE } };
+
+  if (!gst_cuda_vision_device_map_all (device, frames, G_N_ELEMENTS (frames), error))
+    return FALSE;
+
+  const CuvImage src = gst_cuda_vision_planes (&frames[0].frame, &self->region, self->bit_depth);
+  self->measured = result != NULL;
+  gboolean ok = !result ||
+      GST_CUDA_VISION_FILTER_GET_CLASS (self)->measure (self, &device->runner, &src, result);
+  ok = ok && (!out || write_frame (self, &device->runner, &frames[0].frame, &frames[1].frame));
+  ok &= close_arrays (self);
+  return gst_cuda_vision_device_unmap_all (device, frames, G_N_ELEMENTS (frames), ok, error);
+}
+
+/* Returns GST_FLOW_ERROR only with an error set. */
+static GstFlowReturn
+make_output (GstCudaVisionFilter *self, GstBuffer **in, GstStructure *result, GstBuffer **out,
+    GError **error)
+{
+  if ((result || !can_forward (self, *in)) &&
+      !gst_cuda_vision_device_stage (self->shared.backend.device, &self->in_info, in, error))
+    return GST_FLOW_ERROR;
+
+  if (can_forward (self, *in)) {
+    *out = g_steal_pointer (in);
+    return !result || run (self, *out, NULL, result, error) ? GST_FLOW_OK : GST_FLOW_ERROR;
+  }
+
+  const GstFlowReturn flow =
+      PARENT_CLASS->prepare_output_buffer (GST_BASE_TRANSFORM (self), *in, out);
+  if (flow == GST_FLOW_ERROR)
+    gst_cuda_vision_device_fail_allocation (self->shared.backend.device, &self->out_info, error);
+  return flow != GST_FLOW_OK || run (self, *in, *out, result, error) ? flow : GST_FLOW_ERROR;
+}
+
+static GstFlowReturn
+generate_output (GstBaseTransform *trans, GstBuffer **out)
+{
+  GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (trans);
+  const GstCudaVisionFilterClass *klass = GST_CUDA_VISION_FILTER_GET_CLASS (self);
+  g_autoptr (GstBuffer) in = g_steal_pointer (&trans->queued_buf);
+  g_autoptr (GstStructure) result = NULL;
+  GstFlowReturn flow = GST_FLOW_OK;
+  GError *error = NULL;
+
+  if (in && gst_cuda_vision_settings_update (self->shared.settings, FALSE, &error)) {
+    if (klass->measure)
+      result = gst_cuda_vision_results_begin (&self->shared.results, GST_ELEMENT (self),
+          &trans->segment, in, self->shared.backend.device->runner.cuda);
+    flow = make_output (self, &in, result, out, &error);
+    if (flow == GST_FLOW_OK && result) {
+      gst_cuda_vision_results_deliver (
+          &self->shared.results, GST_ELEMENT (self), g_steal_pointer (&result), out, &error);
+      if (klass->annotate)
+        klass->annotate (self, *out);
+    }
+  }
+  return gst_cuda_vision_report (self, &error) ? flow : GST_FLOW_ERROR;
+}
+
+/* GstBaseTransform makes a class without this one passthrough. generate_output does the work. */
+static GstFlowReturn
+transform (GstBaseTransform *trans, GstBuffer *in, GstBuffer *out)
+{
+  g_return_val_if_reached (GST_FLOW_NOT_SUPPORTED);
+}
+
+/* The class. */
+
+static void
+constructed (GObject *object)
+{
+  G_OBJECT_CLASS (PARENT_CLASS)->constructed (object);
+  gst_cuda_vision_shared_init (&GST_CUDA_VISION_FILTER (object)->shared, object, configure);
+}
+
+static void
+gst_cuda_vision_filter_init (GstCudaVisionFilter *self)
+{
+  self->bit_depth = 16;
+  gst_base_transform_set_gap_aware (GST_BASE_TRANSFORM (self), TRUE);
+  gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
+}
+
+static void
+gst_cuda_vision_filter_class_init (GstCudaVisionFilterClass *klass)
+{
+  GstBaseTransformClass *trans_class = GST_BASE_TRANSFORM_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->constructed = constructed;
+  GST_ELEMENT_CLASS (klass)->set_context = set_context;
+  trans_class->start = start;
+  trans_class->stop = stop;
+  trans_class->sink_event = sink_event;
+  trans_class->src_event = src_event;
+  trans_class->query = query;
+  trans_class->transform_caps = transform_caps;
+  trans_class->fixate_caps = fixate_caps;
+  trans_class->set_caps = set_caps;
+  trans_class->decide_allocation = decide_allocation;
+  trans_class->propose_allocation = propose_allocation;
+  trans_class->transform_meta = transform_meta;
+  trans_class->submit_input_buffer = submit_input_buffer;
+  trans_class->generate_output = generate_output;
+  trans_class->transform = transform;
+
+  gst_cuda_vision_backend_install (klass, offsetof (GstCudaVisionFilter, shared.backend));
+  gst_type_mark_as_plugin_api (GST_TYPE_CUDA_VISION_FILTER, 0);
+}
+
+void
+gst_cuda_vision_filter_class_add_pads (
+    GstCudaVisionFilterClass *klass, const gchar *sink_formats, const gchar *src_formats)
+{
+  g_autoptr (GstCaps) sink = gst_cuda_vision_template_caps (sink_formats);
+  g_autoptr (GstCaps) src = gst_cuda_vision_template_caps (src_formats);
+
+  gst_element_class_add_pad_template (
+      GST_ELEMENT_CLASS (klass), gst_pad_template_new ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, sink));
+  gst_element_class_add_pad_template (
+      GST_ELEMENT_CLASS (klass), gst_pad_template_new ("src", GST_PAD_SRC, GST_PAD_ALWAYS, src));
+
+  if (strstr (sink_formats, "GRAY16_LE"))
+    gst_cuda_vision_install_bit_depth (klass, offsetof (GstCudaVisionFilter, bit_depth));
+  if (!klass->whole_frames)
+    gst_cuda_vision_install_roi (klass, offsetof (GstCudaVisionFilter, shared));
+  if (klass->measure)
+    gst_cuda_vision_results_install (klass, offsetof (GstCudaVisionFilter, shared.results));
+}

@@ -1,0 +1,71 @@
+/* The base class of elements with one input and one output. A subclass binds its properties to
+ * fields, and is handed planes that are mapped on the right device and cut to the region. */
+#pragma once
+
+#include <gst/base/gstbasetransform.h>
+
+#include "common/base/shared.h"
+
+#define GST_TYPE_CUDA_VISION_FILTER (gst_cuda_vision_filter_get_type ())
+#define GST_CUDA_VISION_FILTER(object) \
+  (G_TYPE_CHECK_INSTANCE_CAST (object, GST_TYPE_CUDA_VISION_FILTER, GstCudaVisionFilter))
+#define GST_CUDA_VISION_FILTER_GET_CLASS(object) \
+  (G_TYPE_INSTANCE_GET_CLASS (object, GST_TYPE_CUDA_VISION_FILTER, GstCudaVisionFilterClass))
+
+typedef struct {
+  GstBaseTransform parent;
+
+  /* For subclasses to read. The first configure step comes before the caps. */
+  gboolean negotiated;
+  GstVideoInfo in_info, out_info;
+  CuvRect region; /* The roi, cut to the frame. */
+  gint bit_depth;
+  gint depth; /* The significant bits of the input's samples, or 8 before the caps. */
+  /* The configure step sets this if the picture would come out unchanged. */
+  gboolean passthrough;
+  gboolean measured; /* For the process step: the measure step has run on this frame. */
+
+  /*< private >*/
+  GstCudaVisionShared shared;
+  GSList *open_arrays;
+} GstCudaVisionFilter;
+
+/* All of these are optional. measure and process fail with a message in the runner. */
+typedef struct {
+  GstBaseTransformClass parent_class;
+  gboolean whole_frames; /* There is no roi. */
+
+  /* For an element that changes the format. The first, on any thread, widens writable caps of the
+   * pad with that direction to what the other could carry. The second picks the output for an
+   * input, leaving the kind of memory open. */
+  void (*widen_caps) (GstCudaVisionFilter *self, GstPadDirection direction, GstCaps *caps);
+  GstCaps *(*choose_output) (const GstVideoInfo *in, GstCaps *caps);
+
+  /* Runs at the start, and again whenever a property or the caps have changed. */
+  gboolean (*configure) (GstCudaVisionFilter *self, GError **error);
+  /* The next frame does not follow the last. With `slots_lost`, at the start, at the stop and
+   * on a move to another CUDA context, nothing that was kept in the runner is there either. */
+  void (*forget) (GstCudaVisionFilter *self, gboolean slots_lost);
+
+  /* The steps for a frame, in their order. measure adds its fields to result, and like annotate it
+   * runs only on the frames that the interval picks. process runs unless the element is
+   * passthrough. */
+  bool (*measure) (
+      GstCudaVisionFilter *self, CuvRunner *runner, const CuvImage *src, GstStructure *result);
+  bool (*process) (
+      GstCudaVisionFilter *self, CuvRunner *runner, const CuvImage *src, const CuvImage *dst);
+  void (*annotate) (GstCudaVisionFilter *self, GstBuffer *writable_output);
+} GstCudaVisionFilterClass;
+
+GType gst_cuda_vision_filter_get_type (void);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCudaVisionFilter, gst_object_unref)
+
+/* Call this last in class_init. It adds the pads, for comma-separated lists of formats, and those
+ * of the shared properties that apply to the class. */
+void gst_cuda_vision_filter_class_add_pads (
+    GstCudaVisionFilterClass *klass, const gchar *sink_formats, const gchar *src_formats);
+
+/* For the measure step: adds a whole-frame array of `size` bytes to result. Returns its address in
+ * the runner's memory, which holds until the end of the frame, or NULL with a message there. */
+gpointer gst_cuda_vision_filter_add_array (
+    GstCudaVisionFilter *self, GstStructure *result, const gchar *field, gsize size);

@@ -1,0 +1,144 @@
+#include "common/base/shared.h"
+
+void
+gst_cuda_vision_install_roi (gpointer klass, gsize offset)
+{
+  gst_cuda_vision_install_parsed (klass, offset + offsetof (GstCudaVisionShared, roi),
+      gst_cuda_vision_parse_roi,
+      g_param_spec_string ("roi", "Region of interest",
+          "\"x,y,width,height\" of the part to treat as the whole picture (default: the whole frame)",
+          NULL, GST_CUDA_VISION_LIVE));
+}
+
+void
+gst_cuda_vision_install_bit_depth (gpointer klass, gsize offset)
+{
+  gst_cuda_vision_install (klass, offset,
+      g_param_spec_int ("bit-depth", "Bit depth", "The significant, low-aligned bits of GRAY16_LE",
+          8, 16, 16, GST_CUDA_VISION_CONTROLLABLE));
+}
+
+gboolean
+gst_cuda_vision_check_odd_size (gint size, GError **error)
+{
+  return size % 2 || GST_CUDA_VISION_REFUSE (error, "size: %d is even; it must be odd", size);
+}
+
+gboolean
+gst_cuda_vision_report (gpointer element, GError **error)
+{
+  if (!*error)
+    return TRUE;
+  GST_CUDA_VISION_POST (element, ERROR, *error);
+  g_clear_error (error);
+  return FALSE;
+}
+
+void
+gst_cuda_vision_shared_init (
+    GstCudaVisionShared *self, gpointer element, GstCudaVisionConfigureFunc configure)
+{
+  self->element = element;
+  self->settings = gst_cuda_vision_settings_attach (element, configure);
+}
+
+void
+gst_cuda_vision_shared_stop (GstCudaVisionShared *self)
+{
+  GError *error = NULL;
+
+  gst_cuda_vision_results_stop (&self->results, &error);
+  gst_cuda_vision_backend_stop (&self->backend, self->element);
+  gst_cuda_vision_settings_stop (self->settings);
+  self->downstream = (GstCudaVisionDownstream){ 0 };
+  gst_cuda_vision_report (self->element, &error);
+}
+
+gboolean
+gst_cuda_vision_shared_start (GstCudaVisionShared *self)
+{
+  GError *error = NULL;
+
+  /* The results come last, so that a start that fails does not truncate their file. */
+  if (gst_cuda_vision_settings_start (self->settings, &error) &&
+      gst_cuda_vision_backend_start (&self->backend, self->element, &error) &&
+      gst_cuda_vision_results_start (&self->results, &error))
+    return TRUE;
+  gst_cuda_vision_shared_stop (self);
+  return gst_cuda_vision_report (self->element, &error);
+}
+
+void
+gst_cuda_vision_shared_finish (GstCudaVisionShared *self)
+{
+  GError *error = NULL;
+
+  gst_cuda_vision_device_finish (self->backend.device, &error);
+  gst_cuda_vision_report (self->element, &error);
+}
+
+gboolean
+gst_cuda_vision_shared_decide_allocation (
+    GstCudaVisionShared *self, GstPad *src_pad, GstQuery *query)
+{
+  GError *error = NULL;
+
+  gst_cuda_vision_decide_allocation (
+      &self->downstream, src_pad, self->backend.device, query, &error);
+  return gst_cuda_vision_report (self->element, &error);
+}
+
+gboolean
+gst_cuda_vision_shared_propose_allocation (
+    GstCudaVisionShared *self, GstQuery *query, guint held_buffers)
+{
+  GError *error = NULL;
+
+  gst_cuda_vision_propose_allocation (self->backend.device, query, held_buffers, &error);
+  return gst_cuda_vision_report (self->element, &error);
+}
+
+gboolean
+gst_cuda_vision_shared_configure (
+    GstCudaVisionShared *self, const GstVideoInfo *info, CuvRect *region, GError **error)
+{
+  self->backend.device->runner.primed = FALSE;
+  return gst_cuda_vision_cut_roi (self->roi, info->width, info->height, region, error);
+}
+
+GstCaps *
+gst_cuda_vision_shared_caps (GstCudaVisionShared *self, const GstCaps *caps)
+{
+  return gst_cuda_vision_caps_any_memory (
+      caps, gst_cuda_vision_backend_allows_cuda (&self->backend, self->element));
+}
+
+void
+gst_cuda_vision_shared_explain (
+    GstCudaVisionShared *self, GstQuery *query, GstPad *sink_pad, GstPad *src_pad)
+{
+  GstCaps *caps = NULL;
+  gboolean accepted = TRUE;
+
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
+    gst_query_parse_caps_result (query, &caps);
+  else if (GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS)
+    gst_query_parse_accept_caps_result (query, &accepted);
+  if (!accepted || (caps && gst_caps_is_empty (caps))) {
+    gst_cuda_vision_backend_explain (&self->backend, self->element, src_pad);
+    gst_cuda_vision_backend_explain (&self->backend, self->element, sink_pad);
+  }
+}
+
+gboolean
+gst_cuda_vision_shared_begin_frame (
+    GstCudaVisionShared *self, const GstSegment *segment, GstBuffer *buffer, GError **error)
+{
+  const GstClockTime time = segment->format == GST_FORMAT_TIME
+      ? gst_segment_to_stream_time (segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer))
+      : GST_CLOCK_TIME_NONE;
+
+  if (GST_CLOCK_TIME_IS_VALID (time))
+    gst_object_sync_values (GST_OBJECT (self->element), time);
+  return gst_cuda_vision_device_follow (self->backend.device, buffer, error);
+}

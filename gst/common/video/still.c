@@ -1,0 +1,225 @@
+#include "common/video/still.h"
+
+#include <gst/base/gsttypefindhelper.h>
+
+#include "common/support/errors.h"
+#include "copy/copy.h"
+
+#define DECODING_TIME (30 * GST_SECOND)
+#define TYPEFIND_SIZE 65536
+#define JPEG_START 0xffd8
+#define JPEG_SCAN 0xffda
+#define JPEG_END 0xffd9
+#define SOURCE "filesrc name=source ! "
+#define DECODER                                                               \
+  "decodebin force-sw-decoders=true ! videoconvert name=convert dither=none " \
+  "! video/x-raw, format = { " GST_CUDA_VISION_FORMATS ", RGBA64_LE } ! fakesink name=sink"
+
+/* The size of a BMP or TIFF file, else 0. They have no parser, so their decoders take each block
+ * for a whole picture. */
+static guint
+unparsed_size (const guint8 *data, gsize size)
+{
+  if (size == 0 || size > G_MAXINT)
+    return 0;
+
+  g_autoptr (GstCaps) caps =
+      gst_type_find_helper_for_data (NULL, data, MIN (size, TYPEFIND_SIZE), NULL);
+  g_autoptr (GstCaps) unparsed = gst_caps_from_string ("image/bmp; image/tiff");
+  return caps && gst_caps_can_intersect (caps, unparsed) ? (guint) size : 0;
+}
+
+/* GStreamer's macros for this make unaligned loads. */
+static guint
+word_at (const guint8 *data)
+{
+  return data[0] << 8 | data[1];
+}
+
+/* Decoders fill what is missing of a JPEG picture with gray, and report nothing. */
+static gboolean
+is_unfinished_jpeg (const guint8 *data, gsize size)
+{
+  gsize at = 2;
+
+  if (size < 4 || word_at (data) != JPEG_START || data[2] != 0xff)
+    return FALSE;
+  /* A thumbnail in one of the headers has an end of its own. */
+  while (at + 4 <= size && data[at] == 0xff && word_at (data + at) != JPEG_SCAN)
+    at += data[at + 1] == 0xff ? 1 : 2 + word_at (data + at + 2);
+  while (at + 2 <= size && word_at (data + at) != JPEG_END)
+    at++;
+  return at + 2 > size;
+}
+
+/* Refuses a picture over the limit on its caps, before it is decoded. */
+static GstPadProbeReturn
+check_size (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
+{
+  GstCaps *caps;
+  GstVideoInfo info;
+
+  if (GST_EVENT_TYPE (probe->data) != GST_EVENT_CAPS)
+    return GST_PAD_PROBE_OK;
+  gst_event_parse_caps (probe->data, &caps);
+  if (gst_video_info_from_caps (&info, caps) && MAX (info.width, info.height) > CUV_MAX_SIDE)
+    GST_ELEMENT_ERROR (GST_PAD_PARENT (pad), STREAM, FORMAT,
+        ("it is %dx%d, and the limit is %d on a side", info.width, info.height, CUV_MAX_SIDE),
+        (NULL));
+  return GST_PAD_PROBE_OK;
+}
+
+/* With a size, the file is read as one block. */
+static GstSample *
+decode (const gchar *path, guint size, GError **error)
+{
+  /* The queue keeps decodebin from pulling blocks of its own size. */
+  g_autoptr (GstElement) pipeline = gst_parse_launch_full (
+      size ? SOURCE "queue ! " DECODER : SOURCE DECODER, NULL, GST_PARSE_FLAG_FATAL_ERRORS, error);
+  GstSample *sample = NULL;
+
+  if (!pipeline)
+    return NULL;
+  gst_object_ref_sink (pipeline);
+
+  g_autoptr (GstElement) convert = gst_bin_get_by_name (GST_BIN (pipeline), "convert");
+  gst_pad_add_probe (
+      convert->sinkpads->data, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, check_size, NULL, NULL);
+  gst_child_proxy_set (GST_CHILD_PROXY (pipeline), "source::location", path, NULL);
+  if (size)
+    gst_child_proxy_set (GST_CHILD_PROXY (pipeline), "source::blocksize", size, NULL);
+  gst_element_set_state (pipeline, GST_STATE_PAUSED);
+
+  g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
+      GST_ELEMENT_BUS (pipeline), DECODING_TIME, GST_MESSAGE_ASYNC_DONE | GST_MESSAGE_ERROR);
+  if (message && GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
+    gst_message_parse_error (message, error, NULL);
+  else
+    gst_child_proxy_get (GST_CHILD_PROXY (pipeline), "sink::last-sample", &sample, NULL);
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+
+  if (!sample && !*error)
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE, "it holds no picture");
+  return sample;
+}
+
+static GstSample *
+read_sample (const gchar *path, GError **error)
+{
+  g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, error);
+
+  if (!file)
+    return NULL;
+
+  const guint8 *data = (const guint8 *) g_mapped_file_get_contents (file);
+  const gsize size = g_mapped_file_get_length (file);
+  if (!is_unfinished_jpeg (data, size))
+    return decode (path, unparsed_size (data, size), error);
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE, "its JPEG picture is cut short");
+  return NULL;
+}
+
+static GstCudaVisionStill *
+copy_sample (GstSample *sample, GError **error)
+{
+  GstVideoInfo info;
+  GstVideoFrame frame;
+
+  gst_cuda_vision_info_from_caps (&info, gst_sample_get_caps (sample));
+  if (!gst_cuda_vision_frame_map (
+          &frame, &info, gst_sample_get_buffer (sample), GST_MAP_READ, error))
+    return NULL;
+
+  GstCudaVisionStill *still = g_malloc0 (sizeof *still + info.size);
+  const CuvImage from = gst_cuda_vision_planes (&frame, NULL, 16),
+                 to = gst_cuda_vision_planes_at (still->data, &info, NULL, 16);
+  still->info = info;
+  cuv_copy_c (NULL, &from, &to);
+  gst_video_frame_unmap (&frame);
+  return still;
+}
+
+gpointer
+gst_cuda_vision_read_still (const gchar *path, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  /* Opening a pipe would block. */
+  const gboolean is_file = g_file_test (path, G_FILE_TEST_IS_REGULAR);
+  g_autoptr (GstSample) sample = is_file ? read_sample (path, &cause) : NULL;
+  GstCudaVisionStill *still = sample ? copy_sample (sample, &cause) : NULL;
+
+  if (!still)
+    g_set_error (error, GST_RESOURCE_ERROR,
+        is_file ? GST_RESOURCE_ERROR_READ : GST_RESOURCE_ERROR_NOT_FOUND,
+        "cannot read a picture from \"%s\": %s", path,
+        cause ? cause->message : "there is no such file");
+  return still;
+}
+
+gboolean
+gst_cuda_vision_check_reference_size (
+    const GstCudaVisionStill *still, const GstVideoInfo *stream, GError **error)
+{
+  return !still || (still->info.width == stream->width && still->info.height == stream->height) ||
+      GST_CUDA_VISION_REFUSE (error, "reference-file: it is %dx%d, but the stream is %dx%d",
+          still->info.width, still->info.height, stream->width, stream->height);
+}
+
+static gint
+depth_of (const GstCudaVisionStill *still, const GstVideoInfo *stream, gint bit_depth)
+{
+  if (still->info.finfo != stream->finfo)
+    return 16;
+  for (gsize i = 1; i < still->info.size; i += 2)
+    if (still->data[i] >> (bit_depth - 8))
+      return 16;
+  return bit_depth;
+}
+
+static CuvImage
+colors_at (gconstpointer data, const GstVideoInfo *info, gint bit_depth)
+{
+  const CuvImage planes = gst_cuda_vision_planes_at ((gpointer) data, info, NULL, bit_depth);
+  CuvImage components = gst_cuda_vision_components (info, &planes);
+
+  components.n_planes = MIN (components.n_planes, 3);
+  return components;
+}
+
+bool
+gst_cuda_vision_keep_still (CuvRunner *runner, const GstCudaVisionStill *still,
+    const GstVideoInfo *stream, gint bit_depth, const CuvRect *rect, CuvImage *planes)
+{
+  const gint depth = depth_of (still, stream, bit_depth);
+  const CuvColor in = gst_cuda_vision_color (&still->info, depth),
+                 out = gst_cuda_vision_color (stream, bit_depth);
+  CuvRunner host = { 0 };
+  GstVideoInfo info;
+  CuvConvert params;
+
+  gst_video_info_set_format (
+      &info, GST_VIDEO_INFO_FORMAT (stream), still->info.width, still->info.height);
+  /* Alpha is opaque. */
+  g_autofree guint8 *converted = memset (g_malloc (info.size), 0xff, info.size);
+  const CuvImage from = colors_at (still->data, &still->info, depth),
+                 to = colors_at (converted, &info, bit_depth);
+  cuv_convert_plan (&params, &in, &out, false);
+  const bool ok = cuv_convert_c (&host, &params, &from, &to);
+  g_strlcpy (runner->error, host.error, sizeof runner->error);
+  cuv_release_c (&host);
+
+  gpointer kept = ok ? CUV_RUN (cuv_keep, runner, CUV_SLOT_STILL, info.size) : NULL;
+  if (kept)
+    *planes = gst_cuda_vision_planes_at (kept, &info, rect, bit_depth);
+  return kept && CUV_RUN (cuv_upload, runner, kept, converted, info.size);
+}
+
+bool
+gst_cuda_vision_keep_still_luma (CuvRunner *runner, const GstCudaVisionStill *still,
+    const GstVideoInfo *stream, gint bit_depth, CuvPlane *luma)
+{
+  CuvImage planes;
+
+  return gst_cuda_vision_keep_still (runner, still, stream, bit_depth, NULL, &planes) &&
+      gst_cuda_vision_luma (runner, CUV_SLOT_STILL_LUMA, stream, &planes, luma);
+}

@@ -1,0 +1,120 @@
+/* The life cycle and the properties. */
+#include "comparison/aggregator_parts.h"
+
+G_DEFINE_ABSTRACT_TYPE (GstCudaVisionAggregator, gst_cuda_vision_aggregator, GST_TYPE_AGGREGATOR)
+
+static gboolean
+configure (GstElement *element, GError **error)
+{
+  GstCudaVisionAggregator *self = SELF (element);
+  const GstCudaVisionStill *still = self->still;
+
+  CLASS (self)->configure (self);
+  if (!self->stream.negotiated)
+    return TRUE;
+  if (!gst_cuda_vision_shared_configure (&self->shared, &self->info, &self->region, error))
+    return FALSE;
+  if (!gst_cuda_vision_check_reference_size (still, &self->info, error))
+    return FALSE;
+  if (!still && self->kept.still && !gst_pad_is_linked (REFERENCE_PAD (self)))
+    return GST_CUDA_VISION_REFUSE (
+        error, "reference-file: it is needed while the pad \"reference\" is not linked");
+
+  /* A controller brings us here for every frame, which must not convert the still each time. */
+  if (still != self->kept.still || self->bit_depth != self->kept.bit_depth ||
+      memcmp (&self->region, &self->kept.region, sizeof (CuvRect)) != 0)
+    self->kept = (struct GstCudaVisionKeptStill){ .still = still, self->region, self->bit_depth };
+  return TRUE;
+}
+
+static void
+reset (GstCudaVisionAggregator *self)
+{
+  gst_clear_caps (&self->stream.caps);
+  self->stream = (struct GstCudaVisionAggregatorStream){ 0 };
+  self->kept = (struct GstCudaVisionKeptStill){ 0 };
+  gst_cuda_vision_qos_reset (&self->qos, GST_ELEMENT (self));
+  gst_cuda_vision_ref_pad_reset (&self->reference);
+  CLASS (self)->summarize (self, NULL);
+}
+
+static gboolean
+start (GstAggregator *aggregator)
+{
+  reset (SELF (aggregator));
+  return gst_cuda_vision_shared_start (&SELF (aggregator)->shared);
+}
+
+static gboolean
+stop (GstAggregator *aggregator)
+{
+  reset (SELF (aggregator));
+  gst_cuda_vision_shared_stop (&SELF (aggregator)->shared);
+  return TRUE;
+}
+
+static void
+set_context (GstElement *element, GstContext *context)
+{
+  gst_cuda_vision_backend_set_context (&SELF (element)->shared.backend, element, context);
+  GST_ELEMENT_CLASS (PARENT_CLASS)->set_context (element, context);
+}
+
+static void
+constructed (GObject *object)
+{
+  GstCudaVisionAggregator *self = SELF (object);
+
+  G_OBJECT_CLASS (PARENT_CLASS)->constructed (object);
+  gst_cuda_vision_shared_init (&self->shared, self, configure);
+  gst_cuda_vision_ref_pad_init (&self->reference, &self->parent);
+}
+
+static void
+gst_cuda_vision_aggregator_init (GstCudaVisionAggregator *self)
+{
+}
+
+static void
+gst_cuda_vision_aggregator_class_init (GstCudaVisionAggregatorClass *klass)
+{
+  static const GEnumValue pairings[] = {
+    { GST_CUDA_VISION_PAIRING_TIME, "Frames of the same time, to within half a frame", "time" },
+    { GST_CUDA_VISION_PAIRING_INDEX, "Frames in the order in which they come", "index" },
+    { 0 },
+  };
+  static const gchar *const pads[] = { "src", "sink", "reference" };
+  GstAggregatorClass *aggregator_class = &klass->parent_class;
+  g_autoptr (GstCaps) caps = gst_cuda_vision_template_caps (GST_CUDA_VISION_FORMATS);
+
+  G_OBJECT_CLASS (klass)->constructed = constructed;
+  GST_ELEMENT_CLASS (klass)->set_context = set_context;
+  aggregator_class->start = start;
+  aggregator_class->stop = stop;
+  gst_cuda_vision_aggregator_install_caps (aggregator_class);
+  gst_cuda_vision_aggregator_install_events (aggregator_class);
+  gst_cuda_vision_aggregator_install_frames (aggregator_class);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (pads); i++)
+    gst_element_class_add_pad_template (GST_ELEMENT_CLASS (klass),
+        gst_pad_template_new_with_gtype (pads[i], i ? GST_PAD_SINK : GST_PAD_SRC, GST_PAD_ALWAYS,
+            caps, GST_TYPE_AGGREGATOR_PAD));
+
+  gst_cuda_vision_backend_install (klass, offsetof (GstCudaVisionAggregator, shared.backend));
+  gst_cuda_vision_install_bit_depth (klass, offsetof (GstCudaVisionAggregator, bit_depth));
+  gst_cuda_vision_install_roi (klass, offsetof (GstCudaVisionAggregator, shared));
+  gst_cuda_vision_results_install (klass, offsetof (GstCudaVisionAggregator, shared.results));
+  gst_cuda_vision_install (klass, offsetof (GstCudaVisionAggregator, reference.pairing),
+      g_param_spec_enum ("pairing", "Pairing", "Which frames of the two inputs belong together",
+          g_enum_register_static ("GstCudaVisionPairing", pairings), GST_CUDA_VISION_PAIRING_TIME,
+          GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaVisionAggregator, qos.enabled),
+      g_param_spec_boolean ("qos", "QoS", "Drop the frames of a live stream that would be late",
+          TRUE, GST_CUDA_VISION_LIVE));
+  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaVisionAggregator, still),
+      gst_cuda_vision_read_still,
+      g_param_spec_string ("reference-file", "Reference file",
+          "A picture to compare every frame with, in place of the reference pad", NULL,
+          GST_CUDA_VISION_LIVE));
+  gst_type_mark_as_plugin_api (GST_TYPE_CUDA_VISION_AGGREGATOR, 0);
+}

@@ -1,0 +1,226 @@
+#include "profilometry/calibration.h"
+
+#include "common/support/errors.h"
+#include "copy/copy.h"
+
+#define TOO_SMALL "the frame is too small to hold " G_STRINGIFY (CUV_MIN_PERIODS) " fringes"
+#define NO_FRINGES "no fringes stand out, or none of the period and angle that are set"
+
+static gboolean
+same_recipe (const GstCudaVisionRecipe *a, const GstCudaVisionRecipe *b)
+{
+  return a->fringes.period == b->fringes.period && a->fringes.angle == b->fringes.angle &&
+      a->fringes.bandwidth == b->fringes.bandwidth && a->fringes.ideal == b->fringes.ideal &&
+      memcmp (&a->region, &b->region, sizeof a->region) == 0 && a->bit_depth == b->bit_depth;
+}
+
+void
+gst_cuda_vision_calibration_forget (GstCudaVisionCalibration *self)
+{
+  self->picture.data = NULL;
+  self->recipe_is_new = TRUE;
+  self->started = FALSE;
+  gst_clear_buffer (&self->backup);
+}
+
+void
+gst_cuda_vision_calibration_displace (GstCudaVisionCalibration *self)
+{
+  self->picture.data = NULL;
+  self->recipe_is_new = TRUE;
+}
+
+void
+gst_cuda_vision_calibration_configure (GstCudaVisionCalibration *self,
+    const GstCudaVisionRecipe *recipe, const GstCudaVisionStill *file, const GstVideoInfo *stream)
+{
+  if (self->backup &&
+      (stream->width != self->picture.width || stream->height != self->picture.height))
+    gst_cuda_vision_calibration_forget (self);
+  self->recipe_is_new |= !same_recipe (recipe, &self->recipe);
+  self->file_is_new |= file != self->file;
+  self->recipe = *recipe;
+  self->file = file;
+}
+
+static bool
+offer (GstCudaVisionCalibration *self, CuvRunner *runner, const GstVideoInfo *info, CuvPlane luma,
+    CuvFtpVerdict *verdict)
+{
+  const GstCudaVisionRecipe *recipe = &self->recipe;
+
+  luma = cuv_crop (luma, recipe->region);
+  luma.depth = gst_cuda_vision_depth (info, recipe->bit_depth);
+  return cuv_ftp_offer_reference (runner, &self->ftp, &recipe->fringes, &luma,
+      gst_cuda_vision_white (info, recipe->bit_depth), verdict);
+}
+
+/* On the host, where the file is, because a value can be refused only between two frames. */
+gboolean
+gst_cuda_vision_calibration_check_file (const GstCudaVisionCalibration *self,
+    const GstCudaVisionRecipe *recipe, const GstCudaVisionStill *file, const GstVideoInfo *stream,
+    GError **error)
+{
+  GstCudaVisionCalibration trial = { .recipe = *recipe };
+  CuvRunner host = { 0 };
+  CuvFtpVerdict verdict;
+  CuvPlane luma;
+
+  if (!self->started || !file || file == self->file)
+    return TRUE;
+
+  const bool ok = gst_cuda_vision_keep_still_luma (&host, file, stream, recipe->bit_depth, &luma) &&
+      offer (&trial, &host, stream, luma, &verdict);
+  cuv_release_c (&host);
+  return (ok && verdict != CUV_FTP_NO_FRINGES) ||
+      GST_CUDA_VISION_REFUSE (error, "reference-file: %s", ok ? NO_FRINGES : host.error);
+}
+
+static gsize
+picture_size (const GstCudaVisionCalibration *self)
+{
+  return self->picture.pitch * self->picture.height;
+}
+
+static bool
+place_picture (GstCudaVisionCalibration *self, CuvRunner *runner)
+{
+  self->picture.data = CUV_RUN (cuv_keep, runner, GST_CUDA_VISION_SLOT_PLANE, picture_size (self));
+  return self->picture.data != NULL;
+}
+
+static bool
+copy_plane (CuvRunner *runner, const CuvPlane *from, const CuvPlane *to)
+{
+  const CuvImage src = { 1, { *from } }, dst = { 1, { *to } };
+
+  return CUV_RUN (cuv_copy, runner, &src, &dst);
+}
+
+static bool
+back_up (GstCudaVisionCalibration *self, GstCudaVisionDevice *device)
+{
+  CuvPlane copy = self->picture;
+  GstMapInfo map;
+
+  gst_clear_buffer (&self->backup);
+  self->backup = gst_cuda_vision_device_begin_array (device, picture_size (self), &map);
+  if (!self->backup)
+    return false;
+  copy.data = map.data;
+
+  const bool copied = copy_plane (&device->runner, &self->picture, &copy);
+  return gst_cuda_vision_device_end_array (device, &map) && copied;
+}
+
+/* Through the host. A new backup then lets the old context go. */
+static bool
+restore (GstCudaVisionCalibration *self, GstCudaVisionDevice *device)
+{
+  CuvRunner *runner = &device->runner;
+  GstMapInfo map;
+
+  if (!gst_buffer_map (self->backup, &map, GST_MAP_READ)) {
+    g_strlcpy (runner->error, "The reference could not be read from its CUDA context",
+        sizeof runner->error);
+    return false;
+  }
+
+  const bool ok = place_picture (self, runner) &&
+      CUV_RUN (cuv_upload, runner, self->picture.data, map.data, picture_size (self));
+  gst_buffer_unmap (self->backup, &map);
+  return ok && back_up (self, device);
+}
+
+/* Offers a new picture, and keeps it if it is taken. */
+static bool
+adopt (GstCudaVisionCalibration *self, GstCudaVisionDevice *device, const GstVideoInfo *info,
+    const CuvPlane *luma, CuvFtpVerdict *verdict)
+{
+  CuvRunner *runner = &device->runner;
+
+  if (!offer (self, runner, info, *luma, verdict))
+    return false;
+  if (*verdict != CUV_FTP_FINE)
+    return true;
+
+  self->picture_info = *info;
+  self->picture = *luma;
+  self->picture.pitch = GST_ROUND_UP_16 (cuv_row_bytes (luma));
+  return place_picture (self, runner) && copy_plane (runner, luma, &self->picture) &&
+      back_up (self, device);
+}
+
+static bool
+adopt_file (GstCudaVisionCalibration *self, GstCudaVisionDevice *device, const GstVideoInfo *stream)
+{
+  CuvRunner *runner = &device->runner;
+  static const gchar empty[] = "reference-file: " NO_FRINGES;
+  CuvFtpVerdict verdict;
+  CuvPlane luma;
+
+  if (!gst_cuda_vision_keep_still_luma (
+          runner, self->file, stream, self->recipe.bit_depth, &luma) ||
+      !adopt (self, device, stream, &luma, &verdict))
+    return false;
+  self->problem = verdict == CUV_FTP_TOO_SMALL ? TOO_SMALL : empty;
+  if (verdict == CUV_FTP_NO_FRINGES && !self->started) {
+    g_strlcpy (runner->error, empty, sizeof runner->error);
+    return false;
+  }
+  if (verdict != CUV_FTP_FINE && self->ftp.has_reference)
+    self->refusal = empty;
+  return true;
+}
+
+static bool
+update_from_pictures (GstCudaVisionCalibration *self, GstCudaVisionDevice *device,
+    const GstVideoInfo *stream, const CuvPlane *luma)
+{
+  CuvRunner *runner = &device->runner;
+  CuvFtpVerdict verdict;
+
+  if (self->backup && !self->picture.data && !restore (self, device))
+    return false;
+  if (self->recipe_is_new && self->picture.data) {
+    if (!offer (self, runner, &self->picture_info, self->picture, &verdict))
+      return false;
+    self->problem = verdict == CUV_FTP_TOO_SMALL ? TOO_SMALL : "in the reference, " NO_FRINGES;
+  }
+  if (self->file && (self->file_is_new || (self->recipe_is_new && !self->picture.data))) {
+    if (!adopt_file (self, device, stream))
+      return false;
+    self->file_is_new = FALSE;
+  }
+
+  const gboolean asked = g_atomic_int_compare_and_exchange (&self->capture, TRUE, FALSE);
+  if (asked || (!self->file && !self->picture.data)) {
+    if (!adopt (self, device, stream, luma, &verdict))
+      return false;
+    self->problem = verdict == CUV_FTP_TOO_SMALL ? TOO_SMALL : NO_FRINGES;
+    if (asked && verdict != CUV_FTP_FINE)
+      g_atomic_int_set (&self->capture, TRUE);
+  }
+  return true;
+}
+
+bool
+gst_cuda_vision_calibration_update (GstCudaVisionCalibration *self, GstCudaVisionDevice *device,
+    const GstVideoInfo *stream, const CuvPlane *luma)
+{
+  CuvRunner *runner = &device->runner;
+  CuvFtpVerdict verdict;
+  bool ok;
+
+  if (self->recipe_is_new)
+    self->ftp = (CuvFtp){ 0 };
+  if (self->recipe.fringes.ideal && self->recipe.fringes.period != 0) {
+    ok = !self->recipe_is_new || offer (self, runner, stream, *luma, &verdict);
+    self->problem = TOO_SMALL;
+  } else {
+    ok = update_from_pictures (self, device, stream, luma);
+  }
+  self->recipe_is_new = !ok;
+  self->started = TRUE;
+  return ok;
+}
