@@ -10,6 +10,8 @@ import tables
 import targets
 from results import Results
 
+PAGES = "performance.md", "benchmarks.md"
+
 
 def load(paths):
     results = Results()
@@ -34,14 +36,18 @@ def objections(results):
             yield f"{row['case']} ran with {', '.join(other)}"
 
 
-def replace_tables(page, made):
+def replace_tables(pages, made):
+    """Puts each table into the page that has its marker. `pages` maps paths to their texts."""
+    pages = dict(pages)
     for marker, text in made.items():
-        before, start, rest = page.partition(f"<!-- {marker} -->\n")
-        _, end, after = rest.partition("<!-- end -->\n")
-        if not end or "<!--" in rest[: rest.index(end)]:
-            sys.exit(f"performance.md lacks <!-- {marker} --> or the <!-- end --> after it")
-        page = f"{before}{start}\n{text}\n\n{end}{after}"
-    return page
+        start = f"<!-- {marker} -->\n"
+        path = next((path for path, page in pages.items() if start in page), None)
+        before, _, rest = pages.get(path, "").partition(start)
+        old, end, after = rest.partition("<!-- end -->\n")
+        if not end or "<!--" in old:
+            sys.exit(f"The manual lacks <!-- {marker} --> or the <!-- end --> after it")
+        pages[path] = f"{before}{start}\n{text}\n\n{end}{after}"
+    return pages
 
 
 def main():
@@ -57,10 +63,13 @@ def main():
     print(tables.as_text(made))
     if options.print_only:
         return
-    page = options.docs / "performance.md"
-    if reasons := list(objections(results)) + [f"there is no {page}"] * (not page.is_file()):
+    paths = [options.docs / name for name in PAGES]
+    missing = [f"there is no {path}" for path in paths if not path.is_file()]
+    if reasons := [*objections(results), *missing]:
         sys.exit(f"The manual was left as it is: {'; '.join(reasons)}")
-    page.write_text(replace_tables(page.read_text(encoding="utf-8"), made), encoding="utf-8")
+    pages = {path: path.read_text(encoding="utf-8") for path in paths}
+    for path, page in replace_tables(pages, made).items():
+        path.write_text(page, encoding="utf-8")
     if results.kernels:
         chart.draw(results, options.docs / "pictures/speed.svg")
 

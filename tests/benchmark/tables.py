@@ -1,4 +1,4 @@
-"""Results as Markdown tables, under the names of their markers in docs/performance.md."""
+"""Results as Markdown tables, under the names of their markers in the manual."""
 
 import re
 import statistics
@@ -73,7 +73,7 @@ def kernel_targets(results):
 def pipelines(results):
     rows = [[*verdict[:3], mark(verdict)] for verdict in targets.judge_pipelines(results)]
     clips = dict.fromkeys(
-        f" The clip is `{row['clip']}`, of {row['bytes_per_frame'] / 1000:.0f} kB a frame."
+        f" The clip is `{row['clip']}`, with {row['bytes_per_frame'] / 1000:.0f} kB per frame."
         for row in results.pipelines.values()
         if "clip" in row
     )
@@ -151,7 +151,7 @@ def profilometry(results):
         "CPU, ms",
         "GPU against CPU",
         "Largest difference, rad",
-        "Pixels of another order or validity",
+        "Pixels with different order or validity",
         "GPU memory, MB",
     ]
     rows = [

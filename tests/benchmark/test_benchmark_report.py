@@ -18,6 +18,7 @@ from skimage.metrics import structural_similarity
 from support import IN_BUNDLE, ROOT
 
 GPU = "Test GPU"
+PAGES = "performance.md", "benchmarks.md"
 
 
 def step(name, *arguments, build=None):
@@ -57,7 +58,8 @@ def whole_run():
 @pytest.fixture
 def docs(tmp_path):
     (tmp_path / "pictures").mkdir()
-    shutil.copy(ROOT / "docs/performance.md", tmp_path)
+    for name in PAGES:
+        shutil.copy(ROOT / "docs" / name, tmp_path)
     return tmp_path
 
 
@@ -212,19 +214,22 @@ def test_bad_options_stop_the_run_before_it_starts(tmp_path, option, cause):
 # A bundle has no manual.
 if not IN_BUNDLE:
 
+    def both_pages(docs):
+        return "\f".join((docs / name).read_text() for name in PAGES)
+
     def without_tables(page):
         return re.sub(r"(<!-- [\w-]+ -->\n).*?<!-- end -->", r"\1", page, flags=re.S)
 
     def test_runs_are_merged_into_the_manual(docs):
-        before = (docs / "performance.md").read_text()
+        before = both_pages(docs)
         older = [pipeline("streams", "1.22.0", error="No | frames\n")]
         again = [kernel("SSIM", time=129, npp=None)]
         done = report(docs, whole_run(), run_of(again, pipelines=older))
         assert done.returncode == 0, done.stderr
 
-        page = (docs / "performance.md").read_text()
+        page = both_pages(docs)
         assert without_tables(page) == without_tables(before)
-        # Every table of the page is printed, so none keeps old figures.
+        # Every table of both pages is printed, so none keeps old figures.
         for text in re.findall(r"<!-- [\w-]+ -->\n(.*?)<!-- end -->", page, flags=re.S):
             assert text.strip() and text.strip() in done.stdout
         assert "Measured on: Test GPU; Test CPU." in page
@@ -235,9 +240,9 @@ if not IN_BUNDLE:
         assert {"Median 31", "NPP", "OpenCV, CPU", "129", "400x", "7000x"} <= words
 
     def test_pipelines_alone_leave_the_other_tables(docs):
-        before = (docs / "performance.md").read_text()
+        before = both_pages(docs)
         assert report(docs, run_of(pipelines=[pipeline("round-trip", rate=712)])).returncode == 0
-        page = (docs / "performance.md").read_text()
+        page = both_pages(docs)
         assert "712 frames/s" in page and not (docs / "pictures/speed.svg").exists()
         assert page.split("## Sizes")[1] == before.split("## Sizes")[1]
 
@@ -251,7 +256,16 @@ if not IN_BUNDLE:
         ],
     )
     def test_the_manual_is_not_spoilt(docs, run, lost, cause):
-        page = docs / "performance.md"
-        page.write_text(before := page.read_text().replace(lost, "", 1))
+        before = both_pages(docs).replace(lost, "", 1)
+        for name, page in zip(PAGES, before.split("\f")):
+            (docs / name).write_text(page)
         done = report(docs, run)
-        assert done.returncode == 1 and cause in done.stderr and page.read_text() == before
+        assert done.returncode == 1 and cause in done.stderr and both_pages(docs) == before
+
+    @pytest.mark.parametrize("lost, kept", [PAGES, PAGES[::-1]])
+    def test_a_missing_page_leaves_the_other(docs, lost, kept):
+        (docs / lost).unlink()
+        before = (docs / kept).read_text()
+        done = report(docs, whole_run())
+        assert done.returncode == 1 and f"there is no {docs / lost}" in done.stderr
+        assert (docs / kept).read_text() == before
