@@ -109,12 +109,12 @@ a_bad_value_warns_and_the_last_good_one_stays (void)
 
   g_object_set (rig->element, "roi", "1,2,3", NULL);
   expect_like (rig, "cudamedian @ size=5 roi=0,0,40,40", 0);
-  rig_expect (rig, GST_MESSAGE_WARNING, "roi: it takes four numbers");
+  rig_expect (rig, GST_MESSAGE_WARNING, "roi: expected four numbers");
 
   /* A good value that comes with a bad one still applies. */
   g_object_set (rig->element, "roi", "64,0,8,8", "size", 7, NULL);
   expect_like (rig, "cudamedian @ size=7 roi=0,0,40,40", 0);
-  rig_expect (rig, GST_MESSAGE_WARNING, "roi: 64,0,8,8 lies outside the 64x48 frame");
+  rig_expect (rig, GST_MESSAGE_WARNING, "roi: 64,0,8,8 is outside the 64x48 frame");
 }
 
 static void

@@ -118,8 +118,8 @@ def test_in_range_equals_opencv(format):
 @pytest.mark.parametrize(
     "text, message",
     [
-        ("9,8", "count-range: the low end, 9, is above the high end, 8"),
-        ("9", "count-range: a range is two numbers"),
+        ("9,8", "count-range: low (9) is greater than high (8)"),
+        ("9", "count-range: a range needs two numbers"),
         ("0,1;0,2", "count-range: there are 2 lists; RGBA needs one, or one for each of its 3"),
     ],
 )

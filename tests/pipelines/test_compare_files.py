@@ -96,7 +96,7 @@ def test_inputs_that_differ_are_an_error_that_shows_both(other):
         ),
         ("reference-file={}/text.png", "reference-file: cannot read a picture from"),
         ("reference-file={}/small.png", "reference-file: it is 9x5, but the stream is 64x48"),
-        ("reference-file={}/good.png roi=64,0,1,1", "roi: 64,0,1,1 lies outside"),
+        ("reference-file={}/good.png roi=64,0,1,1", "roi: 64,0,1,1 is outside"),
         ("reference-file={}/good.png location=/no/such", 'location: cannot write "/no/such"'),
         ("reference-file={}/good.png location=/dev/full", "No space left"),
         (

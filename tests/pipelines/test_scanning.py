@@ -60,7 +60,7 @@ def test_no_frame_leaves_the_gpu_and_the_steady_state_allocates_nothing(trace):
         ("reference-file=blank.png", "reference-file: no fringes stand out"),
         ("zero-order=point", "zero-order: point needs a zero-order-point"),
         ("zero-order=point zero-order-point=64,0", "zero-order-point: 64,0 lies outside"),
-        ("zero-order-point=1", "zero-order-point: it takes two numbers"),
+        ("zero-order-point=1", "zero-order-point: expected two numbers"),
         ("height-location=no/%d.npy", 'No such file or directory when writing "no/0.npy"'),
         ("height-location=full.npy", "height-location: No space left on device"),
         ("height-location=full.ply", "height-location: No space left on device"),

@@ -30,7 +30,7 @@ typedef struct {
 #define REFUSE_LINE(error, line, format, ...) \
   GST_CUDA_VISION_REFUSE (error, "line %d: " format, line, __VA_ARGS__)
 #define DECIMAL_COMMAS \
-  "may have decimal commas. Write 0.5 for a half, or put a space after every comma between numbers"
+  "may have decimal commas. Use a decimal point (0.5), or put a space after each separating comma"
 
 /* Decimal notation or a fraction, in any locale. */
 static gboolean
@@ -95,7 +95,7 @@ parse_numbers (Parser *parser, gchar *row, GError **error)
     next = end + strspn (end, BLANKS ",");
     if (*next &&
         (occurs_twice (',', end, next) || (!parser->bracketed && occurs_twice ('\t', end, next))))
-      return REFUSE_LINE (error, parser->line, "%s", "a cell is empty; write 0 for no weight");
+      return REFUSE_LINE (error, parser->line, "%s", "a cell is empty; write 0 in empty cells");
     if (parser->weights->len - before == MAX_SIZE)
       return REFUSE_LINE (error, parser->line, "a row has more than %d numbers", MAX_SIZE);
     *end = '\0';
@@ -151,7 +151,7 @@ parse_row (Parser *parser, gchar *row, GError **error)
   }
   return indent == parser->indent ||
       REFUSE_LINE (error, parser->line, "%s",
-          "the row starts in another column than the first; write 0 in empty cells");
+          "the row does not start in the same column as the first row; write 0 in empty cells");
 }
 
 /* MATLAB's comments start with %, but 10% must not read as 10. Nor must a spreadsheet's #N/A or
@@ -234,9 +234,9 @@ check_brackets (const gchar *text, gint *depth, GError **error)
     *depth = MAX (*depth, open);
     if (open < 0 || open > 2)
       return REFUSE_LINE (error, line_at (text, c), "%s",
-          open < 0 ? "a ] has no [" : "brackets nest more than two deep");
+          open < 0 ? "] has no matching [" : "brackets are nested more than two levels deep");
   }
-  return open == 0 || GST_CUDA_VISION_REFUSE (error, "a [ has no ]");
+  return open == 0 || GST_CUDA_VISION_REFUSE (error, "[ has no matching ]");
 }
 
 static gboolean
@@ -283,13 +283,13 @@ parse_text (Parser *parser, gchar *text, gboolean from_file, GError **error)
   const gboolean lone_numbers = parser->most_cells == 1 && !parser->plain_commas;
   if (!parser->bracketed && parser->height > lines && (lines > 1 || (from_file && lone_numbers)))
     return GST_CUDA_VISION_REFUSE (error,
-        "a ; ends a row, but here it seems to stand between numbers%s. Part numbers with spaces, tabs or commas",
+        "a ; ends a row, but here it seems to separate numbers%s. Separate numbers with spaces, tabs or commas",
         parser->comma_line ? " with decimal commas" : "");
   if (!parser->bracketed && from_file && lone_numbers && parser->comma_line)
     return REFUSE_LINE (error, parser->comma_line, "%s", "the numbers " DECIMAL_COMMAS);
   if (parser->ragged_line)
-    return REFUSE_LINE (error, parser->ragged_line, "a row has %d numbers, but the first has %d",
-        parser->ragged_width, parser->width);
+    return REFUSE_LINE (error, parser->ragged_line,
+        "a row has %d numbers, but the first row has %d", parser->ragged_width, parser->width);
   return parser->height > 0 || GST_CUDA_VISION_REFUSE (error, "there are no numbers");
 }
 

@@ -20,7 +20,7 @@ parse_list (const gchar *text, gint *values, gint *length, GError **error)
     if (!g_ascii_string_to_signed (
             g_strstrip (numbers[i]), 10, -MAX_MAGNITUDE, MAX_MAGNITUDE, &value, NULL))
       return GST_CUDA_VISION_REFUSE (error,
-          "\"%.40s\" is not a whole number within a billion of 0; part numbers with commas",
+          "\"%.40s\" is not an integer from -1000000000 to 1000000000; separate numbers with commas",
           numbers[i]);
     values[i] = (gint) value;
   }
@@ -70,14 +70,14 @@ static gboolean
 check_point (const GstCudaVisionLists *lists, GError **error)
 {
   return (lists->n_lists == 1 && lists->list[0].length == 2) ||
-      GST_CUDA_VISION_REFUSE (error, "it takes two numbers, \"x,y\"");
+      GST_CUDA_VISION_REFUSE (error, "expected two numbers, \"x,y\"");
 }
 
 static gboolean
 check_roi (const GstCudaVisionLists *lists, GError **error)
 {
   if (lists->n_lists != 1 || lists->list[0].length != 4)
-    return GST_CUDA_VISION_REFUSE (error, "it takes four numbers, \"x,y,width,height\"");
+    return GST_CUDA_VISION_REFUSE (error, "expected four numbers, \"x,y,width,height\"");
   return (lists->storage[2] > 0 && lists->storage[3] > 0) ||
       GST_CUDA_VISION_REFUSE (error, "the width and the height must be at least 1");
 }
@@ -93,7 +93,7 @@ check_levels (const GstCudaVisionLists *lists, GError **error)
     for (gint j = 1; j < lists->list[i].length; j++)
       if (values[j] <= values[j - 1])
         return GST_CUDA_VISION_REFUSE (
-            error, "the numbers must rise, but %d follows %d", values[j], values[j - 1]);
+            error, "the numbers must increase, but %d follows %d", values[j], values[j - 1]);
   }
   return TRUE;
 }
@@ -103,7 +103,7 @@ check_pairs (const GstCudaVisionLists *lists, GError **error)
 {
   for (gint i = 0; i < lists->n_lists; i++)
     if (lists->list[i].length != 2)
-      return GST_CUDA_VISION_REFUSE (error, "a range is two numbers, \"low,high\"");
+      return GST_CUDA_VISION_REFUSE (error, "a range needs two numbers, \"low,high\"");
   return TRUE;
 }
 
@@ -121,7 +121,7 @@ check_closed_ranges (const GstCudaVisionLists *lists, GError **error)
   for (const gint *range = lists->storage; range < lists->storage + 2 * lists->n_lists; range += 2)
     if (range[0] > range[1])
       return GST_CUDA_VISION_REFUSE (
-          error, "the low end, %d, is above the high end, %d", range[0], range[1]);
+          error, "low (%d) is greater than high (%d)", range[0], range[1]);
   return TRUE;
 }
 
@@ -166,6 +166,6 @@ gst_cuda_vision_cut_roi (
   region->width = MIN (wanted[0] + wanted[2], width) - region->x;
   region->height = MIN (wanted[1] + wanted[3], height) - region->y;
   return (region->width > 0 && region->height > 0) ||
-      GST_CUDA_VISION_REFUSE (error, "roi: %d,%d,%d,%d lies outside the %dx%d frame", wanted[0],
+      GST_CUDA_VISION_REFUSE (error, "roi: %d,%d,%d,%d is outside the %dx%d frame", wanted[0],
           wanted[1], wanted[2], wanted[3], width, height);
 }
