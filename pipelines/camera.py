@@ -56,9 +56,11 @@ class Parser(argparse.ArgumentParser):
     def __init__(self, program: str, description: str | None) -> None:
         super().__init__(program, description=description)
         add = self.add_argument
-        add("--format", choices=WEBCAM, default="yuy2", help="of a webcam (yuy2)")
-        add("--size", type=size_fields, default="", help="of a webcam, such as 1280x720")
-        add("--timeout", type=positive, default=10, help="seconds to wait for a frame (10)")
+        add("--format", choices=WEBCAM, default="yuy2", help="webcam format (default: yuy2)")
+        add("--size", type=size_fields, default="", help="webcam frame size, such as 1280x720")
+        add(
+            "--timeout", type=positive, default=10, help="seconds to wait for a frame (default: 10)"
+        )
 
     def error(self, message: str) -> NoReturn:
         super().error(without_passwords(message))
@@ -94,7 +96,7 @@ def parse(description: str) -> Any:
     try:
         return Gst.parse_launch_full(description, None, Gst.ParseFlags.FATAL_ERRORS)
     except GLib.Error as error:
-        raise Failure(f"Cannot make the pipeline: {error.message}.") from None
+        raise Failure(f"Cannot create the pipeline: {error.message}.") from None
 
 
 class Camera:
@@ -173,10 +175,10 @@ class Camera:
             if not from_camera:
                 raise failure(message)
             if self.queue.get_static_pad("src").get_last_flow_return() < Gst.FlowReturn.EOS:
-                raise Failure("The elements do not take the camera's frames, or each other's.")
+                raise Failure("An element does not accept the format of its input frames.")
             cause = str(failure(message))
             if "not-negotiated" in cause:
-                raise ConnectionError("The camera does not offer the format and size asked for.")
+                raise ConnectionError("The camera does not offer the requested format and size.")
             if "not-linked" in cause:
                 raise ConnectionError("The stream has no video.")
             raise ConnectionError(without_passwords(cause))

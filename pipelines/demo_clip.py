@@ -78,4 +78,4 @@ def write(path: Path) -> None:
             foggy[speckle > 0.99] = 235
             pipe.write(foggy.astype(np.uint8).tobytes())
     if encoder.wait():
-        sys.exit("The clip could not be encoded. Give a video: pipelines/demo VIDEO")
+        sys.exit("The clip could not be encoded. Use your own video: pipelines/demo VIDEO")

@@ -97,8 +97,10 @@ def main() -> None:
     add = parser.add_argument
     add("camera", type=address, help="/dev/videoN or rtsp://...")
     add("--record", metavar="FILE.mkv", help="a file that does not exist yet")
-    add("--filters", type=chain, default=FILTERS, help=f"as for gst-launch ({FILTERS})")
-    add("--encoder", type=chain, default=ENCODER, help="as for gst-launch (Motion JPEG)")
+    add("--filters", type=chain, default=FILTERS, help=f"in gst-launch syntax (default: {FILTERS})")
+    add(
+        "--encoder", type=chain, default=ENCODER, help="in gst-launch syntax (default: Motion JPEG)"
+    )
     options = parser.parse_args()
     stop_on_signals()
     try:

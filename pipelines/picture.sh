@@ -28,7 +28,7 @@ filter_picture() {
   if ! gst-launch-1.0 -q filesrc location=/dev/stdin blocksize="$(stat -Lc %s /dev/stdin)" ! queue \
     ! "$@" ! filesink location="$output.part"; then
     rm -f "$output.part"
-    fail "The picture could not be filtered."
+    fail "The image could not be filtered."
   fi
   mv "$output.part" "$output"
   echo "Output: $output"

@@ -119,7 +119,7 @@ class Frame:
         caps = gst.gst_sample_get_caps(sample)
         place = gst.gst_cuda_vision_frame_acquire(gst.gst_sample_get_buffer(sample), caps)
         if not place:
-            raise PipelineError("The frame is not on a GPU: end with an element that runs there")
+            raise PipelineError("The frame is not on a GPU: end the pipeline with a GPU element")
         weakref.finalize(self, release, place)
         self.__cuda_array_interface__ = {
             "version": 3,
@@ -138,7 +138,7 @@ def check(bus: Pointer) -> None:
 
 
 def frames(description: str, device: int = 0) -> Iterator[Frame]:
-    """Runs a pipeline, written as for gst-launch but with no sink, on GPU number `device`."""
+    """Runs a pipeline, in gst-launch syntax but without a sink, on GPU number `device`."""
     gst.gst_init(None, None)
     description += " ! appsink name=tensors sync=false max-buffers=2 enable-last-sample=false"
     with ExitStack() as stack:
@@ -174,7 +174,7 @@ def frames(description: str, device: int = 0) -> Iterator[Frame]:
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser("pipelines/tensors", description="Prints each frame's mean.")
     parser.add_argument("library", choices=["cupy", "torch"])
-    parser.add_argument("pipeline", help="as for gst-launch, with no sink")
+    parser.add_argument("pipeline", help="in gst-launch syntax, without a sink")
     options = parser.parse_args(arguments)
     try:
         library = importlib.import_module(options.library)

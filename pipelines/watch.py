@@ -84,11 +84,11 @@ def parse_options() -> argparse.Namespace:
     parser = Parser("pipelines/watch", __doc__)
     add = parser.add_argument
     add("cameras", nargs="+", type=address, metavar="camera", help="/dev/videoN or rtsp://...")
-    add("--interval", type=positive, default=1, help="seconds between measurements (1)")
-    add("--patience", type=int, default=3, help="measurements before a change is reported (3)")
-    add("--dark", type=float, default=0.95, help="dark-fraction above this is dark (0.95)")
-    add("--frozen", type=float, default=0.05, help="motion below this is frozen (0.05)")
-    add("--blurred", type=float, default=20, help="sharpness below this is blurred (20)")
+    add("--interval", type=positive, default=1, help="seconds between measurements (default: 1)")
+    add("--patience", type=int, default=3, help="measurements to confirm a change (default: 3)")
+    add("--dark", type=float, default=0.95, help="dark-fraction threshold (default: 0.95)")
+    add("--frozen", type=float, default=0.05, help="motion threshold (default: 0.05)")
+    add("--blurred", type=float, default=20, help="sharpness threshold (default: 20)")
     without_blank_lines = [text for text in sys.argv[1:] if trimmed(text) or not text]
     options = parser.parse_intermixed_args(without_blank_lines)
     # A percentage for --dark, or NaN, would turn an alarm off unnoticed.

@@ -213,9 +213,12 @@ def test_a_camera_that_never_works_is_an_error_without_its_password_or_a_file(tm
         (["--filters", "cudamedian size=4"], "4 is even"),
         (
             ["--filters", "jpegenc ! jpegdec ! video/x-raw,format=GRAY8"],
-            "do not take the camera's",
+            "does not accept the format",
         ),
-        (["--size", "176x144", "--filters", "video/x-raw,width=8"], "does not offer the format"),
+        (
+            ["--size", "176x144", "--filters", "video/x-raw,width=8"],
+            "does not offer the requested format",
+        ),
         (["--size", "big"], "WIDTHxHEIGHT"),
         (["--filters", ""], "--filters: must start and end with an element"),
         (["--encoder", "jpegenc !"], "--encoder: must start and end with an element"),
