@@ -1,6 +1,7 @@
 subdir('benchmark')
 subdir('elements')
 subdir('parsers')
+subdir('released')
 if have_cuda
   subdir('check')
   subdir('trace')
