@@ -21,6 +21,7 @@ plugin_sources = files(
   'common/base/shared.c',
   'common/device/device.c',
   'common/device/pool.c',
+  'common/device/transfers.c',
   'common/support/element.c',
   'common/support/json.c',
   'common/support/settings.c',
@@ -35,6 +36,7 @@ plugin_sources = files(
   'comparison/aggregator_frames.c',
   'comparison/compare.c',
   'comparison/dropping.c',
+  'comparison/flow.c',
   'comparison/pairing.c',
   'comparison/reference_pad.c',
   'comparison/summary.c',
@@ -72,8 +74,11 @@ if have_cuda and cuda_root != '/usr'
   cufft_rpath = run_command('realpath', '-eq', cuda_library_dirs, check: false).stdout().split('\n')[0]
 endif
 
+have_nvtx = have_cuda and cc.has_header('nvtx3/nvToolsExt.h', dependencies: cuda_headers_dep)
+
 plugin = shared_module('gstcudavision', plugin_sources,
-  c_args: ['-DPACKAGE="@0@"'.format(meson.project_name()), '-DVERSION="@0@"'.format(meson.project_version())],
+  c_args: ['-DPACKAGE="@0@"'.format(meson.project_name()), '-DVERSION="@0@"'.format(meson.project_version()),
+    '-DCUV_HAVE_NVTX=@0@'.format(have_nvtx.to_int())],
   link_args: ['-Wl,--exclude-libs,ALL'],
   dependencies: [gst_deps, kernels_dep],
   install: true,

@@ -1,91 +1,120 @@
 subdir('toolkit')
 
-kernel_sources = files(
+kernel_files = [
   'compare/combine.c',
+  'compare/combine.cu',
   'compare/errors.c',
+  'compare/errors.cu',
+  'convert/aligned.cu',
   'convert/convert.c',
+  'convert/convert.cu',
   'convert/plan.c',
+  'convert/yuv420.cu',
   'convolve/choice.c',
   'convolve/convolve.c',
+  'convolve/convolve.cu',
+  'convolve/dense.cu',
   'convolve/fourier.c',
+  'convolve/fourier.cu',
   'convolve/named.c',
+  'convolve/separable.cu',
+  'convolve/small.cu',
+  'convolve/small_separable.cu',
   'convolve/weights.c',
   'copy/copy.c',
+  'copy/copy.cu',
+  'core/cache.c',
   'core/runner.c',
+  'core/runner.cu',
   'corners/corners.c',
+  'corners/corners.cu',
   'draw/draw.c',
+  'draw/draw.cu',
   'fft/correlate.c',
+  'fft/correlate.cu',
   'fft/fft.c',
+  'fft/fft.cu',
   'ftp/carrier.c',
+  'ftp/carrier.cu',
   'ftp/demodulate.c',
+  'ftp/demodulate.cu',
   'ftp/ftp.c',
   'ftp/surface.c',
+  'ftp/surface.cu',
   'ftp/view.c',
+  'ftp/view.cu',
   'gray/gray.c',
+  'gray/gray.cu',
   'health/health.c',
+  'health/health.cu',
   'histeq/histeq.c',
+  'histeq/histeq.cu',
+  'histeq/luts.cu',
   'histeq/plan.c',
   'integral/integral.c',
+  'integral/integral.cu',
   'integral/local.c',
+  'integral/local.cu',
   'luma/luma.c',
+  'luma/luma.cu',
   'match/match.c',
   'match/match_steps.c',
+  'match/match_steps.cu',
+  'median/bitwise.cu',
+  'median/extreme.cu',
+  'median/few.cu',
   'median/median.c',
+  'median/median.cu',
+  'median/sliding.cu',
+  'median/squares.cu',
   'relight/relight.c',
+  'relight/relight.cu',
   'scene/scene.c',
   'ssim/scales.c',
   'ssim/ssim.c',
+  'ssim/ssim.cu',
+  'stats/deep_stats.cu',
   'stats/stats.c',
+  'stats/stats.cu',
   'unwrap/unwrap.c',
-)
-kernel_deps = [cc.find_library('m'), dependency('kissfft-float', include_type: 'system')]
+  'unwrap/unwrap.cu',
+]
+# These gain from instructions that only some GPUs have: asynchronous copies (Tile::stage), warp
+# reductions (core/totals.cuh) or packed minima. For the others, nvcc's slow front end runs only once.
+gpu_specific = [
+  'compare/errors.cu',
+  'convolve/dense.cu',
+  'convolve/separable.cu',
+  'convolve/small.cu',
+  'convolve/small_separable.cu',
+  'health/health.cu',
+  'histeq/histeq.cu',
+  'histeq/luts.cu',
+  'match/match_steps.cu',
+  'median/extreme.cu',
+  'median/few.cu',
+  'median/squares.cu',
+  'ssim/ssim.cu',
+  'stats/deep_stats.cu',
+  'stats/stats.cu',
+]
+# These share floating-point expressions with their C versions, and must round them alike.
+without_fma = ['corners/corners.cu', 'match/match_steps.cu']
 
+kernel_sources = []
+foreach file : kernel_files
+  if file.endswith('.c')
+    kernel_sources += files(file)
+  elif have_cuda
+    flags = file in gpu_specific ? for_each_gpu : for_any_gpu
+    flags += file in without_fma ? ['-fmad=false'] : []
+    kernel_sources += compile_cuda.process(file, extra_args: flags,
+      preserve_path_from: meson.current_source_dir())
+  endif
+endforeach
+
+kernel_deps = [cc.find_library('m'), dependency('kissfft-float', include_type: 'system')]
 if have_cuda
-  kernel_sources += compile_cuda.process(
-    'compare/combine.cu',
-    'compare/errors.cu',
-    'convert/aligned.cu',
-    'convert/convert.cu',
-    'convert/yuv420.cu',
-    'convolve/convolve.cu',
-    'convolve/dense.cu',
-    'convolve/fourier.cu',
-    'convolve/separable.cu',
-    'convolve/small.cu',
-    'convolve/small_separable.cu',
-    'copy/copy.cu',
-    'core/runner.cu',
-    'draw/draw.cu',
-    'fft/correlate.cu',
-    'fft/fft.cu',
-    'ftp/carrier.cu',
-    'ftp/demodulate.cu',
-    'ftp/surface.cu',
-    'ftp/view.cu',
-    'gray/gray.cu',
-    'health/health.cu',
-    'histeq/histeq.cu',
-    'histeq/maps.cu',
-    'integral/integral.cu',
-    'integral/local.cu',
-    'luma/luma.cu',
-    'median/bitwise.cu',
-    'median/extreme.cu',
-    'median/few.cu',
-    'median/median.cu',
-    'median/sliding.cu',
-    'median/squares.cu',
-    'relight/relight.cu',
-    'ssim/ssim.cu',
-    'stats/deep_stats.cu',
-    'stats/stats.cu',
-    'unwrap/unwrap.cu',
-  )
-  # These share floating-point expressions with their C versions, and must round them alike.
-  kernel_sources += compile_cuda.process(
-    'corners/corners.cu',
-    'match/match_steps.cu',
-    extra_args: '-fmad=false')
   kernel_deps += [cudart_dep, cc.find_library('cufft', dirs: cuda_library_dirs)]
 endif
 

@@ -1,8 +1,9 @@
 subdir('benchmark')
+subdir('check')
 subdir('elements')
 subdir('parsers')
 subdir('released')
+subdir('values')
 if have_cuda
-  subdir('check')
   subdir('trace')
 endif

@@ -94,6 +94,12 @@ def launch(pipeline, **options):
     return run(launch_command(pipeline), **options)
 
 
+def debug_log(done):
+    """The category and the text of each line that GST_DEBUG has printed about an object."""
+    plain = re.sub(r"\x1b\[[0-9;]*m", "", done.stderr)
+    return re.findall(r"(?m) (\w+) \w+\.c:\d+:\w+:(?:<[^>]*>)? (.*)", plain)
+
+
 def quote(value):
     """A property's value as a user would type it in a shell."""
     return shlex.quote('"' + str(value).replace("\\", "\\\\").replace('"', '\\"') + '"')

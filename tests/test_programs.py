@@ -5,18 +5,20 @@ import shutil
 
 import pytest
 
-from support import BUILD, ROOT, run, sanitizer_environment
+from support import BUILD, IN_BUNDLE, ROOT, run, sanitizer_environment
 
 CHECK = BUILD / "tests/check/check"
 ELEMENTS = BUILD / "tests/elements/elements"
-OPERATIONS = re.findall(r"X \((\w+)\)", (ROOT / "tests/check/check.h").read_text())
+OPERATIONS = run([CHECK, "--list"]).stdout.split()
 
 
-# The allocators' caches would count as memory in use. A sanitizer finds leaks by itself.
+# The caches of the allocators and of threads would count as memory in use. A sanitizer finds
+# leaks by itself.
 EXACT_HEAP = {
     "CUDAVISION_EXACT_HEAP": "1",
     "G_SLICE": "always-malloc",
-    "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0",
+    "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0:glibc.malloc.arena_max=1"
+    ":glibc.pthread.stack_cache_size=0",
 }
 
 
@@ -41,6 +43,40 @@ def test_element(path, request):
 def test_properties_of_the_parsers():
     printed = run([BUILD / "tests/parsers/parsers", "--seed", "R02S" + "1234abcd" * 4]).stdout
     assert "ok 6 " in printed and "not ok" not in printed
+
+
+def test_values_of_every_type_reach_fields_and_json():
+    printed = run([BUILD / "tests/values/values"]).stdout
+    assert "ok 4 " in printed and "not ok" not in printed
+
+
+def read_all(*patterns):
+    return "".join(path.read_text() for pattern in patterns for path in ROOT.glob(pattern))
+
+
+def test_every_check_is_in_the_program():
+    written = re.findall(r"(?m)^CHECK_OPERATION \((\w+)\)", read_all("tests/check/*.c"))
+    assert OPERATIONS and sorted(written) == sorted(OPERATIONS)
+
+
+if not IN_BUNDLE:
+
+    def test_every_folder_with_cuda_code_is_checked():
+        """By a check of its own, or as a step of an operation that has one."""
+
+        def included(*patterns):
+            return set(re.findall(r'#include "(\w+)/', read_all(*patterns)))
+
+        checked = included("tests/check/*.[ch]")
+        checked |= included(*(f"kernels/{folder}/*" for folder in checked))
+        assert {path.parent.name for path in ROOT.glob("kernels/*/*.cu")} <= checked
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_operations_in_any_order_agree_with_a_fresh_runner(backend, seed):
+    side = ["--cpu", "--light", "--cases=1000"] if backend == "cpu" else ["--cases=400"]
+    done = run([CHECK, "--mixed", *side, f"--seed={seed}"], timeout=600)
+    assert " 0 failures" in done.stdout
 
 
 @pytest.mark.parametrize("operation", OPERATIONS)

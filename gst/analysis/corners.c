@@ -5,7 +5,6 @@
 #include "corners/corners.h"
 #include "analysis/overlay.h"
 #include "common/base/arrays.h"
-#include "common/support/element.h"
 
 #define DEFAULT_BLOCK_SIZE 3
 #define DEFAULT_K 0.04
@@ -32,7 +31,7 @@ measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, Gs
   CuvPlane luma;
   gint count;
 
-  if (!gst_cuda_vision_luma (runner, CUV_SLOT_LUMA, &filter->in_info, src, &luma) ||
+  if (!gst_cuda_vision_filter_luma (filter, runner, src, &luma) ||
       !CUV_RUN (cuv_corners, runner, &self->params, &luma, corners, &count))
     return false;
 
@@ -59,7 +58,7 @@ static void
 gst_cuda_corners_class_init (GstCudaCornersClass *klass)
 {
   static const GEnumValue methods[] = {
-    { CUV_CORNERS_HARRIS, "The determinant less k times the squared trace", "harris" },
+    { CUV_CORNERS_HARRIS, "The determinant minus k times the squared trace", "harris" },
     { CUV_CORNERS_MIN_EIGEN, "The smaller eigenvalue (Shi and Tomasi)", "min-eigen" },
     { 0 },
   };
@@ -69,8 +68,8 @@ gst_cuda_corners_class_init (GstCudaCornersClass *klass)
           g_enum_register_static ("GstCudaCornersMethod", methods), CUV_CORNERS_HARRIS,
           GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaCorners, params.block_size),
-      g_param_spec_int ("block-size", "Block size", "Side of the block that a score is taken over",
-          2, CUV_CORNERS_MAX_BLOCK, DEFAULT_BLOCK_SIZE, GST_CUDA_VISION_CONTROLLABLE));
+      g_param_spec_int ("block-size", "Block size", "Size of the block used for each score", 2,
+          CUV_CORNERS_MAX_BLOCK, DEFAULT_BLOCK_SIZE, GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaCorners, params.k),
       g_param_spec_double ("k", "K", "Harris's constant: higher rejects more edges", 0, 0.25,
           DEFAULT_K, GST_CUDA_VISION_CONTROLLABLE));
@@ -80,10 +79,10 @@ gst_cuda_corners_class_init (GstCudaCornersClass *klass)
           GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaCorners, params.min_distance),
       g_param_spec_double ("min-distance", "Minimum distance",
-          "The least distance between two corners, in pixels", 0, CUV_CORNERS_MAX_DISTANCE,
+          "Minimum distance between two corners, in pixels", 0, CUV_CORNERS_MAX_DISTANCE,
           DEFAULT_MIN_DISTANCE, GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaCorners, params.max_corners),
-      g_param_spec_int ("max-corners", "Maximum corners", "The most corners to report", 1,
+      g_param_spec_int ("max-corners", "Maximum corners", "Maximum number of corners", 1,
           CUV_CORNERS_MAX_COUNT, DEFAULT_MAX_CORNERS, GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaCorners, params.subpixel),
       g_param_spec_boolean ("subpixel", "Subpixel",

@@ -4,7 +4,6 @@
  */
 #include "common/base/arrays.h"
 #include "common/base/filter.h"
-#include "common/support/element.h"
 #include "gray/gray.h"
 #include "integral/local.h"
 
@@ -12,12 +11,6 @@
 #define DEFAULT_K 0.2
 #define MAX_WINDOW (2 * CUV_MAX_SIDE - 1) /* Which covers the largest frame from any pixel. */
 #define OUTPUT_INPUT (-1) /* The others are CuvLocalOutputs. */
-
-enum {
-  SLOT_CARRIES = CUV_SLOT_FIRST_FREE,
-  SLOT_SUMS,
-  SLOT_SQUARES
-};
 
 G_DECLARE_FINAL_TYPE (GstCudaIntegral, gst_cuda_integral, GST, CUDA_INTEGRAL, GstCudaVisionFilter)
 
@@ -30,6 +23,7 @@ struct _GstCudaIntegral {
   /* Of the frame at hand. */
   CuvPlane luma;
   CuvIntegral tables;
+  CuvBuffer sums, squares; /* For the tables that do not go into the result. */
 };
 
 GST_CUDA_VISION_DEFINE_ELEMENT (
@@ -42,21 +36,20 @@ configure (GstCudaVisionFilter *filter, GError **error)
   return TRUE;
 }
 
-/* The tables go into the result if there is one. Those that only the picture needs go into slots.
- */
+/* The tables go into the result if there is one. */
 static bool
 integrate (GstCudaIntegral *self, CuvRunner *runner, const CuvImage *src, GstStructure *result)
 {
   GstCudaVisionFilter *filter = &self->parent;
   CuvIntegral *tables = &self->tables;
 
-  if (!gst_cuda_vision_luma (runner, CUV_SLOT_LUMA, &filter->in_info, src, &self->luma))
+  if (!gst_cuda_vision_filter_luma (filter, runner, src, &self->luma))
     return false;
   *tables = cuv_integral_of (&self->luma);
 
   gsize size = cuv_integral_size (tables, tables->wide);
   tables->sums = result ? gst_cuda_vision_filter_add_array (filter, result, "integral", size)
-                        : CUV_RUN (cuv_keep, runner, SLOT_SUMS, size);
+                        : cuv_reserve (runner, &self->sums, size);
   if (!tables->sums)
     return false;
 
@@ -65,11 +58,11 @@ integrate (GstCudaIntegral *self, CuvRunner *runner, const CuvImage *src, GstStr
     size = cuv_integral_size (tables, true);
     tables->squares = report
         ? gst_cuda_vision_filter_add_array (filter, result, "squared-integral", size)
-        : CUV_RUN (cuv_keep, runner, SLOT_SQUARES, size);
+        : cuv_reserve (runner, &self->squares, size);
     if (!tables->squares)
       return false;
   }
-  return CUV_RUN (cuv_integral, runner, SLOT_CARRIES, &self->luma, tables);
+  return CUV_RUN (cuv_integral, runner, &self->luma, tables);
 }
 
 static bool
@@ -119,7 +112,7 @@ gst_cuda_integral_class_init (GstCudaIntegralClass *klass)
       g_param_spec_boolean ("squared", "Squared", "Put the integral of the squares in the meta too",
           TRUE, GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaIntegral, output),
-      g_param_spec_enum ("output", "Output", "The picture to put out",
+      g_param_spec_enum ("output", "Output", "The image to output",
           g_enum_register_static ("GstCudaIntegralOutput", outputs), OUTPUT_INPUT,
           GST_CUDA_VISION_FIXED));
   gst_cuda_vision_install (klass, offsetof (GstCudaIntegral, size),

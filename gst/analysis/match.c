@@ -6,7 +6,6 @@
 #include "analysis/capture.h"
 #include "analysis/overlay.h"
 #include "common/base/arrays.h"
-#include "common/support/element.h"
 
 #define DEFAULT_MAX_MATCHES 1
 #define NO_THRESHOLD (-1)
@@ -24,7 +23,8 @@ struct _GstCudaMatch {
 
   gconstpointer known_file; /* To notice a new one, which replaces a captured template. */
   GstCudaVisionStill *captured;
-  CuvTemplate tpl; /* Has no data until it is in the runner. */
+  GstCudaVisionStillCache template_cache;
+  CuvMatchState state;
   CuvMatch *matches; /* Of the last measured frame. */
   gint count;
 };
@@ -38,7 +38,6 @@ replace_captured (GstCudaMatch *self, GstCudaVisionStill *still)
 {
   g_free (self->captured);
   self->captured = still;
-  self->tpl.plane.data = NULL;
 }
 
 static gboolean
@@ -64,18 +63,10 @@ configure (GstCudaVisionFilter *filter, GError **error)
 }
 
 static void
-forget (GstCudaVisionFilter *filter, gboolean slots_lost)
+stop (GstCudaVisionFilter *filter)
 {
-  GST_CUDA_MATCH (filter)->tpl.plane.data = NULL;
-  PARENT_CLASS->forget (filter, slots_lost);
-}
-
-static gboolean
-stop (GstBaseTransform *trans)
-{
-  replace_captured (GST_CUDA_MATCH (trans), NULL);
-  g_clear_pointer (&GST_CUDA_MATCH (trans)->matches, g_free);
-  return GST_BASE_TRANSFORM_CLASS (PARENT_CLASS)->stop (trans);
+  replace_captured (GST_CUDA_MATCH (filter), NULL);
+  g_clear_pointer (&GST_CUDA_MATCH (filter)->matches, g_free);
 }
 
 static void
@@ -110,8 +101,9 @@ capture_if_asked (GstCudaMatch *self, CuvRunner *runner, const CuvImage *src)
   if (!span_is_inside (rect.x, rect.width, region.x, region.width) ||
       !span_is_inside (rect.y, rect.height, region.y, region.height)) {
     GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS,
-        ("capture-template: %d,%d,%d,%d is not a rectangle inside the searched %d,%d,%d,%d", rect.x,
-            rect.y, rect.width, rect.height, region.x, region.y, region.width, region.height),
+        ("capture-template: %d,%d,%d,%d is not a rectangle inside the search region %d,%d,%d,%d",
+            rect.x, rect.y, rect.width, rect.height, region.x, region.y, region.width,
+            region.height),
         (NULL));
     return true;
   }
@@ -124,18 +116,18 @@ capture_if_asked (GstCudaMatch *self, CuvRunner *runner, const CuvImage *src)
 static bool
 search (GstCudaMatch *self, CuvRunner *runner, const GstCudaVisionStill *still, const CuvImage *src)
 {
-  const GstCudaVisionFilter *filter = &self->parent.parent;
-  const GstVideoInfo *info = &filter->in_info;
+  GstCudaVisionFilter *filter = &self->parent.parent;
   CuvPlane luma;
 
-  if (!self->tpl.plane.data || self->tpl.plane.depth != src->plane[0].depth) {
-    if (!gst_cuda_vision_keep_still_luma (runner, still, info, filter->bit_depth, &luma))
-      return false;
-    self->tpl = (CuvTemplate){ .plane = luma };
-  }
+  if (!gst_cuda_vision_still_luma (
+          runner, &self->template_cache, still, &filter->in_info, filter->bit_depth, &luma))
+    return false;
+  if (self->template_cache.changed)
+    cuv_match_set_template (&self->state, &luma);
+  self->template_cache.changed = FALSE;
   self->matches = g_renew (CuvMatch, self->matches, self->params.max_matches);
-  return gst_cuda_vision_luma (runner, CUV_SLOT_LUMA, info, src, &luma) &&
-      cuv_match (runner, &self->params, &self->tpl, &luma, self->matches, &self->count);
+  return gst_cuda_vision_filter_luma (filter, runner, src, &luma) &&
+      cuv_match (runner, &self->state, &self->params, &luma, self->matches, &self->count);
 }
 
 static CuvRect
@@ -144,7 +136,7 @@ box_of (const GstCudaMatch *self, gint i)
   const CuvRect *region = &self->parent.parent.region;
 
   return (CuvRect){ region->x + self->matches[i].x, region->y + self->matches[i].y,
-    self->tpl.plane.width, self->tpl.plane.height };
+    self->state.tpl.plane.width, self->state.tpl.plane.height };
 }
 
 static bool
@@ -205,23 +197,23 @@ gst_cuda_match_class_init (GstCudaMatchClass *klass)
   static const GEnumValue metrics[] = {
     { CUV_MATCH_SQDIFF, "The sum of squared differences; lower is better", "sqdiff" },
     { CUV_MATCH_SQDIFF_NORMED,
-        "The sum of squared differences over both norms, 0 to 1; lower is better",
+        "The sum of squared differences divided by both norms, 0 to 1; lower is better",
         "sqdiff-normed" },
     { CUV_MATCH_CCORR, "The sum of products", "ccorr" },
-    { CUV_MATCH_CCORR_NORMED, "The sum of products over both norms, 0 to 1", "ccorr-normed" },
+    { CUV_MATCH_CCORR_NORMED, "The sum of products divided by both norms, 0 to 1", "ccorr-normed" },
     { CUV_MATCH_CCOEFF_NORMED, "The correlation coefficient, -1 to 1", "ccoeff-normed" },
     { 0 },
   };
 
   gst_cuda_vision_install_parsed (klass, offsetof (GstCudaMatch, file), gst_cuda_vision_read_still,
-      g_param_spec_string ("template-file", "Template file", "A picture of what to find", NULL,
+      g_param_spec_string ("template-file", "Template file", "Image file of the template", NULL,
           GST_CUDA_VISION_LIVE));
   gst_cuda_vision_install (klass, offsetof (GstCudaMatch, params.metric),
       g_param_spec_enum ("metric", "Metric", "How to score a position",
           g_enum_register_static ("GstCudaMatchMetric", metrics), CUV_MATCH_CCOEFF_NORMED,
           GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaMatch, params.max_matches),
-      g_param_spec_int ("max-matches", "Maximum matches", "The most matches to report", 1,
+      g_param_spec_int ("max-matches", "Maximum matches", "Maximum number of matches", 1,
           CUV_MATCH_MAX_COUNT, DEFAULT_MAX_MATCHES, GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaMatch, params.threshold),
       g_param_spec_double ("threshold", "Threshold", "The worst score to accept (-1: any)",
@@ -231,14 +223,13 @@ gst_cuda_match_class_init (GstCudaMatchClass *klass)
       G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION, G_CALLBACK (capture_template), NULL, NULL, NULL,
       G_TYPE_NONE, 4, G_TYPE_INT, G_TYPE_INT, G_TYPE_INT, G_TYPE_INT);
 
-  GST_BASE_TRANSFORM_CLASS (klass)->stop = stop;
   klass->parent_class.configure = configure;
-  klass->parent_class.forget = forget;
+  klass->parent_class.stop = stop;
   klass->parent_class.measure = measure;
   klass->parent_class.annotate = annotate;
   gst_cuda_vision_filter_class_add_pads (
       &klass->parent_class, GST_CUDA_VISION_FORMATS, GST_CUDA_VISION_FORMATS);
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA template matching",
-      "Filter/Analyzer/Video/Hardware", "Reports where a template occurs in the picture",
+      "Filter/Analyzer/Video/Hardware", "Reports where a template occurs in the image",
       GST_CUDA_VISION_AUTHOR);
 }

@@ -107,7 +107,7 @@ configure (GstCudaVisionFilter *filter, GError **error)
 }
 
 static void
-forget (GstCudaVisionFilter *filter, gboolean slots_lost)
+reset (GstCudaVisionFilter *filter)
 {
   gst_cuda_vision_overlay_erase (GST_CUDA_VISION_OVERLAY (filter));
 }
@@ -131,11 +131,11 @@ static void
 gst_cuda_vision_overlay_class_init (GstCudaVisionOverlayClass *klass)
 {
   gst_cuda_vision_install (klass, offsetof (GstCudaVisionOverlay, enabled),
-      g_param_spec_boolean ("overlay", "Overlay", "Draw the results into the picture", FALSE,
+      g_param_spec_boolean ("overlay", "Overlay", "Draw the results into the image", FALSE,
           GST_CUDA_VISION_CONTROLLABLE));
   G_OBJECT_CLASS (klass)->finalize = finalize;
   klass->configure = configure;
-  klass->forget = forget;
+  klass->reset = reset;
   klass->process = process;
   gst_type_mark_as_plugin_api (GST_TYPE_CUDA_VISION_OVERLAY, 0);
 }

@@ -28,7 +28,7 @@ typedef struct {
   GArray *marks[GST_CUDA_VISION_INKS];
 } GstCudaVisionOverlay;
 
-/* A subclass with configure or forget steps of its own chains up. */
+/* A subclass with configure or reset steps of its own chains up. */
 typedef GstCudaVisionFilterClass GstCudaVisionOverlayClass;
 
 GType gst_cuda_vision_overlay_get_type (void);

@@ -5,7 +5,6 @@
 #include "stats/stats.h"
 #include "analysis/panel.h"
 #include "common/base/arrays.h"
-#include "common/support/element.h"
 #include "health/health.h"
 #include "stats/moments.h"
 
@@ -29,11 +28,9 @@ struct _GstCudaStats {
   const GstCudaVisionLists *range, *levels, *count_range;
 
   CuvCounting counting[CUV_STATS_MAX_CHANNELS]; /* In the order of memory. It owns its arrays. */
-  /* What the last frame's health was measured on. The depth is 0 if there is none. */
-  struct {
-    CuvRect region;
-    gint depth;
-  } previous;
+  CuvStatsState stats;
+  CuvHealthState health;
+  CuvRect health_region; /* Of the frame that it holds. */
 };
 
 GST_CUDA_VISION_DEFINE_ELEMENT (
@@ -116,10 +113,10 @@ configure (GstCudaVisionFilter *filter, GError **error)
 }
 
 static void
-forget (GstCudaVisionFilter *filter, gboolean slots_lost)
+reset (GstCudaVisionFilter *filter)
 {
-  GST_CUDA_STATS (filter)->previous.depth = 0;
-  PARENT_CLASS->forget (filter, slots_lost);
+  GST_CUDA_STATS (filter)->health.previous.valid = false;
+  PARENT_CLASS->reset (filter);
 }
 
 #define FIELD GST_CUDA_VISION_FIELD
@@ -195,7 +192,7 @@ measure_channels (GstCudaStats *self, CuvRunner *runner, const CuvImage *src, Gs
   const GstCudaVisionFilter *filter = &self->parent.parent;
   CuvStats all[CUV_STATS_MAX_CHANNELS];
 
-  if (!CUV_RUN (cuv_stats, runner, self->counting, src, all))
+  if (!CUV_RUN (cuv_stats, runner, &self->stats, self->counting, src, all))
     return false;
   for (gint i = 0; i < count_channels (&filter->in_info); i++) {
     const gint c = GST_VIDEO_INFO_IS_RGB (&filter->in_info) ? 3 + i : i;
@@ -229,24 +226,23 @@ static bool
 measure_health (GstCudaStats *self, CuvRunner *runner, const CuvImage *src, GstStructure *result,
     GstCudaVisionPanel *panel)
 {
-  const GstCudaVisionFilter *filter = &self->parent.parent;
+  GstCudaVisionFilter *filter = &self->parent.parent;
   const CuvHealthLimits limits = health_limits (filter);
   CuvPlane luma;
   CuvHealth health;
 
-  if (!gst_cuda_vision_luma (runner, CUV_SLOT_LUMA, &filter->in_info, src, &luma) ||
-      !CUV_RUN (cuv_health, runner, &limits, &luma, &health))
+  if (memcmp (&self->health_region, &filter->region, sizeof filter->region) != 0)
+    self->health.previous.valid = false;
+  self->health_region = filter->region;
+  if (!gst_cuda_vision_filter_luma (filter, runner, src, &luma) ||
+      !CUV_RUN (cuv_health, runner, &self->health, &limits, &luma, &health))
     return false;
 
   const gint pixels = luma.width * luma.height;
-  const gboolean follows = self->previous.depth == luma.depth &&
-      memcmp (&self->previous.region, &filter->region, sizeof filter->region) == 0;
   const gdouble sharpness = cuv_variance (pixels, health.laplacian_sum, health.laplacian_squares),
-                motion = follows ? (gdouble) health.change / pixels : NAN,
+                motion = health.follows ? (gdouble) health.change / pixels : NAN,
                 dark = (gdouble) health.dark / pixels, bright = (gdouble) health.bright / pixels;
 
-  self->previous.region = filter->region;
-  self->previous.depth = luma.depth;
   gst_structure_set (result, "sharpness", G_TYPE_DOUBLE, sharpness, "motion", G_TYPE_DOUBLE, motion,
       "dark-fraction", G_TYPE_DOUBLE, dark, "bright-fraction", G_TYPE_DOUBLE, bright, NULL);
   if (panel) {
@@ -274,7 +270,7 @@ measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, Gs
     return false;
   if (self->measure & MEASURE_HEALTH)
     return measure_health (self, runner, src, result, panel);
-  self->previous.depth = 0;
+  self->health.previous.valid = false;
   return true;
 }
 
@@ -307,27 +303,27 @@ gst_cuda_stats_class_init (GstCudaStatsClass *klass)
           g_flags_register_static ("GstCudaStatsMeasure", measures), MEASURE_BASIC,
           GST_CUDA_VISION_LIVE));
   gst_cuda_vision_install (klass, offsetof (GstCudaStats, bins),
-      g_param_spec_int ("bins", "Bins", "Number of even bins in the histogram", 1,
+      g_param_spec_int ("bins", "Bins", "Number of equal-width bins in the histogram", 1,
           CUV_STATS_MAX_BINS, DEFAULT_BINS, GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install_parsed (klass, offsetof (GstCudaStats, range),
       gst_cuda_vision_parse_ranges,
       g_param_spec_string ("histogram-range", "Histogram range",
-          "\"low,high\" of the even bins, high excluded, or one per channel parted by ; (default: the whole scale)",
+          "\"low,high\" of the equal-width bins, high excluded, or one per channel separated by ; (default: the whole scale)",
           NULL, GST_CUDA_VISION_LIVE));
   gst_cuda_vision_install_parsed (klass, offsetof (GstCudaStats, levels),
       gst_cuda_vision_parse_levels,
       g_param_spec_string ("levels", "Levels",
-          "The edges of uneven bins, such as \"0,16,236,256\", or one list per channel parted by ;",
+          "Custom bin edges, such as \"0,16,236,256\", or one list per channel separated by ;",
           NULL, GST_CUDA_VISION_LIVE));
   gst_cuda_vision_install_parsed (klass, offsetof (GstCudaStats, count_range),
       gst_cuda_vision_parse_closed_ranges,
       g_param_spec_string ("count-range", "Count range",
-          "\"low,high\" for in-range, both included, or one per channel parted by ; (default: the whole scale)",
+          "\"low,high\" for in-range, both included, or one per channel separated by ; (default: the whole scale)",
           NULL, GST_CUDA_VISION_LIVE));
 
   G_OBJECT_CLASS (klass)->finalize = finalize;
   klass->parent_class.configure = configure;
-  klass->parent_class.forget = forget;
+  klass->parent_class.reset = reset;
   klass->parent_class.measure = measure;
   gst_cuda_vision_filter_class_add_pads (
       &klass->parent_class, GST_CUDA_VISION_FORMATS, GST_CUDA_VISION_FORMATS);

@@ -12,18 +12,16 @@ configure (GstElement *element, GError **error)
   CLASS (self)->configure (self);
   if (!self->stream.negotiated)
     return TRUE;
-  if (!gst_cuda_vision_shared_configure (&self->shared, &self->info, &self->region, error))
+  if (!gst_cuda_vision_cut_roi (
+          self->shared.roi, self->info.width, self->info.height, &self->region, error))
     return FALSE;
   if (!gst_cuda_vision_check_reference_size (still, &self->info, error))
     return FALSE;
-  if (!still && self->kept.still && !gst_pad_is_linked (REFERENCE_PAD (self)))
+  if (!still && self->has_still && !gst_pad_is_linked (REFERENCE_PAD (self)))
     return GST_CUDA_VISION_REFUSE (
-        error, "reference-file: it is needed while the pad \"reference\" is not linked");
+        error, "reference-file: required while the pad \"reference\" is not linked");
 
-  /* A controller brings us here for every frame, which must not convert the still each time. */
-  if (still != self->kept.still || self->bit_depth != self->kept.bit_depth ||
-      memcmp (&self->region, &self->kept.region, sizeof (CuvRect)) != 0)
-    self->kept = (struct GstCudaVisionKeptStill){ .still = still, self->region, self->bit_depth };
+  self->has_still = still != NULL;
   return TRUE;
 }
 
@@ -32,7 +30,7 @@ reset (GstCudaVisionAggregator *self)
 {
   gst_clear_caps (&self->stream.caps);
   self->stream = (struct GstCudaVisionAggregatorStream){ 0 };
-  self->kept = (struct GstCudaVisionKeptStill){ 0 };
+  self->has_still = FALSE;
   gst_cuda_vision_qos_reset (&self->qos, GST_ELEMENT (self));
   gst_cuda_vision_ref_pad_reset (&self->reference);
   CLASS (self)->summarize (self, NULL);
@@ -58,6 +56,26 @@ set_context (GstElement *element, GstContext *context)
 {
   gst_cuda_vision_backend_set_context (&SELF (element)->shared.backend, element, context);
   GST_ELEMENT_CLASS (PARENT_CLASS)->set_context (element, context);
+}
+
+/* A stop waits for the output's thread. */
+static GstStateChangeReturn
+change_state (GstElement *element, GstStateChange transition)
+{
+  GstCudaVisionFlow *flow = &SELF (element)->reference.flow;
+
+  gst_cuda_vision_flow_begin_interruption (flow);
+  const GstStateChangeReturn result =
+      GST_ELEMENT_CLASS (PARENT_CLASS)->change_state (element, transition);
+  gst_cuda_vision_flow_end_interruption (flow);
+  return result;
+}
+
+static void
+finalize (GObject *object)
+{
+  gst_cuda_vision_ref_pad_clear (&SELF (object)->reference);
+  G_OBJECT_CLASS (PARENT_CLASS)->finalize (object);
 }
 
 static void
@@ -88,6 +106,8 @@ gst_cuda_vision_aggregator_class_init (GstCudaVisionAggregatorClass *klass)
   g_autoptr (GstCaps) caps = gst_cuda_vision_template_caps (GST_CUDA_VISION_FORMATS);
 
   G_OBJECT_CLASS (klass)->constructed = constructed;
+  G_OBJECT_CLASS (klass)->finalize = finalize;
+  GST_ELEMENT_CLASS (klass)->change_state = change_state;
   GST_ELEMENT_CLASS (klass)->set_context = set_context;
   aggregator_class->start = start;
   aggregator_class->stop = stop;
@@ -114,7 +134,7 @@ gst_cuda_vision_aggregator_class_init (GstCudaVisionAggregatorClass *klass)
   gst_cuda_vision_install_parsed (klass, offsetof (GstCudaVisionAggregator, still),
       gst_cuda_vision_read_still,
       g_param_spec_string ("reference-file", "Reference file",
-          "A picture to compare every frame with, in place of the reference pad", NULL,
+          "An image to compare every frame with, in place of the reference pad", NULL,
           GST_CUDA_VISION_LIVE));
   gst_type_mark_as_plugin_api (GST_TYPE_CUDA_VISION_AGGREGATOR, 0);
 }

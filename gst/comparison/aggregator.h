@@ -1,4 +1,4 @@
-/* The base class of an element that holds a stream against a reference. To its first input it is a
+/* The base class of an element that compares a stream with a reference. To its first input it is a
  * filter: frames, times, events and metas pass on. A subclass is handed the planes of both, as one
  * of GstCudaVisionFilter is handed those of one. */
 #pragma once
@@ -32,13 +32,8 @@ typedef struct {
   GstCudaVisionQos qos;
 
   const GstCudaVisionStill *still; /* From reference-file. */
-  /* What is in CUV_SLOT_STILL, unless planes has none. */
-  struct GstCudaVisionKeptStill {
-    const GstCudaVisionStill *still;
-    CuvRect region;
-    gint bit_depth;
-    CuvImage planes;
-  } kept;
+  gboolean has_still; /* The last good configuration had one. */
+  GstCudaVisionStillCache still_cache;
 
   struct GstCudaVisionAggregatorStream {
     GstCaps *caps; /* Of the first input. */

@@ -26,8 +26,18 @@ answer_caps (GstCudaVisionAggregator *self, GstPad *pad, GstPad *other, GstQuery
 static gboolean
 sink_query_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
 {
-  return (!GST_QUERY_IS_SERIALIZED (query) || gst_pad_is_active (GST_PAD (pad))) &&
-      PARENT_CLASS->sink_query_pre_queue (aggregator, pad, query);
+  GstCudaVisionRefPad *reference = &SELF (aggregator)->reference;
+
+  if (GST_QUERY_IS_SERIALIZED (query) && !gst_pad_is_active (GST_PAD (pad)))
+    return FALSE;
+  /* A query of the first input is behind its frame, and has to wait with it. */
+  if (!GST_QUERY_IS_SERIALIZED (query) || pad != reference->pad)
+    return PARENT_CLASS->sink_query_pre_queue (aggregator, pad, query);
+
+  gst_cuda_vision_flow_begin_interruption (&reference->flow);
+  const gboolean answered = PARENT_CLASS->sink_query_pre_queue (aggregator, pad, query);
+  gst_cuda_vision_flow_end_interruption (&reference->flow);
+  return answered;
 }
 
 /* The reference takes any picture, so that one that differs is an error that can show both. */
@@ -99,7 +109,8 @@ gst_cuda_vision_aggregator_set_caps (GstCudaVisionAggregator *self, GstEvent *ev
   gst_event_parse_caps (event, &caps);
   gst_caps_replace (&self->stream.caps, caps);
   gst_event_unref (event);
-  self->kept.planes.n_planes = 0;
+
+  gst_cuda_vision_shared_log_caps (&self->shared, "Input", self->stream.caps);
   self->stream.negotiated = gst_cuda_vision_info_from_caps (&self->info, self->stream.caps);
   if (self->stream.negotiated)
     self->stream.negotiated = gst_cuda_vision_settings_update (self->shared.settings, TRUE, &error);

@@ -31,7 +31,12 @@ gst_cuda_vision_aggregator_end_stream (GstCudaVisionAggregator *self)
 static GstFlowReturn
 sink_event_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
 {
-  return gst_cuda_vision_ref_pad_queue_event (&SELF (aggregator)->reference, pad, event);
+  GstCudaVisionRefPad *reference = &SELF (aggregator)->reference;
+
+  gst_cuda_vision_flow_begin_interruption (&reference->flow);
+  const GstFlowReturn flow = gst_cuda_vision_ref_pad_queue_event (reference, pad, event);
+  gst_cuda_vision_flow_end_interruption (&reference->flow);
+  return flow;
 }
 
 /* GstAggregator sends the segment only with the first frame, and these must come after it. */

@@ -3,18 +3,6 @@
 
 /* A demuxer links its pads only once it runs, which may be after the other input's first frame. */
 #define LINKING_TIME (5 * G_TIME_SPAN_SECOND)
-#define LINKING_POLL (5 * G_TIME_SPAN_MILLISECOND)
-
-static bool
-find_still (GstCudaVisionAggregator *self, CuvRunner *runner, CuvImage *planes)
-{
-  const bool ok = self->kept.planes.n_planes > 0 ||
-      gst_cuda_vision_keep_still (
-          runner, self->still, &self->info, self->bit_depth, &self->region, &self->kept.planes);
-
-  *planes = self->kept.planes;
-  return ok;
-}
 
 enum {
   INPUT,
@@ -34,7 +22,9 @@ work (GstCudaVisionAggregator *self, const GstCudaVisionAccess *frames, gboolean
 
   if (frames[REFERENCE].buffer)
     b = gst_cuda_vision_planes (&frames[REFERENCE].frame, &self->region, self->bit_depth);
-  else if ((result || draws) && !find_still (self, runner, &b))
+  else if ((result || draws) &&
+      !gst_cuda_vision_still_planes (
+          runner, &self->still_cache, self->still, &self->info, self->bit_depth, &self->region, &b))
     return false;
   if (result && !CLASS (self)->measure (self, runner, &a, &b, result))
     return false;
@@ -112,7 +102,7 @@ check_partner (GstCudaVisionAggregator *self, GError **error)
 
   return (a->finfo == b->finfo && a->width == b->width && a->height == b->height) ||
       GST_CUDA_VISION_FAIL (error, STREAM, FORMAT,
-          "The inputs must have one format and size, but sink is %s %dx%d and reference is %s %dx%d",
+          "The inputs must have the same format and size, but sink is %s %dx%d and reference is %s %dx%d",
           GST_VIDEO_INFO_NAME (a), a->width, a->height, GST_VIDEO_INFO_NAME (b), b->width,
           b->height);
 }
@@ -159,13 +149,9 @@ handle_frame (GstCudaVisionAggregator *self, GstBuffer **buffer, gboolean paired
 static void
 await_link (GstCudaVisionAggregator *self, GError **error)
 {
-  const gint64 now = g_get_monotonic_time ();
-
   if (!self->stream.link_deadline)
-    self->stream.link_deadline = now + LINKING_TIME;
-  if (gst_pad_is_linked (REFERENCE_PAD (self)) || now < self->stream.link_deadline)
-    g_usleep (LINKING_POLL);
-  else
+    self->stream.link_deadline = g_get_monotonic_time () + LINKING_TIME;
+  if (!gst_cuda_vision_ref_pad_await_stream (&self->reference, self->stream.link_deadline))
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
         "There is nothing to compare with: link the pad \"reference\", or set reference-file");
 }
@@ -176,10 +162,8 @@ prepare_frame (GstCudaVisionAggregator *self, GstBuffer *buffer, gboolean timeou
   GstCudaVisionRefPad *reference = &self->reference;
 
   if (gst_cuda_vision_shared_begin_frame (
-          &self->shared, &reference->sink_pad->segment, buffer, error)) {
-    self->kept.planes.n_planes = 0;
+          &self->shared, &reference->sink_pad->segment, buffer, error))
     gst_pad_mark_reconfigure (self->parent.srcpad);
-  }
   /* GstAggregator negotiates before it asks again. */
   if (*error || gst_pad_needs_reconfigure (self->parent.srcpad) ||
       !gst_cuda_vision_settings_update (self->shared.settings, FALSE, error))

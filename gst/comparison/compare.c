@@ -11,8 +11,6 @@
 #include "gray/gray.h"
 #include "ssim/ssim.h"
 
-#define SLOT_SCALES CUV_SLOT_FIRST_FREE
-
 enum {
   MEASURE_ERROR = 1 << 0,
   MEASURE_SSIM = 1 << 1,
@@ -32,6 +30,7 @@ struct _GstCudaCompare {
   guint measure;
   gint tolerance, output;
   GArray *summary;
+  CuvBuffer luma_a, luma_b;
 };
 
 GST_CUDA_VISION_DEFINE_ELEMENT (
@@ -108,8 +107,7 @@ measure (GstCudaVisionAggregator *base, CuvRunner *runner, const CuvImage *a, co
       !CUV_RUN (cuv_errors, runner, self->tolerance, a, b, errors))
     return false;
   if ((self->measure & (MEASURE_SSIM | MEASURE_MS_SSIM)) &&
-      !CUV_RUN (cuv_ssim, runner, SLOT_SCALES, self->measure & MEASURE_MS_SSIM, &colors_a,
-          &colors_b, scores))
+      !CUV_RUN (cuv_ssim, runner, self->measure & MEASURE_MS_SSIM, &colors_a, &colors_b, scores))
     return false;
 
   for (gint c = 0; c < colors_a.n_planes; c++) {
@@ -131,13 +129,14 @@ static bool
 process (GstCudaVisionAggregator *base, CuvRunner *runner, const CuvImage *a, const CuvImage *b,
     const CuvImage *dst)
 {
-  const gint output = GST_CUDA_COMPARE (base)->output;
+  GstCudaCompare *self = GST_CUDA_COMPARE (base);
+  const gint output = self->output;
   CuvImage luma_a = { .n_planes = 1 }, luma_b = { .n_planes = 1 };
 
   if (output == CUV_COMBINE_MIN || output == CUV_COMBINE_MAX)
     return CUV_RUN (cuv_combine, runner, output, a, b, dst);
-  return gst_cuda_vision_luma (runner, CUV_SLOT_LUMA, &base->info, a, luma_a.plane) &&
-      gst_cuda_vision_luma (runner, CUV_SLOT_STILL_LUMA, &base->info, b, luma_b.plane) &&
+  return gst_cuda_vision_luma (runner, &self->luma_a, &base->info, a, luma_a.plane) &&
+      gst_cuda_vision_luma (runner, &self->luma_b, &base->info, b, luma_b.plane) &&
       (output == OUTPUT_SSIM_MAP
               ? CUV_RUN (cuv_ssim_map, runner, luma_a.plane, luma_b.plane, dst->plane)
               : CUV_RUN (cuv_combine, runner, output, &luma_a, &luma_b, dst)) &&
@@ -197,10 +196,10 @@ gst_cuda_compare_class_init (GstCudaCompareClass *klass)
           GST_CUDA_VISION_LIVE));
   gst_cuda_vision_install (klass, offsetof (GstCudaCompare, tolerance),
       g_param_spec_int ("tolerance", "Tolerance",
-          "The largest difference that over-tolerance does not count", 0, G_MAXUINT16, 0,
+          "Differences above this value count as over-tolerance", 0, G_MAXUINT16, 0,
           GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaCompare, output),
-      g_param_spec_enum ("output", "Output", "The picture to put out",
+      g_param_spec_enum ("output", "Output", "The image to output",
           g_enum_register_static ("GstCudaCompareOutput", outputs), OUTPUT_INPUT,
           GST_CUDA_VISION_FIXED));
 

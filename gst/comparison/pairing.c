@@ -56,7 +56,7 @@ duration_of (const Entry *entry)
 static gint
 compare_times (GstCudaVisionRefPad *self, const Entry *frame, const Entry *reference)
 {
-  const gboolean sought = g_atomic_int_get (&self->flow.sought);
+  const gboolean sought = gst_cuda_vision_flow_get (&self->flow).sought;
   const GstClockTime shorter = MIN (duration_of (frame), duration_of (reference));
   const GstClockTime duration = GST_CLOCK_TIME_IS_VALID (shorter) ? shorter : UNKNOWN_DURATION;
   const gint64 reach = (gint64) duration / 2;
@@ -99,10 +99,15 @@ gst_cuda_vision_ref_pad_pair (
   struct GstCudaVisionRefPadFrames *frames = &self->frames;
   const Entry frame = { buffer, info, &self->sink_pad->segment };
 
-  if (g_atomic_int_compare_and_exchange (&self->flow.flushed, TRUE, FALSE))
-    frames->waiting = FALSE;
+  GstCudaVisionFlowState *flow = gst_cuda_vision_flow_lock (&self->flow);
+  frames->waiting &= !flow->flushed;
+  flow->flushed = FALSE;
+  gst_cuda_vision_flow_unlock (&self->flow);
 
   g_autoptr (GstBuffer) next = frames->waiting ? NULL : gst_aggregator_pad_peek_buffer (self->pad);
+  /* An event may be queued behind it, which GstAggregator must get to. */
+  if (next)
+    gst_cuda_vision_flow_wake (&self->flow);
   if (next && gst_cuda_vision_ref_pad_is_stale (self)) {
     gst_aggregator_pad_drop_buffer (self->pad);
     gst_clear_buffer (&next);
@@ -114,7 +119,7 @@ gst_cuda_vision_ref_pad_pair (
     if (gst_cuda_vision_is_gap (next))
       return pass_gap (self, &frame, &head);
     /* It stays in the pad, or GstAggregator would hold its partner back until another has come. */
-    if (g_atomic_int_get (&self->flow.moving) && compare_times (self, &frame, &head) > 0)
+    if (gst_cuda_vision_flow_get (&self->flow).moving && compare_times (self, &frame, &head) > 0)
       return GST_CUDA_VISION_UNPAIRED;
     gst_aggregator_pad_drop_buffer (self->pad);
     gst_buffer_replace (&frames->buffer, next);
@@ -123,8 +128,8 @@ gst_cuda_vision_ref_pad_pair (
     frames->waiting = TRUE;
   }
 
-  const gboolean ended = g_atomic_int_get (&self->flow.ended),
-                 moving = g_atomic_int_get (&self->flow.moving);
+  const GstCudaVisionFlowState now = gst_cuda_vision_flow_get (&self->flow);
+  const gboolean ended = now.ended, moving = now.moving;
   if (ended && !moving && frames->buffer) {
     frames->waiting = FALSE;
     frames->unpaired = 0;
@@ -146,6 +151,6 @@ gst_cuda_vision_ref_pad_pair (
 void
 gst_cuda_vision_ref_pad_release (GstCudaVisionRefPad *self)
 {
-  if (!self->frames.waiting && g_atomic_int_get (&self->flow.moving))
+  if (!self->frames.waiting && gst_cuda_vision_flow_get (&self->flow).moving)
     gst_clear_buffer (&self->frames.buffer);
 }

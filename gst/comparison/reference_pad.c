@@ -6,15 +6,16 @@
 #include "common/video/format.h"
 
 #define STILL_PATIENCE G_TIME_SPAN_SECOND
-#define STILL_POLL G_TIME_SPAN_MILLISECOND
 
 #define AGGREGATOR_CLASS GST_AGGREGATOR_CLASS (g_type_class_peek (GST_TYPE_AGGREGATOR))
-#define GET(field) g_atomic_int_get (&self->flow.field)
-#define SET(field, value) g_atomic_int_set (&self->flow.field, value)
+#define FLOW(self) gst_cuda_vision_flow_get (&(self)->flow)
+#define SET_FLOW(self, field, value)                           \
+  (gst_cuda_vision_flow_lock (&(self)->flow)->field = (value), \
+      gst_cuda_vision_flow_unlock (&(self)->flow))
 
 /* Has GstAggregator act as if the event had reached the head of the reference's queue. */
 static gboolean
-pretend (GstCudaVisionRefPad *self, GstEvent *event)
+inject_event (GstCudaVisionRefPad *self, GstEvent *event)
 {
   return AGGREGATOR_CLASS->sink_event (self->aggregator, self->pad, event);
 }
@@ -23,26 +24,32 @@ pretend (GstCudaVisionRefPad *self, GstEvent *event)
 static void
 stop_waiting (GstCudaVisionRefPad *self)
 {
-  pretend (self, gst_event_new_eos ());
+  inject_event (self, gst_event_new_eos ());
 }
 
-static GstPadProbeReturn
-count_arrival (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
+static GstFlowReturn
+chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
-  GstCudaVisionRefPad *self = data;
+  GstCudaVisionRefPad *self = pad->chaindata;
+  GstCudaVisionFlowState *flow = gst_cuda_vision_flow_lock (&self->flow);
 
-  if (!GET (moving) && g_atomic_int_add (&self->flow.arrivals, 1) > 0)
-    SET (moving, TRUE);
-  if (!GET (moving) && GET (latency_left_out))
+  flow->moving = flow->moving || flow->arrivals++ > 0;
+  const gboolean has_new_latency = !flow->moving && flow->latency_left_out;
+  gst_cuda_vision_flow_unlock (&self->flow);
+
+  if (has_new_latency)
     gst_element_post_message (
         GST_ELEMENT (self->aggregator), gst_message_new_latency (GST_OBJECT (self->aggregator)));
   /* In 1.28 an aggregator that has ended leaves its sources blocked. */
-  if (GET (unwanted)) {
-    gst_buffer_unref (probe->data);
-    GST_PAD_PROBE_INFO_FLOW_RETURN (probe) = GST_FLOW_EOS;
-    return GST_PAD_PROBE_HANDLED;
+  if (FLOW (self).unwanted) {
+    gst_buffer_unref (buffer);
+    return GST_FLOW_EOS;
   }
-  return GST_PAD_PROBE_OK;
+
+  /* A pad that was linked again may take frames although GstAggregator no longer waits for it. */
+  const GstFlowReturn result = self->queue_buffer (pad, parent, buffer);
+  gst_cuda_vision_flow_wake (&self->flow);
+  return result;
 }
 
 /* A source may be unable to answer until it has negotiated. That would fail the whole query, and
@@ -59,7 +66,7 @@ answer_latency (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
     return GST_PAD_PROBE_HANDLED;
   if (!gst_cuda_vision_upstream_is_live (GST_PAD (self->sink_pad)))
     return GST_PAD_PROBE_DROP;
-  SET (latency_left_out, TRUE);
+  SET_FLOW (self, latency_left_out, TRUE);
   gst_query_set_latency (probe->data, FALSE, 0, GST_CLOCK_TIME_NONE);
   return GST_PAD_PROBE_HANDLED;
 }
@@ -78,13 +85,26 @@ add_pad (GstElement *element, const gchar *name)
 void
 gst_cuda_vision_ref_pad_init (GstCudaVisionRefPad *self, GstAggregator *aggregator)
 {
+  gst_cuda_vision_flow_init (&self->flow);
   self->aggregator = aggregator;
   self->sink_pad = add_pad (GST_ELEMENT (aggregator), "sink");
   self->pad = add_pad (GST_ELEMENT (aggregator), "reference");
-  gst_pad_add_probe (GST_PAD (self->pad), GST_PAD_PROBE_TYPE_BUFFER, count_arrival, self, NULL);
+  self->queue_buffer = GST_PAD_CHAINFUNC (self->pad);
+  gst_pad_set_chain_function_full (GST_PAD (self->pad), chain, self, NULL);
   gst_pad_add_probe (GST_PAD (self->pad),
       GST_PAD_PROBE_TYPE_QUERY_UPSTREAM | GST_PAD_PROBE_TYPE_PUSH, answer_latency, self, NULL);
   g_signal_connect_swapped (self->pad, "unlinked", G_CALLBACK (stop_waiting), self);
+  /* A new link, or a new reference-file, may be what a frame waits for. */
+  const GCallback wake = G_CALLBACK (gst_cuda_vision_flow_wake);
+  g_signal_connect_swapped (self->pad, "linked", wake, &self->flow);
+  g_signal_connect_swapped (self->pad, "unlinked", wake, &self->flow);
+  g_signal_connect_swapped (aggregator, "notify", wake, &self->flow);
+}
+
+void
+gst_cuda_vision_ref_pad_clear (GstCudaVisionRefPad *self)
+{
+  gst_cuda_vision_flow_clear (&self->flow);
 }
 
 void
@@ -92,7 +112,8 @@ gst_cuda_vision_ref_pad_reset (GstCudaVisionRefPad *self)
 {
   gst_clear_buffer (&self->frames.buffer);
   self->frames = (struct GstCudaVisionRefPadFrames){ 0 };
-  self->flow = (struct GstCudaVisionRefPadFlow){ 0 };
+  *gst_cuda_vision_flow_lock (&self->flow) = (GstCudaVisionFlowState){ 0 };
+  gst_cuda_vision_flow_unlock (&self->flow);
   if (!gst_pad_is_linked (GST_PAD (self->pad)))
     stop_waiting (self);
 }
@@ -100,15 +121,30 @@ gst_cuda_vision_ref_pad_reset (GstCudaVisionRefPad *self)
 void
 gst_cuda_vision_ref_pad_dismiss (GstCudaVisionRefPad *self)
 {
-  SET (unwanted, TRUE);
+  SET_FLOW (self, unwanted, TRUE);
   gst_aggregator_pad_drop_buffer (self->pad);
   stop_waiting (self);
 }
 
 gboolean
+gst_cuda_vision_ref_pad_await_stream (GstCudaVisionRefPad *self, gint64 link_deadline)
+{
+  const gboolean linked = gst_pad_is_linked (GST_PAD (self->pad));
+
+  if (!linked && g_get_monotonic_time () >= link_deadline)
+    return FALSE;
+  /* Otherwise the next try at pairing gets further. */
+  if (!FLOW (self).ended && !gst_aggregator_pad_has_buffer (self->pad))
+    gst_cuda_vision_flow_idle (&self->flow, linked ? G_MAXINT64 : link_deadline);
+  return TRUE;
+}
+
+gboolean
 gst_cuda_vision_ref_pad_is_stale (GstCudaVisionRefPad *self)
 {
-  return GET (sought) && (GET (ended) || self->pad->segment.format == GST_FORMAT_UNDEFINED);
+  const GstCudaVisionFlowState flow = FLOW (self);
+
+  return flow.sought && (flow.ended || self->pad->segment.format == GST_FORMAT_UNDEFINED);
 }
 
 gboolean
@@ -120,21 +156,21 @@ gst_cuda_vision_ref_pad_event (GstCudaVisionRefPad *self, GstEvent *event)
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_STREAM_START:
     case GST_EVENT_EOS:
-      SET (ended, GST_EVENT_TYPE (event) == GST_EVENT_EOS);
+      SET_FLOW (self, ended, GST_EVENT_TYPE (event) == GST_EVENT_EOS);
       /* A stream that starts too late must not make the end wait. Unless it sees that start, 1.28
        * repeats the end for ever. */
-      ok = pretend (self, event);
-      if (GET (unwanted))
+      ok = inject_event (self, event);
+      if (FLOW (self).unwanted)
         stop_waiting (self);
       return ok;
     case GST_EVENT_GAP:
-      if (GET (unwanted) || gst_cuda_vision_ref_pad_is_stale (self))
+      if (FLOW (self).unwanted || gst_cuda_vision_ref_pad_is_stale (self))
         break;
-      return pretend (self, event);
+      return inject_event (self, event);
     case GST_EVENT_SEGMENT:
     case GST_EVENT_FLUSH_START:
     case GST_EVENT_FLUSH_STOP:
-      return pretend (self, event);
+      return inject_event (self, event);
     case GST_EVENT_CAPS:
       gst_event_parse_caps (event, &caps);
       ok = gst_cuda_vision_info_from_caps (&self->frames.next_info, caps);
@@ -149,9 +185,9 @@ gst_cuda_vision_ref_pad_event (GstCudaVisionRefPad *self, GstEvent *event)
 /* Flushes. */
 
 static gboolean
-is_streaming (GstCudaVisionRefPad *self)
+is_streaming (GstCudaVisionRefPad *self, GstCudaVisionFlowState flow)
 {
-  return gst_pad_is_linked (GST_PAD (self->pad)) && (GET (moving) || !GET (got_eos));
+  return gst_pad_is_linked (GST_PAD (self->pad)) && (flow.moving || !flow.got_eos);
 }
 
 static GstEvent *
@@ -163,13 +199,20 @@ numbered (GstEvent *event, guint32 seqnum)
 
 /* Ends the flush that we began for the reference, if it has not taken that over. */
 static void
-stop_standing_in (GstCudaVisionRefPad *self, guint32 seqnum, gboolean more_to_come)
+stop_own_flush (GstCudaVisionRefPad *self, guint32 seqnum, gboolean more_to_come)
 {
-  if (!g_atomic_int_compare_and_exchange (&self->flow.standing_in, TRUE, FALSE))
+  GstCudaVisionFlowState *flow = gst_cuda_vision_flow_lock (&self->flow);
+  const gboolean own_flush = flow->own_flush;
+  if (own_flush) {
+    flow->own_flush = FALSE;
+    flow->flushed = TRUE;
+    flow->ended = !more_to_come && gst_pad_is_linked (GST_PAD (self->pad));
+  }
+  gst_cuda_vision_flow_unlock (&self->flow);
+
+  if (!own_flush)
     return;
-  SET (flushed, TRUE);
-  SET (ended, !more_to_come && gst_pad_is_linked (GST_PAD (self->pad)));
-  pretend (self, numbered (gst_event_new_flush_stop (TRUE), seqnum));
+  inject_event (self, numbered (gst_event_new_flush_stop (TRUE), seqnum));
   if (!more_to_come)
     stop_waiting (self);
 }
@@ -177,20 +220,22 @@ stop_standing_in (GstCudaVisionRefPad *self, guint32 seqnum, gboolean more_to_co
 static void
 note_event (GstCudaVisionRefPad *self, GstEventType type, guint32 seqnum)
 {
+  GstCudaVisionFlowState *flow = gst_cuda_vision_flow_lock (&self->flow);
+
   if (type == GST_EVENT_STREAM_START)
-    SET (moving, FALSE);
+    flow->moving = FALSE;
   if (type == GST_EVENT_STREAM_START || type == GST_EVENT_FLUSH_STOP) {
-    SET (arrivals, 0);
-    SET (got_eos, FALSE);
+    flow->arrivals = 0;
+    flow->got_eos = FALSE;
   }
   if (type == GST_EVENT_FLUSH_STOP) {
-    SET (standing_in, FALSE);
-    SET (ended, FALSE);
-    SET (flushed, TRUE);
-    SET (flush_seqnum, seqnum);
+    flow->own_flush = flow->ended = FALSE;
+    flow->flushed = TRUE;
+    flow->flush_seqnum = seqnum;
   }
   if (type == GST_EVENT_EOS)
-    SET (got_eos, TRUE);
+    flow->got_eos = TRUE;
+  gst_cuda_vision_flow_unlock (&self->flow);
 }
 
 GstFlowReturn
@@ -203,24 +248,25 @@ gst_cuda_vision_ref_pad_queue_event (
   if (pad == self->pad)
     note_event (self, type, seqnum);
   /* In 1.28 it would start the output again. */
-  if (pad == self->pad && type == GST_EVENT_STREAM_START && GET (unwanted)) {
+  if (pad == self->pad && type == GST_EVENT_STREAM_START && FLOW (self).unwanted) {
     gst_event_unref (event);
     return GST_FLOW_OK;
   }
   if (type == GST_EVENT_FLUSH_STOP)
-    SET (sought, TRUE);
+    SET_FLOW (self, sought, TRUE);
   if (pad != self->pad && (type == GST_EVENT_FLUSH_STOP || type == GST_EVENT_STREAM_START))
-    SET (unwanted, FALSE);
+    SET_FLOW (self, unwanted, FALSE);
 
   const GstFlowReturn flow = AGGREGATOR_CLASS->sink_event_pre_queue (self->aggregator, pad, event);
   if (pad == self->pad)
     return flow;
 
-  if (type == GST_EVENT_FLUSH_START && (GET (seeking) || GET (unwanted) || !is_streaming (self))) {
-    SET (standing_in, TRUE);
-    pretend (self, numbered (gst_event_new_flush_start (), seqnum));
-  } else if (type == GST_EVENT_FLUSH_STOP && !GET (seeking)) {
-    stop_standing_in (self, seqnum, FALSE);
+  if (type == GST_EVENT_FLUSH_START &&
+      (FLOW (self).seeking || FLOW (self).unwanted || !is_streaming (self, FLOW (self)))) {
+    SET_FLOW (self, own_flush, TRUE);
+    inject_event (self, numbered (gst_event_new_flush_start (), seqnum));
+  } else if (type == GST_EVENT_FLUSH_STOP && !FLOW (self).seeking) {
+    stop_own_flush (self, seqnum, FALSE);
   }
   return flow;
 }
@@ -228,17 +274,21 @@ gst_cuda_vision_ref_pad_queue_event (
 /* After one frame, only what comes next tells a still from a stream. A reference that stays silent
  * counts as a stream, since its first frame would be the wrong partner for all. */
 static void
-leave_behind (GstCudaVisionRefPad *self)
+warn_unless_still (GstCudaVisionRefPad *self)
 {
   const gint64 deadline = g_get_monotonic_time () + STILL_PATIENCE;
+  GstCudaVisionFlowState *flow = gst_cuda_vision_flow_lock (&self->flow);
 
-  while (is_streaming (self) && !GET (moving) && g_get_monotonic_time () < deadline)
-    g_usleep (STILL_POLL);
-  if (!is_streaming (self))
-    return;
-  SET (moving, TRUE);
-  GST_ELEMENT_WARNING (self->aggregator, STREAM, FAILED,
-      ("The reference cannot seek, so the frames from here on have no partner"), (NULL));
+  while (is_streaming (self, *flow) && !flow->moving &&
+      gst_cuda_vision_flow_wait (&self->flow, deadline))
+    continue;
+  const gboolean streaming = is_streaming (self, *flow);
+  flow->moving |= streaming;
+  gst_cuda_vision_flow_unlock (&self->flow);
+
+  if (streaming)
+    GST_ELEMENT_WARNING (self->aggregator, STREAM, FAILED,
+        ("The reference cannot seek, so all later frames are unpaired"), (NULL));
 }
 
 /* The first input decides. GstAggregator's own seek would stop the output for good if either input
@@ -251,26 +301,27 @@ gst_cuda_vision_ref_pad_seek (GstCudaVisionRefPad *self, GstEvent *event)
   GstSeekFlags flags;
 
   /* Each sink after a tee sends it. */
-  if ((guint32) GET (seek_seqnum) == seqnum)
+  if (FLOW (self).seek_seqnum == seqnum)
     return TRUE;
 
   /* Without a flush, the longer stream could never finish its segment. */
   gst_event_parse_seek (seek, NULL, NULL, &flags, NULL, NULL, NULL, NULL);
-  if (is_streaming (self) && (!(flags & GST_SEEK_FLAG_FLUSH) || (flags & GST_SEEK_FLAG_SEGMENT)))
+  if (is_streaming (self, FLOW (self)) &&
+      (!(flags & GST_SEEK_FLAG_FLUSH) || (flags & GST_SEEK_FLAG_SEGMENT)))
     return FALSE;
 
-  SET (seeking, TRUE);
+  SET_FLOW (self, seeking, TRUE);
   const gboolean ok = gst_pad_push_event (GST_PAD (self->sink_pad), gst_event_ref (seek));
   /* A source that feeds both inputs has flushed both by now. */
-  const gboolean follows = (guint32) GET (flush_seqnum) == seqnum ||
-      ((ok || GET (standing_in)) && is_streaming (self) &&
+  const gboolean follows = FLOW (self).flush_seqnum == seqnum ||
+      ((ok || FLOW (self).own_flush) && is_streaming (self, FLOW (self)) &&
           gst_pad_push_event (GST_PAD (self->pad), gst_event_ref (seek)));
 
-  if (GET (standing_in) && !follows)
-    leave_behind (self);
-  stop_standing_in (self, seqnum, follows);
-  SET (seeking, FALSE);
+  if (FLOW (self).own_flush && !follows)
+    warn_unless_still (self);
+  stop_own_flush (self, seqnum, follows);
+  SET_FLOW (self, seeking, FALSE);
   if (ok)
-    SET (seek_seqnum, seqnum);
+    SET_FLOW (self, seek_seqnum, seqnum);
   return ok;
 }

@@ -1,11 +1,14 @@
 /* An aggregator's second input, and which of its frames goes with a frame of the first.
  *
  * GstAggregator treats its pads alike: it waits for each, and flushes only when all have. The
- * reference may be unlinked, a single picture or unable to seek, so we stand in for it then. */
+ * reference may be unlinked, a single picture or unable to seek, so we send the
+ * events that it lacks. */
 #pragma once
 
 #include <gst/base/gstaggregator.h>
 #include <gst/video/video.h>
+
+#include "comparison/flow.h"
 
 typedef enum {
   GST_CUDA_VISION_PAIRING_TIME,
@@ -21,6 +24,7 @@ typedef enum {
 typedef struct {
   GstAggregator *aggregator;
   GstAggregatorPad *pad, *sink_pad;
+  GstPadChainFunction queue_buffer; /* GstAggregator's. */
   GstCudaVisionPairing pairing;
 
   /* The aggregator's thread has these. */
@@ -34,22 +38,12 @@ typedef struct {
     guint64 unpaired;
   } frames;
 
-  /* These are atomic. */
-  struct GstCudaVisionRefPadFlow {
-    gint arrivals; /* Since the last flush, up to 2. */
-    gboolean moving; /* The stream has more than one frame. */
-    gboolean got_eos, ended; /* The end has arrived; all before it has been taken too. */
-    gboolean unwanted; /* The first input has ended. */
-    gboolean flushed; /* Since the last pairing. */
-    gboolean sought; /* Either input has been flushed. */
-    gboolean seeking, standing_in;
-    gboolean latency_left_out; /* Of an answer. A stream's first frame has it asked for again. */
-    guint seek_seqnum, flush_seqnum;
-  } flow;
+  GstCudaVisionFlow flow;
 } GstCudaVisionRefPad;
 
 /* Adds both of the aggregator's sink pads, from its templates "sink" and "reference". */
 void gst_cuda_vision_ref_pad_init (GstCudaVisionRefPad *self, GstAggregator *aggregator);
+void gst_cuda_vision_ref_pad_clear (GstCudaVisionRefPad *self);
 /* At the start and at the stop. */
 void gst_cuda_vision_ref_pad_reset (GstCudaVisionRefPad *self);
 
@@ -62,6 +56,10 @@ gboolean gst_cuda_vision_ref_pad_seek (GstCudaVisionRefPad *self, GstEvent *even
 
 /* The first input has ended: stops waiting for the reference, and tells its source to stop. */
 void gst_cuda_vision_ref_pad_dismiss (GstCudaVisionRefPad *self);
+
+/* For a frame that is undecided while GstAggregator does not wait for the pad. Waits until
+ * something has changed, and returns FALSE if the pad is still not linked at the deadline. */
+gboolean gst_cuda_vision_ref_pad_await_stream (GstCudaVisionRefPad *self, gint64 link_deadline);
 
 /* Whether the pad's next frame is from before a seek. A source that missed our flush sends on. */
 gboolean gst_cuda_vision_ref_pad_is_stale (GstCudaVisionRefPad *self);

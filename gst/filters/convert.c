@@ -5,7 +5,6 @@
  */
 #include "convert/convert.h"
 #include "common/base/filter.h"
-#include "common/support/element.h"
 
 #define SINK_FORMATS GST_CUDA_VISION_FORMATS ", YUY2, UYVY"
 #define SRC_FORMATS GST_CUDA_VISION_RGB ", NV12, " GST_CUDA_VISION_GRAY
@@ -173,8 +172,7 @@ gst_cuda_nv12_convert_class_init (GstCudaNv12ConvertClass *klass)
           g_enum_register_static ("GstCudaNv12ConvertRange", ranges), GST_VIDEO_COLOR_RANGE_UNKNOWN,
           GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaNv12Convert, upsampling),
-      g_param_spec_enum ("chroma-upsampling", "Chroma upsampling",
-          "How subsampled chroma reaches every pixel",
+      g_param_spec_enum ("chroma-upsampling", "Chroma upsampling", "How to upsample chroma",
           g_enum_register_static ("GstCudaNv12ConvertUpsampling", upsamplings), UPSAMPLING_NEAREST,
           GST_CUDA_VISION_CONTROLLABLE));
 

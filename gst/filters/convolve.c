@@ -3,8 +3,8 @@
  *   gst-launch-1.0 videotestsrc num-buffers=100 ! cudaconvolve kernel="1 2 1; 2 4 2; 1 2 1" \
  *     divisor=0 ! fakesink
  */
+#include "convolve/convolve.h"
 #include "common/base/filter.h"
-#include "common/support/element.h"
 #include "common/text/kernel.h"
 #include "convolve/named.h"
 
@@ -33,6 +33,7 @@ struct _GstCudaConvolve {
 
   gdouble *named_weights;
   CuvConvolve params;
+  CuvConvolveState state;
 };
 
 GST_CUDA_VISION_DEFINE_ELEMENT (
@@ -67,7 +68,7 @@ use_named_filter (GstCudaConvolve *self, gint depth, GError **error)
   const gint side = cuv_named_filter_side (&self->named, depth);
 
   if (side > CUV_CONVOLVE_MAX_SIZE)
-    return GST_CUDA_VISION_REFUSE (error, "%s: it needs a size of %d, and the limit is %d",
+    return GST_CUDA_VISION_REFUSE (error, "%s: the kernel size would be %d, but the maximum is %d",
         self->named.size ? "size" : "sigma", side, CUV_CONVOLVE_MAX_SIZE);
   self->named_weights = g_renew (gdouble, self->named_weights, side * side);
   cuv_convolve_set_named (&self->params, &self->named, depth, self->named_weights);
@@ -85,7 +86,7 @@ use_anchor (CuvConvolve *params, const gint *anchor, GError **error)
   params->anchor_y = anchor[1];
   return (anchor[0] >= 0 && anchor[0] < params->width && anchor[1] >= 0 &&
              anchor[1] < params->height) ||
-      GST_CUDA_VISION_REFUSE (error, "anchor: %d,%d lies outside the %dx%d kernel", anchor[0],
+      GST_CUDA_VISION_REFUSE (error, "anchor: %d,%d is outside the %dx%d kernel", anchor[0],
           anchor[1], params->width, params->height);
 }
 
@@ -106,7 +107,8 @@ configure (GstCudaVisionFilter *filter, GError **error)
     return FALSE;
   if (!(cuv_convolve_gain (&self->params) <= CUV_CONVOLVE_MAX_GAIN))
     return GST_CUDA_VISION_REFUSE (error,
-        "divisor: the weights' magnitudes add up to more than %d times it", CUV_CONVOLVE_MAX_GAIN);
+        "divisor: the sum of the absolute weights is more than %d times the divisor",
+        CUV_CONVOLVE_MAX_GAIN);
   if (self->params.method == CUV_METHOD_SEPARABLE &&
       !cuv_convolve_is_separable (&self->params, depth))
     return GST_CUDA_VISION_REFUSE (
@@ -128,7 +130,9 @@ configure (GstCudaVisionFilter *filter, GError **error)
 static bool
 process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, const CuvImage *dst)
 {
-  return CUV_RUN (cuv_convolve, runner, &GST_CUDA_CONVOLVE (filter)->params, src, dst);
+  GstCudaConvolve *self = GST_CUDA_CONVOLVE (filter);
+
+  return CUV_RUN (cuv_convolve, runner, &self->state, &self->params, src, dst);
 }
 
 static void
@@ -159,7 +163,7 @@ install_named_filters (GstCudaConvolveClass *klass)
     { CUV_FILTER_SOBEL, "The gradient's magnitude", "sobel" },
     { CUV_FILTER_SHIFT_DIFFERENCE, "The pixel minus its neighbour towards direction",
         "shift-difference" },
-    { CUV_FILTER_MATCHED_EDGE, "The rise towards direction, averaged along the edge",
+    { CUV_FILTER_MATCHED_EDGE, "The gradient towards direction, averaged along the edge",
         "matched-edge" },
     { CUV_FILTER_COMPASS, "Prewitt's compass gradient towards direction", "compass" },
     { 0 },
@@ -182,7 +186,7 @@ install_named_filters (GstCudaConvolveClass *klass)
           GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, named.size),
       g_param_spec_int ("size", "Size",
-          "Side of a blur, or length of a matched edge, an odd number (0: from sigma, or 3)", 0,
+          "Size of a blur, or length of a matched edge, an odd number (0: from sigma, or 3)", 0,
           CUV_CONVOLVE_MAX_SIZE, 0, GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, named.sigma),
       g_param_spec_double ("sigma", "Sigma",
@@ -210,8 +214,8 @@ gst_cuda_convolve_class_init (GstCudaConvolveClass *klass)
   };
   static const GEnumValue absolutes[] = {
     { ABSOLUTE_FALSE, "Keep the sign", "false" },
-    { ABSOLUTE_TRUE, "Take the magnitude", "true" },
-    { ABSOLUTE_AUTO, "Take it for edge filters", "auto" },
+    { ABSOLUTE_TRUE, "Take the absolute value", "true" },
+    { ABSOLUTE_AUTO, "Absolute value for edge filters only", "auto" },
     { 0 },
   };
   static const GEnumValue borders[] = {
@@ -254,11 +258,11 @@ gst_cuda_convolve_class_init (GstCudaConvolveClass *klass)
           -65535, 65535, 0, GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, absolute),
       g_param_spec_enum ("absolute", "Absolute",
-          "Whether to take the magnitude before adding the bias",
+          "Whether to take the absolute value before adding the bias",
           g_enum_register_static ("GstCudaConvolveAbsolute", absolutes), ABSOLUTE_AUTO,
           GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, params.border),
-      g_param_spec_enum ("border", "Border", "What lies beyond the edges of the row abcd",
+      g_param_spec_enum ("border", "Border", "Border mode, shown for the row abcd",
           g_enum_register_static ("GstCudaVisionBorder", borders), CUV_BORDER_REFLECT101,
           GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaConvolve, params.method),

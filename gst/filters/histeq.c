@@ -4,7 +4,6 @@
  */
 #include "histeq/histeq.h"
 #include "common/base/filter.h"
-#include "common/support/element.h"
 
 #define DEFAULT_CLIP_LIMIT 2.0
 #define DEFAULT_TILES 8
@@ -16,19 +15,16 @@ G_DECLARE_FINAL_TYPE (GstCudaHisteq, gst_cuda_histeq, GST, CUDA_HISTEQ, GstCudaV
 struct _GstCudaHisteq {
   GstCudaVisionFilter parent;
   CuvHisteq params;
-
-  /* What made the last frame's maps. A depth of 0 means that they are of no more use. */
-  CuvHisteq last;
-  gint last_depth;
+  CuvHisteqState state;
 };
 
 GST_CUDA_VISION_DEFINE_ELEMENT (
     cudahisteq, GstCudaHisteq, gst_cuda_histeq, GST_TYPE_CUDA_VISION_FILTER)
 
 static void
-forget (GstCudaVisionFilter *filter, gboolean slots_lost)
+reset (GstCudaVisionFilter *filter)
 {
-  GST_CUDA_HISTEQ (filter)->last_depth = 0;
+  GST_CUDA_HISTEQ (filter)->state.history.valid = false;
 }
 
 static gboolean
@@ -42,22 +38,13 @@ configure (GstCudaVisionFilter *filter, GError **error)
   if (params->mode == CUV_HISTEQ_CLAHE &&
       params->tiles_x * params->tiles_y > CUV_HISTEQ_MAX_LEVELS >> depth)
     return GST_CUDA_VISION_REFUSE (error,
-        "tiles-x, tiles-y: %dx%d tiles are too many at %d bits, where the limit is %d in all",
+        "tiles-x, tiles-y: %dx%d tiles are too many at %d bits, where the limit is %d tiles",
         params->tiles_x, params->tiles_y, depth, CUV_HISTEQ_MAX_LEVELS >> depth);
   params->limited = filter->in_info.colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235;
   filter->passthrough = params->strength == 0;
   if (filter->passthrough)
-    forget (filter, FALSE);
+    reset (filter);
   return TRUE;
-}
-
-static gboolean
-continues (const CuvHisteq *last, const CuvHisteq *next)
-{
-  return last->smoothing > 0 && last->mode == next->mode && last->clip_limit == next->clip_limit &&
-      last->tiles_x == next->tiles_x && last->tiles_y == next->tiles_y &&
-      last->low_percentile == next->low_percentile &&
-      last->high_percentile == next->high_percentile;
 }
 
 static bool
@@ -66,14 +53,10 @@ process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, co
   GstCudaHisteq *self = GST_CUDA_HISTEQ (filter);
   CuvPlane luma;
 
-  self->params.restart =
-      self->last_depth != src->plane[0].depth || !continues (&self->last, &self->params);
-  self->last = self->params;
-  self->last_depth = src->plane[0].depth;
   if (!GST_VIDEO_INFO_IS_RGB (&filter->in_info))
-    return CUV_RUN (cuv_histeq, runner, &self->params, src, dst);
-  return gst_cuda_vision_luma (runner, CUV_SLOT_LUMA, &filter->in_info, src, &luma) &&
-      cuv_histeq_rgb (runner, &self->params, &luma, src, dst);
+    return CUV_RUN (cuv_histeq, runner, &self->state, &self->params, src, dst);
+  return gst_cuda_vision_filter_luma (filter, runner, src, &luma) &&
+      cuv_histeq_rgb (runner, &self->state, &self->params, &luma, src, dst);
 }
 
 static void
@@ -115,15 +98,15 @@ gst_cuda_histeq_class_init (GstCudaHisteqClass *klass)
           GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaHisteq, params.strength),
       g_param_spec_double ("strength", "Strength",
-          "The result's share of the output; the rest is the input", 0, 1, 1,
+          "Blend factor between the input (0) and the result (1)", 0, 1, 1,
           GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaHisteq, params.smoothing),
       g_param_spec_double ("smoothing", "Smoothing",
-          "The last frame's share of the mapping, against pumping. A seek or a scene cut resets it",
+          "Weight of the previous frame's mapping, to reduce flicker. A seek or a scene cut resets it",
           0, 1, 0, GST_CUDA_VISION_CONTROLLABLE));
 
   klass->parent_class.configure = configure;
-  klass->parent_class.forget = forget;
+  klass->parent_class.reset = reset;
   klass->parent_class.process = process;
   gst_cuda_vision_filter_class_add_pads (
       &klass->parent_class, GST_CUDA_VISION_FORMATS, GST_CUDA_VISION_FORMATS);

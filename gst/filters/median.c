@@ -4,7 +4,6 @@
  */
 #include "median/median.h"
 #include "common/base/filter.h"
-#include "common/support/element.h"
 
 #define DEFAULT_SIZE 3
 #define DEFAULT_PERCENTILE 50.0
@@ -14,6 +13,7 @@ G_DECLARE_FINAL_TYPE (GstCudaMedian, gst_cuda_median, GST, CUDA_MEDIAN, GstCudaV
 struct _GstCudaMedian {
   GstCudaVisionFilter parent;
   CuvMedian params;
+  CuvMedianState state;
 };
 
 GST_CUDA_VISION_DEFINE_ELEMENT (
@@ -28,11 +28,12 @@ configure (GstCudaVisionFilter *filter, GError **error)
 static bool
 process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, const CuvImage *dst)
 {
-  CuvMedian params = GST_CUDA_MEDIAN (filter)->params;
+  GstCudaMedian *self = GST_CUDA_MEDIAN (filter);
+  CuvMedian params = self->params;
 
   if (!GST_VIDEO_INFO_IS_YUV (&filter->in_info))
     params.chroma = CUV_CHROMA_FILTER;
-  return CUV_RUN (cuv_median, runner, &params, src, dst);
+  return CUV_RUN (cuv_median, runner, &self->state, &params, src, dst);
 }
 
 static void
@@ -56,10 +57,10 @@ gst_cuda_median_class_init (GstCudaMedianClass *klass)
   };
 
   gst_cuda_vision_install (klass, offsetof (GstCudaMedian, params.size),
-      g_param_spec_int ("size", "Size", "Side of the window, an odd number", 3, CUV_MEDIAN_MAX_SIZE,
+      g_param_spec_int ("size", "Size", "Window size, an odd number", 3, CUV_MEDIAN_MAX_SIZE,
           DEFAULT_SIZE, GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaMedian, params.shape),
-      g_param_spec_enum ("shape", "Shape", "The samples that the window holds",
+      g_param_spec_enum ("shape", "Shape", "Shape of the window",
           g_enum_register_static ("GstCudaMedianShape", shapes), CUV_SHAPE_SQUARE,
           GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaMedian, params.percentile),

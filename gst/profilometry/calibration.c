@@ -4,7 +4,7 @@
 #include "copy/copy.h"
 
 #define TOO_SMALL "the frame is too small to hold " G_STRINGIFY (CUV_MIN_PERIODS) " fringes"
-#define NO_FRINGES "no fringes stand out, or none of the period and angle that are set"
+#define NO_FRINGES "no fringes were detected, or none with the given period and angle"
 
 static gboolean
 same_recipe (const GstCudaVisionRecipe *a, const GstCudaVisionRecipe *b)
@@ -15,7 +15,7 @@ same_recipe (const GstCudaVisionRecipe *a, const GstCudaVisionRecipe *b)
 }
 
 void
-gst_cuda_vision_calibration_forget (GstCudaVisionCalibration *self)
+gst_cuda_vision_calibration_clear (GstCudaVisionCalibration *self)
 {
   self->picture.data = NULL;
   self->recipe_is_new = TRUE;
@@ -24,19 +24,12 @@ gst_cuda_vision_calibration_forget (GstCudaVisionCalibration *self)
 }
 
 void
-gst_cuda_vision_calibration_displace (GstCudaVisionCalibration *self)
-{
-  self->picture.data = NULL;
-  self->recipe_is_new = TRUE;
-}
-
-void
 gst_cuda_vision_calibration_configure (GstCudaVisionCalibration *self,
     const GstCudaVisionRecipe *recipe, const GstCudaVisionStill *file, const GstVideoInfo *stream)
 {
   if (self->backup &&
       (stream->width != self->picture.width || stream->height != self->picture.height))
-    gst_cuda_vision_calibration_forget (self);
+    gst_cuda_vision_calibration_clear (self);
   self->recipe_is_new |= !same_recipe (recipe, &self->recipe);
   self->file_is_new |= file != self->file;
   self->recipe = *recipe;
@@ -69,9 +62,10 @@ gst_cuda_vision_calibration_check_file (const GstCudaVisionCalibration *self,
   if (!self->started || !file || file == self->file)
     return TRUE;
 
-  const bool ok = gst_cuda_vision_keep_still_luma (&host, file, stream, recipe->bit_depth, &luma) &&
+  const bool ok = gst_cuda_vision_still_luma (
+                      &host, &trial.file_cache, file, stream, recipe->bit_depth, &luma) &&
       offer (&trial, &host, stream, luma, &verdict);
-  cuv_release_c (&host);
+  cuv_release (&host);
   return (ok && verdict != CUV_FTP_NO_FRINGES) ||
       GST_CUDA_VISION_REFUSE (error, "reference-file: %s", ok ? NO_FRINGES : host.error);
 }
@@ -85,7 +79,7 @@ picture_size (const GstCudaVisionCalibration *self)
 static bool
 place_picture (GstCudaVisionCalibration *self, CuvRunner *runner)
 {
-  self->picture.data = CUV_RUN (cuv_keep, runner, GST_CUDA_VISION_SLOT_PLANE, picture_size (self));
+  self->picture.data = cuv_reserve (runner, &self->picture_buffer, picture_size (self));
   return self->picture.data != NULL;
 }
 
@@ -120,14 +114,12 @@ restore (GstCudaVisionCalibration *self, GstCudaVisionDevice *device)
   CuvRunner *runner = &device->runner;
   GstMapInfo map;
 
-  if (!gst_buffer_map (self->backup, &map, GST_MAP_READ)) {
-    g_strlcpy (runner->error, "The reference could not be read from its CUDA context",
-        sizeof runner->error);
-    return false;
-  }
+  if (!gst_buffer_map (self->backup, &map, GST_MAP_READ))
+    return cuv_fail (runner, "The reference could not be read from its CUDA context");
 
   const bool ok = place_picture (self, runner) &&
-      CUV_RUN (cuv_upload, runner, self->picture.data, map.data, picture_size (self));
+      cuv_upload (runner, self->picture.data, map.data, picture_size (self),
+          "to bring the reference to another CUDA context");
   gst_buffer_unmap (self->backup, &map);
   return ok && back_up (self, device);
 }
@@ -159,15 +151,13 @@ adopt_file (GstCudaVisionCalibration *self, GstCudaVisionDevice *device, const G
   CuvFtpVerdict verdict;
   CuvPlane luma;
 
-  if (!gst_cuda_vision_keep_still_luma (
-          runner, self->file, stream, self->recipe.bit_depth, &luma) ||
+  if (!gst_cuda_vision_still_luma (
+          runner, &self->file_cache, self->file, stream, self->recipe.bit_depth, &luma) ||
       !adopt (self, device, stream, &luma, &verdict))
     return false;
   self->problem = verdict == CUV_FTP_TOO_SMALL ? TOO_SMALL : empty;
-  if (verdict == CUV_FTP_NO_FRINGES && !self->started) {
-    g_strlcpy (runner->error, empty, sizeof runner->error);
-    return false;
-  }
+  if (verdict == CUV_FTP_NO_FRINGES && !self->started)
+    return cuv_fail (runner, "%s", empty);
   if (verdict != CUV_FTP_FINE && self->ftp.has_reference)
     self->refusal = empty;
   return true;
@@ -212,8 +202,13 @@ gst_cuda_vision_calibration_update (GstCudaVisionCalibration *self, GstCudaVisio
   CuvFtpVerdict verdict;
   bool ok;
 
+  /* After a move to another CUDA context. */
+  if (self->picture.data && !cuv_buffer_size (runner, &self->picture_buffer)) {
+    self->picture.data = NULL;
+    self->recipe_is_new = TRUE;
+  }
   if (self->recipe_is_new)
-    self->ftp = (CuvFtp){ 0 };
+    cuv_ftp_restart (&self->ftp);
   if (self->recipe.fringes.ideal && self->recipe.fringes.period != 0) {
     ok = !self->recipe_is_new || offer (self, runner, stream, *luma, &verdict);
     self->problem = TOO_SMALL;

@@ -5,12 +5,6 @@
 #include "common/device/device.h"
 #include "common/video/still.h"
 #include "ftp/ftp.h"
-#include "ftp/slots.h"
-
-enum {
-  GST_CUDA_VISION_SLOT_PLANE = CUV_FTP_SLOT_FIRST_FREE,
-  GST_CUDA_VISION_SLOT_HEIGHTS,
-};
 
 /* All that decides what becomes of a picture. */
 typedef struct {
@@ -21,7 +15,7 @@ typedef struct {
 
 /* Embedded in the element. Start from zeros. */
 typedef struct {
-  CuvFtp ftp;
+  CuvFtpState ftp;
   gint capture; /* Atomic: the next frame that has fringes is wanted. */
   const gchar *problem; /* Why ftp has no reference. */
   const gchar *refusal; /* For the element to take: why a new file was not used. */
@@ -31,8 +25,10 @@ typedef struct {
   const GstCudaVisionStill *file;
   gboolean file_is_new, recipe_is_new, started;
   CuvPlane picture; /* Luma. It has data while a reference is in the runner's memory. */
+  CuvBuffer picture_buffer;
   GstVideoInfo picture_info;
-  GstBuffer *backup; /* A copy that outlasts a move to another CUDA context, as slots do not. */
+  GstCudaVisionStillCache file_cache;
+  GstBuffer *backup; /* A copy that outlasts a move to another CUDA context. */
 } GstCudaVisionCalibration;
 
 /* Refuses a file without fringes that is set while frames are being measured. */
@@ -40,13 +36,12 @@ gboolean gst_cuda_vision_calibration_check_file (const GstCudaVisionCalibration 
     const GstCudaVisionRecipe *recipe, const GstCudaVisionStill *file, const GstVideoInfo *stream,
     GError **error);
 
-/* These three note what has changed. `file` may be NULL. */
+/* Notes what has changed. `file` may be NULL. */
 void gst_cuda_vision_calibration_configure (GstCudaVisionCalibration *self,
     const GstCudaVisionRecipe *recipe, const GstCudaVisionStill *file, const GstVideoInfo *stream);
-void gst_cuda_vision_calibration_forget (GstCudaVisionCalibration *self);
-/* The runner has lost its slots. */
-void gst_cuda_vision_calibration_displace (GstCudaVisionCalibration *self);
+/* Drops the reference. */
+void gst_cuda_vision_calibration_clear (GstCudaVisionCalibration *self);
 
-/* Acts on that before a frame is measured. `luma` is the whole frame's. */
+/* Acts on those before a frame is measured. `luma` is the whole frame's. */
 bool gst_cuda_vision_calibration_update (GstCudaVisionCalibration *self,
     GstCudaVisionDevice *device, const GstVideoInfo *stream, const CuvPlane *luma);

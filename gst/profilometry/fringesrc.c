@@ -38,7 +38,7 @@ configure (GstElement *element, GError **error)
 
   return period >= 2 ||
       GST_CUDA_VISION_REFUSE (
-          error, "period: %g is under 2 pixels, the finest that a picture can hold", period);
+          error, "period: %g is under 2 pixels, the smallest period that can be sampled", period);
 }
 
 static gboolean
@@ -179,7 +179,7 @@ gst_fringe_src_class_init (GstFringeSrcClass *klass)
           CUV_MAX_SIDE, DEFAULT_PERIOD, GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstFringeSrc, scene.angle),
       g_param_spec_double ("angle", "Angle",
-          "Degrees from rightward to the direction across the fringes, clockwise", -180, 180, 0,
+          "Direction across the fringes, in degrees clockwise from the x axis", -180, 180, 0,
           GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstFringeSrc, scene.amplitude),
       g_param_spec_double ("amplitude", "Amplitude", "The phase at the surface's top, in radians",

@@ -5,7 +5,6 @@
  */
 #include "common/base/arrays.h"
 #include "common/base/filter.h"
-#include "common/support/element.h"
 #include "ftp/view.h"
 #include "profilometry/calibration.h"
 #include "profilometry/files.h"
@@ -31,7 +30,8 @@ struct _GstCudaFtp {
   CuvScale found_scale;
   gboolean metric; /* found_scale is in mm. */
   const gchar *problem, *last_problem; /* Why no pixel is valid. */
-  CuvRunner host; /* Its scratch memory holds a map on the way to a file. */
+  CuvBuffer heights; /* Of a frame that has no result to hold them. */
+  CuvBuffer host_heights; /* On their way to a file. */
 };
 
 GST_CUDA_VISION_DEFINE_ELEMENT (cudaftp, GstCudaFtp, gst_cuda_ftp, GST_TYPE_CUDA_VISION_FILTER)
@@ -77,8 +77,8 @@ configure_for_stream (GstCudaFtp *self, GError **error)
     return FALSE;
   if (x < 0 || x >= region.width || y < 0 || y >= region.height)
     return GST_CUDA_VISION_REFUSE (error,
-        "zero-order-point: %d,%d lies outside the %dx%d pixels that are measured", point[0],
-        point[1], region.width, region.height);
+        "zero-order-point: %d,%d is outside the %dx%d pixels that are measured", point[0], point[1],
+        region.width, region.height);
   if (!gst_cuda_vision_calibration_check_file (&self->calibration, &recipe, file, stream, error))
     return FALSE;
 
@@ -95,36 +95,37 @@ configure (GstCudaVisionFilter *filter, GError **error)
 
   if (self->fringes.period != 0 && self->fringes.period < MIN_PERIOD)
     return GST_CUDA_VISION_REFUSE (error,
-        "period: %g is under %d pixels, the finest that a camera can sample", self->fringes.period,
-        MIN_PERIOD);
+        "period: %g is under %d pixels, the smallest period that can be sampled",
+        self->fringes.period, MIN_PERIOD);
   if (self->surface.zero_order == CUV_ZERO_POINT && !self->point)
     return GST_CUDA_VISION_REFUSE (error, "zero-order: point needs a zero-order-point");
   return !filter->negotiated || configure_for_stream (self, error);
 }
 
 static void
-forget (GstCudaVisionFilter *filter, gboolean slots_lost)
+reset (GstCudaVisionFilter *filter)
 {
   GstCudaFtp *self = GST_CUDA_FTP (filter);
 
   self->calibration.ftp.job.continues = false;
   self->found_scale = (CuvScale){ 0 };
-  if (slots_lost && filter->negotiated) {
-    gst_cuda_vision_calibration_displace (&self->calibration);
-  } else if (slots_lost) {
-    gst_cuda_vision_calibration_forget (&self->calibration);
-    self->last_problem = NULL;
-  }
+}
+
+static void
+stop (GstCudaVisionFilter *filter)
+{
+  gst_cuda_vision_calibration_clear (&GST_CUDA_FTP (filter)->calibration);
+  GST_CUDA_FTP (filter)->last_problem = NULL;
 }
 
 static bool
 find_heights (
     GstCudaFtp *self, CuvRunner *runner, const CuvImage *src, float *heights, CuvHeights *summary)
 {
-  const GstCudaVisionFilter *filter = &self->parent;
+  GstCudaVisionFilter *filter = &self->parent;
   const GstVideoInfo *stream = &filter->in_info;
   const CuvRect region = filter->region;
-  CuvFtp *ftp = &self->calibration.ftp;
+  CuvFtpState *ftp = &self->calibration.ftp;
   CuvImage frame = *src;
   CuvPlane luma;
 
@@ -132,7 +133,7 @@ find_heights (
   for (gint i = 0; i < (GST_VIDEO_INFO_IS_RGB (stream) ? frame.n_planes : 1); i++)
     frame.plane[i] =
         cuv_crop (frame.plane[i], (CuvRect){ -region.x, -region.y, stream->width, stream->height });
-  if (!heights || !gst_cuda_vision_luma (runner, CUV_SLOT_LUMA, stream, &frame, &luma) ||
+  if (!heights || !gst_cuda_vision_filter_luma (filter, runner, &frame, &luma) ||
       !gst_cuda_vision_calibration_update (
           &self->calibration, filter->shared.backend.device, stream, &luma))
     return false;
@@ -165,7 +166,7 @@ map_size (const GstCudaVisionFilter *filter)
 }
 
 static gdouble
-period_of (const CuvFtp *ftp)
+period_of (const CuvFtpState *ftp)
 {
   return ftp->has_reference ? 1 / hypot (ftp->carrier.x, ftp->carrier.y) : NAN;
 }
@@ -174,7 +175,7 @@ static bool
 save (GstCudaFtp *self, CuvRunner *runner, const float *heights, const GstStructure *result)
 {
   const GstCudaVisionFilter *filter = &self->parent;
-  float *copy = cuv_scratch_c (&self->host, map_size (filter));
+  float *copy = cuv_reserve_host (runner, &self->host_heights, map_size (filter));
   const GstCudaVisionHeightMap map = {
     .heights = copy,
     .region = filter->region,
@@ -188,20 +189,16 @@ save (GstCudaFtp *self, CuvRunner *runner, const float *heights, const GstStruct
   guint64 frame = 0;
 
   gst_structure_get_uint64 (result, "frame", &frame);
-  if (copy && !CUV_RUN (cuv_download, runner, copy, heights, map_size (filter)))
-    return false;
-  if (copy && gst_cuda_vision_write_map (self->height_location, frame, &map, &error))
-    return true;
-  g_snprintf (runner->error, sizeof runner->error, "height-location: %s",
-      error ? error->message : self->host.error);
-  return false;
+  return copy && cuv_download (runner, copy, heights, map_size (filter), "for height-location") &&
+      (gst_cuda_vision_write_map (self->height_location, frame, &map, &error) ||
+          cuv_fail (runner, "height-location: %s", error->message));
 }
 
 static bool
 measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, GstStructure *result)
 {
   GstCudaFtp *self = GST_CUDA_FTP (filter);
-  const CuvFtp *ftp = &self->calibration.ftp;
+  const CuvFtpState *ftp = &self->calibration.ftp;
   const CuvRect region = filter->region;
   float *heights =
       gst_cuda_vision_filter_add_array (filter, result, "height-map", map_size (filter));
@@ -239,8 +236,7 @@ process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, co
   /* A frame that the interval skips still needs its picture. */
   return (filter->measured ||
              find_heights (self, runner, src,
-                 CUV_RUN (cuv_keep, runner, GST_CUDA_VISION_SLOT_HEIGHTS, map_size (filter)),
-                 &summary)) &&
+                 cuv_reserve (runner, &self->heights, map_size (filter)), &summary)) &&
       cuv_ftp_view (runner, &self->calibration.ftp, self->output, scale_of (self), &dst->plane[0]);
 }
 
@@ -262,13 +258,6 @@ static void
 capture_reference (GstCudaFtp *self)
 {
   g_atomic_int_set (&self->calibration.capture, TRUE);
-}
-
-static void
-finalize (GObject *object)
-{
-  cuv_release_c (&GST_CUDA_FTP (object)->host);
-  G_OBJECT_CLASS (gst_cuda_ftp_parent_class)->finalize (object);
 }
 
 static void
@@ -299,29 +288,29 @@ install_phase_properties (gpointer klass)
   gst_cuda_vision_install_parsed (klass, offsetof (GstCudaFtp, reference_file),
       gst_cuda_vision_read_still,
       g_param_spec_string ("reference-file", "Reference file",
-          "A picture of the fringes on the flat plane (default: the first frame that has fringes)",
+          "An image of the fringes on the flat plane (default: the first frame that has fringes)",
           NULL, GST_CUDA_VISION_LIVE));
   gst_cuda_vision_install (klass, offsetof (GstCudaFtp, fringes.ideal),
       g_param_spec_boolean ("ideal-reference", "Ideal reference",
-          "Compare with perfectly straight and even fringes instead of a picture", FALSE,
+          "Compare with perfectly straight and even fringes instead of an image", FALSE,
           GST_CUDA_VISION_CONTROLLABLE));
   install_number (klass, offsetof (GstCudaFtp, fringes.period), "period", "Period",
       "Pixels from one fringe to the next (0: find it and the angle in the reference)", 0,
       CUV_MAX_SIDE, 0);
   install_number (klass, offsetof (GstCudaFtp, fringes.angle), "angle", "Angle",
-      "Degrees from rightward to the direction across the fringes, clockwise", -180, 180, 0);
+      "Direction across the fringes, in degrees clockwise from the x axis", -180, 180, 0);
   install_number (klass, offsetof (GstCudaFtp, fringes.bandwidth), "bandwidth", "Bandwidth",
-      "The filter's radius over the fringes' frequency: less is smoother", 0.05, 1,
+      "Filter radius divided by the fringe frequency: lower is smoother", 0.05, 1,
       DEFAULT_BANDWIDTH);
   install_number (klass, offsetof (GstCudaFtp, surface.min_modulation), "min-modulation",
       "Minimum modulation",
-      "Pixels with less than this share of the fringes' RMS amplitude are invalid", 0, 1,
+      "Pixels with less than this fraction of the fringes' RMS amplitude are invalid", 0, 1,
       DEFAULT_MIN_MODULATION);
   gst_cuda_vision_install (klass, offsetof (GstCudaFtp, surface.unwrap),
-      g_param_spec_boolean ("unwrap", "Unwrap", "Follow the phase beyond half a turn", TRUE,
-          GST_CUDA_VISION_CONTROLLABLE));
+      g_param_spec_boolean (
+          "unwrap", "Unwrap", "Whether to unwrap the phase", TRUE, GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaFtp, surface.zero_order),
-      g_param_spec_enum ("zero-order", "Zero order", "Which whole turn of phase is zero",
+      g_param_spec_enum ("zero-order", "Zero order", "Which fringe order is zero",
           g_enum_register_static ("GstCudaFtpZeroOrder", zero_orders), CUV_ZERO_COMMONEST,
           GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install_parsed (klass, offsetof (GstCudaFtp, point), gst_cuda_vision_parse_point,
@@ -350,13 +339,13 @@ install_height_properties (gpointer klass)
       "Plane period", "The fringes' period on the reference plane, in mm (0: heights are radians)",
       0, MAX_LENGTH, 0);
   gst_cuda_vision_install (klass, offsetof (GstCudaFtp, output),
-      g_param_spec_enum ("output", "Output", "What the picture shows",
+      g_param_spec_enum ("output", "Output", "What the image shows",
           g_enum_register_static ("GstCudaFtpOutput", outputs), CUV_VIEW_COLOR,
           GST_CUDA_VISION_FIXED));
   install_number (klass, offsetof (GstCudaFtp, fixed_scale.low), "output-min", "Output minimum",
-      "The height at the low end of the picture's scale", -MAX_LENGTH, MAX_LENGTH, 0);
+      "The height at the low end of the image's scale", -MAX_LENGTH, MAX_LENGTH, 0);
   install_number (klass, offsetof (GstCudaFtp, fixed_scale.high), "output-max", "Output maximum",
-      "The height at the high end of the picture's scale (equal to output-min: both follow the data)",
+      "The height at the high end of the image's scale (equal to output-min: both follow the data)",
       -MAX_LENGTH, MAX_LENGTH, 0);
   gst_cuda_vision_install_parsed (klass, offsetof (GstCudaFtp, height_location),
       gst_cuda_vision_parse_map_name,
@@ -374,10 +363,10 @@ gst_cuda_ftp_class_init (GstCudaFtpClass *klass)
       G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION, G_CALLBACK (capture_reference), NULL, NULL, NULL,
       G_TYPE_NONE, 0);
 
-  G_OBJECT_CLASS (klass)->finalize = finalize;
   klass->parent_class.widen_caps = widen_caps;
   klass->parent_class.configure = configure;
-  klass->parent_class.forget = forget;
+  klass->parent_class.reset = reset;
+  klass->parent_class.stop = stop;
   klass->parent_class.measure = measure;
   klass->parent_class.process = process;
   klass->parent_class.annotate = annotate;
@@ -385,5 +374,5 @@ gst_cuda_ftp_class_init (GstCudaFtpClass *klass)
       &klass->parent_class, GST_CUDA_VISION_FORMATS, "RGBA, " GST_CUDA_VISION_GRAY);
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "CUDA Fourier transform profilometry", "Filter/Analyzer/Video/Hardware",
-      "Measures a surface's height from one picture of projected fringes", GST_CUDA_VISION_AUTHOR);
+      "Measures a surface's height from one image of projected fringes", GST_CUDA_VISION_AUTHOR);
 }

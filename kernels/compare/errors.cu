@@ -24,7 +24,7 @@ enum {
   TOTALS
 };
 
-// Zero between frames.
+// In the runner's counters.
 struct Shared {
   Total totals[CUV_COMPARED_CHANNELS][TOTALS];
   unsigned ticket;
@@ -176,7 +176,7 @@ bool
 cuv_errors_cuda (
     CuvRunner *runner, int tolerance, const CuvImage *a, const CuvImage *b, CuvErrors *errors)
 {
-  Shared *shared = (Shared *) cuv_scratch_cuda (runner, sizeof (Shared));
+  Shared *shared = (Shared *) cuv_counters (runner, sizeof (Shared));
   const int words = cuv_compared_channels (a) * TOTALS;
   Total *results = shared ? cuv_expect_cuda (runner, words) : nullptr;
   if (!results)

@@ -76,7 +76,7 @@ bool
 cuv_convert_c (
     CuvRunner *runner, const CuvConvert *params, const CuvImage *src, const CuvImage *dst)
 {
-  int *scratch = cuv_scratch_c (runner, sizeof (int) * (4 * src->plane[0].width + 2));
+  int *scratch = cuv_scratch (runner, sizeof (int) * (4 * src->plane[0].width + 2));
 
   if (!scratch)
     return false;

@@ -95,9 +95,13 @@ cuv_convert_cuda (
     CuvRunner *runner, const CuvConvert *params, const CuvImage *src, const CuvImage *dst)
 {
   const int width = dst->plane[0].width;
-  const int left = launch_yuv420_to_rgb (runner, params, src, dst)
-      ? width
-      : launch_aligned (runner, params, src, dst);
+  const bool yuv420 = launch_yuv420_to_rgb (runner, params, src, dst);
+  const int left = yuv420 ? width : launch_aligned (runner, params, src, dst);
+
+  cuv_note_method (runner, "conversion",
+      yuv420         ? "4:2:0 to RGB"
+          : left > 0 ? "aligned planes"
+                     : "unaligned planes");
 
   if (left < width) {
     const dim3 block (32, 8);

@@ -1,5 +1,5 @@
-/* The break-even points are from `check --bench fourier`: see docs/performance.md. */
-#include "convolve/methods.h"
+/* The break-even points are from `check --bench fourier`: see docs/benchmarks.md. */
+#include "convolve/choice.h"
 
 static CuvMethod
 fastest_cuda (const CuvConvolve *params, const CuvPlane *plane, bool separable)

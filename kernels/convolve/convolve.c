@@ -1,7 +1,11 @@
 /* One row of one channel at a time, as weighted sums of whole rows. */
-#include "convolve/methods.h"
+#include "convolve/convolve.h"
 
 #include <string.h>
+
+#include "convolve/choice.h"
+#include "convolve/fourier.h"
+#include "copy/copy.h"
 
 typedef struct {
   const CuvConvolve *params;
@@ -110,16 +114,17 @@ filter_row (const Channel *channel, CuvMethod method, int y, CuvPlane dst, doubl
 }
 
 bool
-cuv_convolve_c (
-    CuvRunner *runner, const CuvConvolve *params, const CuvImage *src, const CuvImage *dst)
+cuv_convolve_c (CuvRunner *runner, CuvConvolveState *state, const CuvConvolve *params,
+    const CuvImage *src, const CuvImage *dst)
 {
   const CuvMethod method = cuv_convolve_method (params, src->plane, false);
 
   if (method == CUV_METHOD_FFT)
-    return cuv_convolve_fourier (runner, params, src, dst);
+    return cuv_convolve_fourier (runner, &state->spectrum, params, src, dst);
+  cuv_note_method (runner, "convolution", method == CUV_METHOD_SEPARABLE ? "separable" : "direct");
 
   const size_t width = src->plane[0].width, size = sizeof (double) * (3 * width + params->width);
-  double *sums = cuv_scratch_c (runner, size);
+  double *sums = cuv_scratch (runner, size);
 
   if (!sums || !cuv_pass_c (runner, params->chroma, src, dst))
     return false;

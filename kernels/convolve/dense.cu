@@ -73,18 +73,15 @@ __launch_bounds__ (COLUMNS<Sample>) dense_kernel (const __grid_constant__ Frame 
           alpha ? cuv_row (&tile.src, tile.y + row)[x] : finish (sums[row]);
 }
 
-// The weights are too many for kernel arguments, so they stay in the scratch memory.
+// The weights are too many for kernel arguments.
 static const BandColumn *
-upload_weights (CuvRunner *runner, const CuvConvolve *params)
+upload_weights (CuvRunner *runner, CuvCache *cache, const CuvConvolve *params)
 {
   const int count = cuv_div_up (params->height, BAND) * params->width;
-  if (runner->primed)
-    return (const BandColumn *) runner->scratch.data;
-
   const size_t size = count * sizeof (BandColumn);
-  void *device = cuv_scratch_cuda (runner, size);
-  if (!device)
-    return nullptr;
+  void *device = cuv_convolve_open_cache (runner, cache, size, params, {});
+  if (!device || cache->valid)
+    return (const BandColumn *) device;
 
   std::vector<BandColumn> columns (count);
   const double unit = Finish::unit (params) * DENORMAL_BOOST;
@@ -93,16 +90,17 @@ upload_weights (CuvRunner *runner, const CuvConvolve *params)
       columns[j / BAND * params->width + i].weights[j % BAND] =
           cuv_convolve_weight (params, i, j) * unit;
 
-  // A copy from pageable memory has read its source by the time that it returns.
-  runner->primed = CUV_CHECK (runner, cudaMemcpyAsync, device, columns.data (), size,
+  // This needs no wait: a copy from pageable memory has read its source when it returns.
+  cuv_note_transfer (runner, true, size, "for new weights");
+  cache->valid = CUV_CHECK (runner, cudaMemcpyAsync, device, columns.data (), size,
       cudaMemcpyHostToDevice, runner->stream);
-  return runner->primed ? (const BandColumn *) device : nullptr;
+  return cache->valid ? (const BandColumn *) device : nullptr;
 }
 
 bool
-convolve_dense (CuvRunner *runner, const CuvConvolve *params, const Frame &frame)
+convolve_dense (CuvRunner *runner, CuvCache *weights, const CuvConvolve *params, const Frame &frame)
 {
-  const BandColumn *columns = upload_weights (runner, params);
+  const BandColumn *columns = upload_weights (runner, weights, params);
   if (!columns)
     return false;
 

@@ -1,7 +1,8 @@
 #include "convolve/fourier.h"
 
-#include <stdio.h>
 #include <stdlib.h>
+
+#include "copy/copy.h"
 
 #define LARGEST_SIDE 1024
 /* On the GPU a batch of up to this many points stays in the L2 cache between its steps. */
@@ -50,25 +51,34 @@ block_side (int plane_side, int kernel_side)
   return best;
 }
 
-/* The transform also runs over the arrays after the kernel's, which saves it a plan of its own. */
+static CuvImage
+as_bytes (CuvComplex *array, const CuvFft *fft)
+{
+  const int row = fft->width * (int) sizeof *array;
+
+  return (CuvImage){ 1, { { (uint8_t *) array, row, row, fft->height, 1, 1, 8, 0 } } };
+}
+
+/* The kernel goes through the first of a batch of arrays, which saves it a plan of its own. */
 static bool
-make_spectrum (CuvRunner *runner, const CuvConvolve *params, const CuvFft *fft, CuvComplex *kernel)
+make_spectrum (CuvRunner *runner, const CuvConvolve *params, const CuvFft *fft, CuvComplex *arrays,
+    CuvComplex *kernel)
 {
   const int points = fft->width * fft->height;
+  const CuvImage from = as_bytes (arrays, fft), to = as_bytes (kernel, fft);
   CuvComplex *host = calloc (points, sizeof *host);
 
-  if (!host) {
-    snprintf (runner->error, sizeof runner->error, "no memory for the kernel's spectrum");
-    return false;
-  }
+  if (!host)
+    return cuv_fail (runner, "no memory for the kernel's spectrum");
   for (int j = 0; j < params->height; j++)
     for (int i = 0; i < params->width; i++)
       host[j * fft->width + i].re =
           (float) (cuv_convolve_weight (params, i, j) / params->divisor / points);
-  runner->primed = CUV_RUN (cuv_upload, runner, kernel, host, points * sizeof *host) &&
-      CUV_RUN (cuv_fft, runner, fft, kernel, kernel);
+
+  const bool ok = cuv_upload (runner, arrays, host, points * sizeof *host, "for new weights") &&
+      CUV_RUN (cuv_fft, runner, fft, arrays, arrays) && CUV_RUN (cuv_copy, runner, &from, &to);
   free (host);
-  return runner->primed;
+  return ok;
 }
 
 static CuvBlocks
@@ -93,8 +103,8 @@ plan_blocks (const CuvConvolve *params, const CuvImage *src, const CuvImage *dst
 }
 
 bool
-cuv_convolve_fourier (
-    CuvRunner *runner, const CuvConvolve *params, const CuvImage *src, const CuvImage *dst)
+cuv_convolve_fourier (CuvRunner *runner, CuvCache *spectrum, const CuvConvolve *params,
+    const CuvImage *src, const CuvImage *dst)
 {
   CuvBlocks blocks = plan_blocks (params, src, dst);
   const int points = blocks.width * blocks.height;
@@ -108,14 +118,19 @@ cuv_convolve_fourier (
 
   const CuvFft forward = { CUV_FFT_FORWARD, blocks.width, blocks.height, blocks.n_arrays };
   const CuvFft inverse = { CUV_FFT_INVERSE, blocks.width, blocks.height, blocks.n_arrays };
-  const size_t size = sizeof (CuvComplex) * points * (1 + blocks.n_arrays);
-  const bool has_spectrum = runner->primed && size <= runner->scratch.size;
-  CuvComplex *kernel = CUV_RUN (cuv_scratch, runner, size);
-  bool ok = kernel && (has_spectrum || make_spectrum (runner, params, &forward, kernel)) &&
-      CUV_RUN (cuv_pass, runner, params->chroma, src, dst);
+  const size_t size = sizeof (CuvComplex) * points;
+  CuvComplex *kernel = cuv_convolve_open_cache (
+      runner, spectrum, size, params, (CuvKey){ &forward, sizeof forward });
 
+  cuv_note_method (runner, "convolution", "fft");
+  blocks.arrays = kernel ? cuv_scratch (runner, size * blocks.n_arrays) : NULL;
+  if (!blocks.arrays)
+    return false;
+  spectrum->valid =
+      spectrum->valid || make_spectrum (runner, params, &forward, blocks.arrays, kernel);
+
+  bool ok = spectrum->valid && CUV_RUN (cuv_pass, runner, params->chroma, src, dst);
   for (; ok && blocks.first_block < n_blocks; blocks.first_block += 2 * blocks.n_arrays) {
-    blocks.arrays = kernel + points;
     ok = CUV_RUN (cuv_gather_blocks, runner, &blocks) &&
         CUV_RUN (cuv_fft, runner, &forward, blocks.arrays, blocks.arrays) &&
         CUV_RUN (cuv_correlate, runner, blocks.arrays, blocks.n_arrays, kernel, points, 1) &&

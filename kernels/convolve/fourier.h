@@ -3,10 +3,18 @@
  * travel together as the parts of one complex array. */
 #pragma once
 
-#include "convolve/methods.h"
+#include <math.h>
+
+#include "convolve/weights.h"
 #include "fft/fft.h"
 
 CUV_BEGIN_DECLS
+
+/* On either kind of runner. `spectrum` keeps the kernel's. */
+bool cuv_convolve_fourier (CuvRunner *runner, CuvCache *spectrum, const CuvConvolve *params,
+    const CuvImage *src, const CuvImage *dst);
+
+/* The rest is what the two versions share. */
 
 typedef struct {
   CuvImage src, dst; /* The planes to filter. */

@@ -1,10 +1,11 @@
 // What the direct and separable CUDA methods share.
 #pragma once
 
+#include <math.h>
 #include <type_traits>
 
-#include "convolve/methods.h"
-#include "core/tile.cuh"
+#include "convolve/choice.h"
+#include "copy/pass.cuh"
 
 // A sample's bits, read as a float, are a denormal: the sample times 2^-149. Multiplying those runs
 // at full speed, so samples need no conversion if the weights make up for it. This much keeps both
@@ -116,7 +117,9 @@ allow_shared (CuvRunner *runner, Kernel kernel, int dynamic_bytes)
 using Method = bool (CuvRunner *runner, const CuvConvolve *params, const Frame &frame);
 
 // These take any kernel, or any separable one.
-Method convolve_dense, convolve_separable;
+bool convolve_dense (
+    CuvRunner *runner, CuvCache *weights, const CuvConvolve *params, const Frame &frame);
+Method convolve_separable;
 // Faster ones that hold the window in registers, or nullptr if there is none for this kernel.
 Method *find_small (const CuvConvolve *params);
 Method *find_small_separable (const CuvConvolve *params);

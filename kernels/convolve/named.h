@@ -1,7 +1,7 @@
 /* The weights of the filters that have names. docs/cudaconvolve.md lists them. */
 #pragma once
 
-#include "convolve/convolve.h"
+#include "convolve/weights.h"
 
 typedef enum {
   CUV_FILTER_GAUSSIAN,

@@ -1,5 +1,4 @@
-/* What can be told from a kernel's weights. */
-#include "convolve/convolve.h"
+#include "convolve/weights.h"
 
 #include <math.h>
 
@@ -54,4 +53,21 @@ bool
 cuv_convolve_is_separable (const CuvConvolve *params, int depth)
 {
   return ldexp (params->residue, depth) <= 0.1 * fabs (params->divisor);
+}
+
+void *
+cuv_convolve_open_cache (
+    CuvRunner *runner, CuvCache *cache, size_t size, const CuvConvolve *params, CuvKey layout)
+{
+  const size_t width = params->width, height = params->height, each = sizeof (double);
+  const double numbers[] = { params->width, params->divisor, params->middle };
+  const CuvKey key[] = {
+    layout,
+    { numbers, sizeof numbers },
+    { params->weights, params->weights ? width * height * each : 0 },
+    { params->across, width * each },
+    { params->down, height * each },
+  };
+
+  return CUV_CACHE_OPEN (runner, cache, size, key);
 }

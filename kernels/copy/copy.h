@@ -1,4 +1,5 @@
-/* Copy: every byte of every row, between planes of any format and pitch. */
+/* Copy: every byte of every row, between planes of any format and pitch. Nothing here takes
+ * scratch memory. */
 #pragma once
 
 #include "core/runner.h"
@@ -16,11 +17,5 @@ bool cuv_clear_cuda (CuvRunner *runner, const CuvImage *dst);
  * since it may write the other channels as well. */
 bool cuv_pass_c (CuvRunner *runner, CuvChroma chroma, const CuvImage *src, const CuvImage *dst);
 bool cuv_pass_cuda (CuvRunner *runner, CuvChroma chroma, const CuvImage *src, const CuvImage *dst);
-
-CUV_INLINE int
-cuv_filtered_planes (CuvChroma chroma, const CuvImage *image)
-{
-  return chroma == CUV_CHROMA_FILTER ? image->n_planes : 1;
-}
 
 CUV_END_DECLS

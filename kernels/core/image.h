@@ -19,8 +19,7 @@
 #define CUV_MAX_SIDE 16384
 
 typedef struct {
-  uint8_t *
-      data; /* In host memory for the C versions, in device memory for CUDA. Aligned to a sample. */
+  uint8_t *data; /* In the runner's memory: the host's or the device's. Aligned to a sample. */
   ptrdiff_t pitch; /* Bytes from one row to the next. */
   int width, height; /* In pixels, 1 to CUV_MAX_SIDE. */
   int channels; /* Interleaved samples per pixel. */
@@ -119,6 +118,12 @@ CUV_INLINE int
 cuv_color_channels (const CuvPlane *plane)
 {
   return plane->channels == 4 ? 3 : plane->channels;
+}
+
+CUV_INLINE int
+cuv_filtered_planes (CuvChroma chroma, const CuvImage *image)
+{
+  return chroma == CUV_CHROMA_FILTER ? image->n_planes : 1;
 }
 
 CUV_INLINE int

@@ -2,130 +2,104 @@
 
 #include <atomic>
 #include <chrono>
-#include <stdio.h>
-
-#include "fft/fft.h"
 
 bool
 cuv_check_cuda (CuvRunner *runner, int status, const char *call)
 {
   if (status == cudaSuccess)
     return true;
-  snprintf (runner->error, sizeof runner->error, "%s: %s", call,
-      cudaGetErrorString ((cudaError_t) status));
   // Reading the error clears it, so that this thread's next launch is not blamed for it.
   (void) cudaGetLastError ();
-  return false;
-}
-
-static void *
-take (CuvBlock *block)
-{
-  void *data = block->data;
-  *block = {};
-  return data;
+  return cuv_fail (runner, "%s: %s", call, cudaGetErrorString ((cudaError_t) status));
 }
 
 bool
-cuv_release_cuda (CuvRunner *runner)
+cuv_fill_cuda (CuvRunner *runner, void *data, uint8_t byte, size_t size)
 {
-  bool ok = CUV_CHECK (runner, cudaFree, take (&runner->scratch));
-  ok &= CUV_CHECK (runner, cudaFreeHost, take (&runner->readback));
-  for (CuvBlock &block : runner->kept)
-    ok &= CUV_CHECK (runner, cudaFree, take (&block));
-  ok &= cuv_fft_release_cuda (runner);
-  if (runner->event)
-    ok &= CUV_CHECK (runner, cudaEventDestroy, runner->event);
-  runner->event = nullptr;
-  return ok;
+  return CUV_CHECK (runner, cudaMemsetAsync, data, byte, size, runner->stream);
 }
 
 static bool
-zero (CuvRunner *runner, const CuvBlock *block)
+destroy_on_device (CuvRunner *runner, void *data)
 {
-  return CUV_CHECK (runner, cudaMemsetAsync, block->data, 0, block->size, runner->stream);
+  return CUV_CHECK (runner, cudaFree, data);
 }
 
 static bool
-replace (CuvRunner *runner, CuvBlock *block, size_t size)
+create_on_device (CuvRunner *runner, void **data, size_t size)
 {
-  if (!CUV_CHECK (runner, cudaFree, take (block)) ||
-      !CUV_CHECK (runner, cudaMalloc, &block->data, size))
+  void *memory;
+
+  if (!CUV_CHECK (runner, cudaMalloc, &memory, size))
     return false;
-  block->size = size;
+  if (!cuv_fill_cuda (runner, memory, 0, size)) {
+    destroy_on_device (runner, memory);
+    return false;
+  }
+  *data = memory;
   return true;
 }
 
-void *
-cuv_scratch_cuda (CuvRunner *runner, size_t size)
+const CuvAllocator cuv_device_allocator = { create_on_device, destroy_on_device };
+
+bool
+cuv_transfer_cuda (CuvRunner *runner, bool upload, void *to, const void *from, size_t size)
 {
-  CuvBlock *block = &runner->scratch;
+  const cudaMemcpyKind kind = upload ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
 
-  if (size > block->size) {
-    runner->primed = false;
-    if (!replace (runner, block, size))
-      return nullptr;
-  }
-  runner->primed = runner->primed || zero (runner, block);
-  return runner->primed ? block->data : nullptr;
-}
-
-void *
-cuv_keep_cuda (CuvRunner *runner, int slot, size_t size)
-{
-  CuvBlock *block = &runner->kept[slot];
-
-  return size <= block->size || (replace (runner, block, size) && zero (runner, block))
-      ? block->data
-      : nullptr;
-}
-
-static bool
-transfer (CuvRunner *runner, void *to, const void *from, size_t size, cudaMemcpyKind kind)
-{
   return CUV_CHECK (runner, cudaMemcpyAsync, to, from, size, kind, runner->stream) &&
       cuv_wait_cuda (runner);
 }
 
-bool
-cuv_upload_cuda (CuvRunner *runner, void *to, const void *host, size_t size)
+static bool
+create_pinned (CuvRunner *runner, void **data, size_t size)
 {
-  return transfer (runner, to, host, size, cudaMemcpyHostToDevice);
+  return CUV_CHECK (runner, cudaHostAlloc, data, size, cudaHostAllocMapped);
 }
 
-bool
-cuv_download_cuda (CuvRunner *runner, void *host, const void *from, size_t size)
+static bool
+destroy_pinned (CuvRunner *runner, void *data)
 {
-  return transfer (runner, host, from, size, cudaMemcpyDeviceToHost);
+  return CUV_CHECK (runner, cudaFreeHost, data);
 }
 
 void *
 cuv_readback_cuda (CuvRunner *runner, size_t size)
 {
-  CuvBlock *block = &runner->readback;
+  static const CuvAllocator pinned = { create_pinned, destroy_pinned };
 
-  if (size > block->size) {
-    if (!CUV_CHECK (runner, cudaFreeHost, take (block)) ||
-        !CUV_CHECK (runner, cudaHostAlloc, &block->data, size, cudaHostAllocMapped))
-      return nullptr;
-    block->size = size;
-  }
-  return block->data;
+  return cuv_reserve_with (runner, &pinned, &runner->readback, size);
 }
 
 static bool
+create_event (CuvRunner *runner, void **event, size_t)
+{
+  return CUV_CHECK (
+      runner, cudaEventCreateWithFlags, (cudaEvent_t *) event, cudaEventDisableTiming);
+}
+
+static bool
+destroy_event (CuvRunner *runner, void *event)
+{
+  return CUV_CHECK (runner, cudaEventDestroy, (cudaEvent_t) event);
+}
+
+// Returns the runner's event, or nullptr.
+static cudaEvent_t
 record_event (CuvRunner *runner)
 {
-  return (runner->event ||
-             CUV_CHECK (
-                 runner, cudaEventCreateWithFlags, &runner->event, cudaEventDisableTiming)) &&
-      CUV_CHECK (runner, cudaEventRecord, runner->event, runner->stream);
+  static const CuvAllocator events = { create_event, destroy_event };
+  const auto event = (cudaEvent_t) cuv_reserve_with (runner, &events, &runner->event, 1);
+
+  return event && CUV_CHECK (runner, cudaEventRecord, event, runner->stream) ? event : nullptr;
 }
 
 bool
 cuv_wait_cuda (CuvRunner *runner)
 {
-  return record_event (runner) && CUV_CHECK (runner, cudaEventSynchronize, runner->event);
+  const cudaEvent_t event = record_event (runner);
+
+  return event && CUV_CHECK (runner, cudaEventSynchronize, event);
 }
 
 // A result that happens to be this only takes the slower way.
@@ -145,16 +119,17 @@ bool
 cuv_await_cuda (CuvRunner *runner, size_t words)
 {
   using Clock = std::chrono::steady_clock;
-  const auto *results = (const volatile unsigned long long *) runner->readback.data;
+  const auto *results = (const volatile unsigned long long *) cuv_readback_cuda (runner, 0);
   // Longer waits are left to the driver, which reports failures and may let the thread sleep.
   const auto limit = Clock::now () + std::chrono::microseconds (100);
 
-  if (!record_event (runner))
+  const cudaEvent_t event = record_event (runner);
+  if (!event)
     return false;
   for (size_t i = 0; i < words; i++)
     while (results[i] == ABSENT)
       if (Clock::now () > limit)
-        return CUV_CHECK (runner, cudaEventSynchronize, runner->event);
+        return CUV_CHECK (runner, cudaEventSynchronize, event);
   std::atomic_thread_fence (std::memory_order_acquire);
   return true;
 }

@@ -1,42 +1,47 @@
-/* Where operations run, and the working memory that they keep between frames.
+/* Where operations run, and the memory that they work in.
  *
  * An operation `op` is two functions with one signature: op_c, which is its specification, and
  * op_cuda. Both return false and fill in runner->error when they fail. op_cuda needs a current CUDA
  * context and only queues work on runner->stream, unless it returns numbers to the host. Sources
- * and destinations must not overlap. */
+ * and destinations must not overlap.
+ *
+ * Any operations can run in any order on one runner, because none leaves anything in it. One that
+ * needs something from its last call takes a state struct, which the caller owns and starts from
+ * zeros. A state needs no clean-up: its buffers go when the runner is released. */
 #pragma once
 
 #include "core/image.h"
 
 CUV_BEGIN_DECLS
 
-typedef struct {
-  void *data;
-  size_t size;
-} CuvBlock;
+typedef struct CuvRunner CuvRunner;
 
-/* Blocks that keep their content from frame to frame, whatever the parameters do. */
-enum {
-  CUV_SLOT_LUMA, /* Of the frame, if it is RGB. */
-  CUV_SLOT_STILL, /* A picture from a file. */
-  CUV_SLOT_STILL_LUMA,
-  CUV_SLOT_FIRST_FREE, /* The rest are for an element's operations to share out. */
-  CUV_SLOTS = 12
-};
-
-/* Serves one operation at a time. Start from zeros; end with CUV_RUN (cuv_release, runner). */
+/* A handle to memory that a runner has given out. Start from zeros. It is empty again once that
+ * runner is released. The runner does not point back, so a handle may move or go out of scope. */
 typedef struct {
+  struct CuvAllocation *allocation;
+  uint64_t epoch;
+} CuvBuffer;
+
+/* For a debug log. `operation` and `method` are string constants. */
+typedef struct {
+  void (*method) (CuvRunner *runner, const char *operation, const char *method);
+  void (*transfer) (CuvRunner *runner, bool upload, size_t size, const char *cause);
+} CuvObserver;
+
+/* For one thread at a time. Start from zeros, and end with cuv_release. */
+struct CuvRunner {
   bool cuda;
   struct CUstream_st *stream;
-  /* The scratch memory holds what the last call left there. Clear this when parameters change. */
-  bool primed;
+  const CuvObserver *observer; /* Or NULL. */
+  int processors; /* Or 0 until cuv_count_processors_cuda. */
   char error[256];
 
-  CuvBlock scratch, readback, kept[CUV_SLOTS];
-  struct CuvFftPlans *plans;
-  struct CUevent_st *event;
-  int processors; /* Or 0 until cuv_count_processors_cuda. */
-} CuvRunner;
+  /*< private >*/
+  struct CuvAllocation *allocations;
+  uint64_t epoch; /* Unique in the process, from the first allocation to the release. */
+  CuvBuffer scratch, counters, readback, event, fft_plans;
+};
 
 #if CUV_HAVE_CUDA
 #define CUV_SELECT(op, runner, ...) ((runner)->cuda ? op##_cuda : op##_c)
@@ -47,30 +52,60 @@ typedef struct {
 /* CUV_RUN (op, runner, arguments...) calls the version of op that suits the runner. */
 #define CUV_RUN(op, ...) CUV_SELECT (op, __VA_ARGS__, 0) (__VA_ARGS__)
 
-bool cuv_release_c (CuvRunner *runner);
-bool cuv_release_cuda (CuvRunner *runner);
+/* Frees all buffers. The runner, and every state that was used with it, can then be used again. */
+bool cuv_release (CuvRunner *runner);
 
-/* At least size bytes, or NULL. The block only ever grows, so a steady stream allocates nothing.
- * The device's block is zeroed unless the runner is primed; growing clears that flag. */
-void *cuv_scratch_c (CuvRunner *runner, size_t size);
-void *cuv_scratch_cuda (CuvRunner *runner, size_t size);
+/* Sets runner->error, and returns false. */
+bool cuv_fail (CuvRunner *runner, const char *format, ...) __attribute__ ((format (printf, 2, 3)));
 
-/* At least size bytes in a slot, or NULL. A block that has to grow starts again from zeros. */
-void *cuv_keep_c (CuvRunner *runner, int slot, size_t size);
-void *cuv_keep_cuda (CuvRunner *runner, int slot, size_t size);
+/* Memory. These return at least `size` bytes, or NULL. Buffers only grow, so a steady stream
+ * allocates nothing. */
 
-/* Copies between the host and the runner's memory, in order with its work. Both return when the
- * host's side is free again, so they are not for every frame. */
-bool cuv_upload_c (CuvRunner *runner, void *to, const void *host, size_t size);
-bool cuv_upload_cuda (CuvRunner *runner, void *to, const void *host, size_t size);
-bool cuv_download_c (CuvRunner *runner, void *host, const void *from, size_t size);
-bool cuv_download_cuda (CuvRunner *runner, void *host, const void *from, size_t size);
+/* In the runner's memory. The content stays, unless the buffer must grow: then it is zeros. */
+void *cuv_reserve (CuvRunner *runner, CuvBuffer *buffer, size_t size);
+/* The same in host memory, on either kind of runner. */
+void *cuv_reserve_host (CuvRunner *runner, CuvBuffer *buffer, size_t size);
 
-/* Pinned host memory that a kernel writes its results to, or NULL. */
-void *cuv_readback_cuda (CuvRunner *runner, size_t size);
+/* The same for any other resource. `create` sets *data only if it succeeds. */
+typedef struct {
+  bool (*create) (CuvRunner *runner, void **data, size_t size);
+  bool (*destroy) (CuvRunner *runner, void *data);
+} CuvAllocator;
+void *cuv_reserve_with (
+    CuvRunner *runner, const CuvAllocator *allocator, CuvBuffer *buffer, size_t size);
+
+/* Working memory with any content. It is the caller's until the next call of this, so not across a
+ * call of another operation, unless that one says that it takes no scratch memory. */
+void *cuv_scratch (CuvRunner *runner, size_t size);
+
+/* Zeros, for the totals and tickets of a reduction. The caller's kernels must leave zeros. */
+void *cuv_counters (CuvRunner *runner, size_t size);
+
+/* How many bytes a buffer has in this runner, which is 0 if it is empty. */
+size_t cuv_buffer_size (const CuvRunner *runner, const CuvBuffer *buffer);
+
+/* These three are in order with the runner's work. The transfers return when the host's side is
+ * free again, so they are not for every frame. `cause` is for the log: "for the weights". */
+bool cuv_fill (CuvRunner *runner, void *data, uint8_t byte, size_t size);
+bool cuv_upload (CuvRunner *runner, void *to, const void *host, size_t size, const char *cause);
+bool cuv_download (CuvRunner *runner, void *host, const void *from, size_t size, const char *cause);
+
+/* An operation with several methods says which one it runs. */
+void cuv_note_method (CuvRunner *runner, const char *operation, const char *method);
+/* For a copy that cuv_upload and cuv_download do not make. */
+void cuv_note_transfer (CuvRunner *runner, bool upload, size_t size, const char *cause);
+
+/* The rest is for CUDA only. */
+
+extern const CuvAllocator cuv_device_allocator;
+bool cuv_fill_cuda (CuvRunner *runner, void *data, uint8_t byte, size_t size);
+bool cuv_transfer_cuda (CuvRunner *runner, bool upload, void *to, const void *from, size_t size);
 
 /* Waits for the work queued so far, and not for what other threads add to the stream meanwhile. */
 bool cuv_wait_cuda (CuvRunner *runner);
+
+/* Pinned host memory that a kernel writes its results to, or NULL. It is like scratch memory. */
+void *cuv_readback_cuda (CuvRunner *runner, size_t size);
 
 /* A quicker pair for a kernel whose last act is to write each of `words` words once. The host
  * watches them arrive, which is microseconds before an event could say that the kernel has ended.

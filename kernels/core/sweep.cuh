@@ -28,11 +28,17 @@ sweep (int width, int height, Visit visit)
     visit ((int) (i % width), (int) (i / width), (int) i);
 }
 
-// Working memory for reduce_grid. It starts as zeros, and any kernel can use it after another.
+// Working memory for reduce_grid, which leaves it as zeros.
 struct Partials {
   double block[SWEEP_BLOCKS][4];
   unsigned ticket;
 };
+
+static inline Partials *
+get_partials (CuvRunner *runner)
+{
+  return (Partials *) cuv_counters (runner, sizeof (Partials));
+}
 
 // merge (T *into, T other) combines two values. Every thread gets the result.
 template <auto merge, typename T>
@@ -67,8 +73,10 @@ reduce_grid (T *value, Partials *partials)
     return false;
 
   total = {};
-  for (unsigned i = threadIdx.x; i < gridDim.x; i += SWEEP_THREADS)
+  for (unsigned i = threadIdx.x; i < gridDim.x; i += SWEEP_THREADS) {
     merge (&total, blocks[i]);
+    memset (&blocks[i], 0, sizeof (T));
+  }
   *value = reduce_block<merge> (total);
   return true;
 }

@@ -4,8 +4,8 @@
 
 #include <cuda_pipeline_primitives.h>
 
-#include "copy/copy.h"
 #include "core/bytes.cuh"
+#include "core/runner.h"
 
 constexpr int TILE_WIDTH = 256;
 
@@ -13,13 +13,6 @@ struct Frame {
   CuvImage src, dst;
   CuvChroma chroma;
 };
-
-// For kernels that have a grid of their own, and see to alpha themselves.
-static inline bool
-pass_chroma (CuvRunner *runner, const Frame &frame)
-{
-  return frame.src.n_planes == 1 || cuv_pass_cuda (runner, frame.chroma, &frame.src, &frame.dst);
-}
 
 // cuv_border_index for a byte position in a row.
 static __device__ __forceinline__ int

@@ -148,6 +148,26 @@ least_blocks (int pixel_bytes)
 #endif
 }
 
+// Passing and staging are half of a small filter's code, and so of the time that it takes to build.
+// As functions, all filters in a file share them. On planes of single bytes, frames take too little
+// time to hide the calls.
+
+template <typename AnyTile>
+static __device__ __noinline__ void
+pass_out_of_line (const Frame &frame, int rows)
+{
+  AnyTile (frame, rows).pass (frame.chroma);
+}
+
+template <typename AnyTile>
+static __device__ __noinline__ void
+stage_out_of_line (
+    const Frame &frame, Bytes<16> *shared, int top, int rows, int halo, int reach, CuvBorder border)
+{
+  __builtin_assume (__isShared (shared));
+  AnyTile (frame).stage (shared, top, rows, halo, reach, border);
+}
+
 // C is the channels of the first plane. With 1, the others may have 2.
 template <typename Sample, int C, typename Filter>
 static __global__ void
@@ -159,6 +179,8 @@ __launch_bounds__ (WindowShape<Filter>::THREADS, least_blocks<Filter> (C * sizeo
   constexpr int OTHER_C = C == 1 ? 2 : C, ROWS = Shape::HEIGHT + Filter::HEIGHT - 1;
   constexpr int HALO = (StripRow<Filter::WIDTH, Sample, OTHER_C>::REACH + 15) / 16 * 16;
   constexpr int WORDS = (TILE_WIDTH + 2 * HALO) / 4;
+  constexpr bool INLINE_STAGE = C * sizeof (Sample) == 1,
+                 INLINE_PASS = INLINE_STAGE && Filter::ROWS <= 16;
   __shared__ Bytes<16> shared[ROWS * WORDS / 4];
 
   const int rows = Filter::ROWS == LIGHT_ROWS ? LIGHT_ROWS : any_rows;
@@ -167,8 +189,10 @@ __launch_bounds__ (WindowShape<Filter>::THREADS, least_blocks<Filter> (C * sizeo
   const int strip = threadIdx.x % STRIPS_ACROSS, down = threadIdx.x / STRIPS_ACROSS * rows;
   const int x = tile.x + 4 * strip, y = tile.y + down, top = tile.y - Filter::HEIGHT / 2;
   const bool usual = C > 1 || src.channels == 1;
-  if (tile.pass (frame.chroma))
+  if (INLINE_PASS ? tile.pass (frame.chroma) : tile.outside ())
     return;
+  if (!INLINE_PASS && C == 1 && blockIdx.z > 0 && frame.chroma != CUV_CHROMA_FILTER)
+    return pass_out_of_line<typename Shape::Tile> (frame, tile.own_rows);
 
   if constexpr (Filter::ROWS == LIGHT_ROWS) {
     if (tile.x >= HALO && tile.x + TILE_WIDTH + HALO <= tile.row_bytes && top >= 0 &&
@@ -179,8 +203,12 @@ __launch_bounds__ (WindowShape<Filter>::THREADS, least_blocks<Filter> (C * sizeo
   }
 
   const uint32_t *from = (const uint32_t *) shared + down * WORDS + HALO / 4 + strip;
-  tile.stage (shared, top, tile.own_rows + Filter::HEIGHT - 1, HALO,
-      Filter::WIDTH / 2 * cuv_pixel_bytes (&src), border);
+  const int staged = tile.own_rows + Filter::HEIGHT - 1,
+            reach = Filter::WIDTH / 2 * cuv_pixel_bytes (&src);
+  if constexpr (INLINE_STAGE)
+    tile.stage (shared, top, staged, HALO, reach, border);
+  else
+    stage_out_of_line<typename Shape::Tile> (frame, shared, top, staged, HALO, reach, border);
   if (usual)
     slide_staged<Sample, C, WORDS> (from, dst, x, y, rows, filter);
   else

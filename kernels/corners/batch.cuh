@@ -2,8 +2,7 @@
 // surroundings of those accepted.
 #pragma once
 
-#include <cub/block/block_scan.cuh>
-
+#include "core/scan.cuh"
 #include "corners/corners.h"
 
 constexpr int SELECT_THREADS = 1024, BATCH = 4096;
@@ -134,13 +133,11 @@ decide (const Rivals *rivals, int own, bool open, Verdicts &verdicts)
   return accepted >> own % 32 & 1;
 }
 
-using BlockSum = cub::BlockScan<int, SELECT_THREADS, cub::BLOCK_SCAN_WARP_SCANS>;
-
 // For one block. Accepts corners from sorted ranks until it has `room`.
 static __device__ int
 accept (const uint64_t *ranks, int length, const Rivals *rivals, int room, CuvCorner *out)
 {
-  __shared__ BlockSum::TempStorage scan;
+  __shared__ int warps[32];
   __shared__ Verdicts verdicts;
   int total = 0;
 
@@ -155,7 +152,7 @@ accept (const uint64_t *ranks, int length, const Rivals *rivals, int room, CuvCo
     const bool accepted = decide (rivals, own, own < length, verdicts);
     int before, added;
 
-    BlockSum (scan).ExclusiveSum ((int) accepted, before, added);
+    block_exclusive_sum (accepted, warps, before, added);
     if (accepted && total + before < room)
       out[total + before] = cuv_corner_of (rank);
     total += added;

@@ -134,7 +134,7 @@ cuv_corners_c (CuvRunner *runner, const CuvCorners *params, const CuvPlane *src,
     int *count)
 {
   const int width = src->width, pixels = width * src->height;
-  Products *columns = cuv_scratch_c (
+  Products *columns = cuv_scratch (
       runner, width * sizeof (Products) + pixels * (sizeof (uint64_t) + sizeof (float)));
   if (!columns)
     return false;

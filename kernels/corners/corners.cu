@@ -51,6 +51,9 @@ find_candidates (CuvRunner *runner, const CuvCorners *params, const CuvPlane *sr
   const CuvScoring scoring = cuv_corner_scoring (params, src);
   const int block = params->block_size;
 
+  cuv_note_method (
+      runner, "corner scores", fits_strips (params, src) ? "in registers" : "in shared memory");
+
   if (fits_strips (params, src)) {
     const auto kernel = (block == 3 ? strips_kernel_for<3> : strips_kernel_for<5>) (params->method);
     kernel<<<tiles, 32, 0, runner->stream>>> (*src, scoring, out);
@@ -65,10 +68,10 @@ find_candidates (CuvRunner *runner, const CuvCorners *params, const CuvPlane *sr
 
 // All blocks of a cooperative launch must be resident together, as one for each multiprocessor is.
 static bool
-select_corners (CuvRunner *runner, Candidates candidates, Rules rules, Selection *state,
-    CuvCorner *corners, Found *found)
+select_corners (CuvRunner *runner, Candidates candidates, Rules rules, Tallies *tallies,
+    Selection *state, CuvCorner *corners, Found *found)
 {
-  void *arguments[] = { &candidates, &rules, &state, &corners, &found };
+  void *arguments[] = { &candidates, &rules, &tallies, &state, &corners, &found };
 
   return cuv_count_processors_cuda (runner) &&
       CUV_CHECK (runner, cudaLaunchCooperativeKernel, select_kernel,
@@ -89,22 +92,24 @@ cuv_corners_cuda (CuvRunner *runner, const CuvCorners *params, const CuvPlane *s
   const int tiles = grid.x * grid.y, room = columns * TILE_ROWS,
             words = cuv_div_up (src->width, 32) * src->height;
   const size_t corners_size = params->max_corners * sizeof (CuvCorner);
-  auto *state = (Selection *) cuv_scratch_cuda (runner,
+  auto *state = (Selection *) cuv_scratch (runner,
       sizeof (Selection) + sizeof (uint64_t) * tiles * room + sizeof (int) * (tiles + words) +
           corners_size);
+  auto *tallies = (Tallies *) cuv_counters (runner, sizeof (Tallies));
   auto *found =
-      (Found *) (state ? cuv_readback_cuda (runner, sizeof (Found) + corners_size) : nullptr);
+      (Found *) (state && tallies ? cuv_readback_cuda (runner, sizeof (Found) + corners_size)
+                                  : nullptr);
   if (!found)
     return false;
 
   auto *ranks = (uint64_t *) (state + 1);
   const Candidates candidates = { ranks, (int *) (ranks + (size_t) tiles * room), tiles, room,
-    &state->greatest };
+    &tallies->greatest };
   const Rules rules = { params->quality, cuv_corner_spacing (params), params->max_corners,
     src->width, src->height, (uint32_t *) (candidates.counts + tiles) };
   if (!find_candidates (runner, params, src, grid, candidates) ||
-      !select_corners (
-          runner, candidates, rules, state, (CuvCorner *) (rules.excluded + words), found) ||
+      !select_corners (runner, candidates, rules, tallies, state,
+          (CuvCorner *) (rules.excluded + words), found) ||
       !cuv_wait_cuda (runner))
     return false;
 

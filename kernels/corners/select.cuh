@@ -30,9 +30,13 @@ struct Span {
   }
 };
 
-struct Selection {
-  unsigned greatest, gathered; // Zero between frames, as are the counts.
+// In the runner's counters.
+struct Tallies {
+  unsigned greatest, gathered;
   uint32_t counts[DIGITS];
+};
+
+struct Selection {
   Span span;
   int count; // Of accepted corners.
   uint64_t batch[BATCH], sorted[BATCH];
@@ -43,7 +47,7 @@ struct Selection {
 // A warp takes one list at a time. Ranks from `weak` up are left out.
 static __device__ void
 gather_and_count (const Candidates &in, const Rules &rules, const Span &span, uint64_t weak,
-    bool any_excluded, Selection *state)
+    bool any_excluded, Tallies *tallies, Selection *state)
 {
   __shared__ uint32_t counts[DIGITS];
   constexpr int AHEAD = 8, WARPS = SELECT_THREADS / 32;
@@ -74,7 +78,7 @@ gather_and_count (const Candidates &in, const Rules &rules, const Span &span, ui
         gathered += open[i] && ranks[i] < span.to;
       }
 
-      unsigned place = gathered ? atomicAdd (&state->gathered, gathered) : 0;
+      unsigned place = gathered ? atomicAdd (&tallies->gathered, gathered) : 0;
 #pragma unroll
       for (int i = 0; i < AHEAD; i++) {
         if (open[i] && ranks[i] < span.to)
@@ -88,24 +92,24 @@ gather_and_count (const Candidates &in, const Rules &rules, const Span &span, ui
   __syncthreads ();
   for (int i = threadIdx.x; i < DIGITS; i += SELECT_THREADS)
     if (counts[i])
-      atomicAdd (&state->counts[i], counts[i]);
+      atomicAdd (&tallies->counts[i], counts[i]);
 }
 
 // For one block. The next batch has as many whole digits as fit. The counts can only be too high,
 // by candidates that the current batch excludes. They are zero afterwards.
 static __device__ void
-mark_next_batch (const Span &span, Selection *state)
+mark_next_batch (const Span &span, Tallies *tallies, Selection *state)
 {
   constexpr int EACH = DIGITS / SELECT_THREADS;
-  __shared__ BlockSum::TempStorage scan;
+  __shared__ int warps[32];
   int counts[EACH], own = 0;
 
 #pragma unroll
   for (int i = 0; i < EACH; i++)
-    own += counts[i] = atomicExch (&state->counts[threadIdx.x * EACH + i], 0);
+    own += counts[i] = atomicExch (&tallies->counts[threadIdx.x * EACH + i], 0);
 
   int before, total;
-  BlockSum (scan).ExclusiveSum (own, before, total);
+  block_exclusive_sum (own, warps, before, total);
 #pragma unroll
   for (int i = 0; i < EACH; before += counts[i++]) {
     const uint64_t digits_left = DIGITS - (threadIdx.x * EACH + i);
@@ -133,11 +137,11 @@ struct Found {
 
 // `corners` is working memory with room for all.
 static __global__ void
-__launch_bounds__ (SELECT_THREADS) select_kernel (
-    const Candidates in, const Rules rules, Selection *state, CuvCorner *corners, Found *found)
+__launch_bounds__ (SELECT_THREADS) select_kernel (const Candidates in, const Rules rules,
+    Tallies *tallies, Selection *state, CuvCorner *corners, Found *found)
 {
   const auto grid = cooperative_groups::this_grid ();
-  const float threshold = (float) (__uint_as_float (state->greatest) * rules.quality);
+  const float threshold = (float) (__uint_as_float (tallies->greatest) * rules.quality);
   const uint64_t weak = cuv_corner_rank (threshold, CUV_MAX_SIDE - 1, CUV_MAX_SIDE - 1);
   int count = 0;
 
@@ -145,13 +149,13 @@ __launch_bounds__ (SELECT_THREADS) select_kernel (
     rules.excluded[i] = 0;
 
   for (Span span = {};; span = state->span) {
-    gather_and_count (in, rules, span, weak, count > 0, state);
+    gather_and_count (in, rules, span, weak, count > 0, tallies, state);
     grid.sync ();
 
-    const int length = state->gathered;
+    const int length = tallies->gathered;
     sort_ranks (state->batch, length, state->sorted, state->pixels);
     if (blockIdx.x == gridDim.x - 1)
-      mark_next_batch (span, state);
+      mark_next_batch (span, tallies, state);
     grid.sync ();
 
     const int before = count;
@@ -163,7 +167,7 @@ __launch_bounds__ (SELECT_THREADS) select_kernel (
             state->sorted, length, &state->rivals, rules.max_corners - count, corners + count);
         if (threadIdx.x == 0) {
           state->count = count;
-          state->gathered = 0;
+          tallies->gathered = 0;
         }
       }
       grid.sync ();
@@ -182,6 +186,6 @@ __launch_bounds__ (SELECT_THREADS) select_kernel (
     ((float *) found->corners ())[i] = ((const float *) corners)[i];
   if (grid.thread_rank () == 0) {
     found->count = count;
-    state->greatest = 0;
+    tallies->greatest = 0;
   }
 }

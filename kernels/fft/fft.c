@@ -47,16 +47,18 @@ clear_plan (CuvRunner *runner, CuvFftPlan *cached)
   return true;
 }
 
-bool
-cuv_fft_release_c (CuvRunner *runner)
+static bool
+destroy_plans (CuvRunner *runner, void *plans)
 {
-  return cuv_release_plans (runner, clear_plan);
+  return cuv_destroy_plans (runner, plans, clear_plan);
 }
+
+static const CuvAllocator plan_allocator = { cuv_create_plans, destroy_plans };
 
 static Plan *
 get_plan (CuvRunner *runner, const CuvFft *params)
 {
-  CuvFftPlan *cached = cuv_find_plan (runner, params);
+  CuvFftPlan *cached = cuv_find_plan (runner, &plan_allocator, params);
   const int inverse = params->kind == CUV_FFT_INVERSE || params->kind == CUV_FFT_TO_REAL;
 
   if (!cached || cuv_plan_is_for (cached, params))
@@ -71,8 +73,7 @@ get_plan (CuvRunner *runner, const CuvFft *params)
     plan->down = kiss_fft_alloc (params->height, inverse, NULL, NULL);
   }
   if (!plan || !plan->across || !plan->down) {
-    snprintf (runner->error, sizeof runner->error, "no memory for an FFT of %dx%d", params->width,
-        params->height);
+    cuv_fail (runner, "no memory for an FFT of %dx%d", params->width, params->height);
     return NULL;
   }
   cached->params = *params;

@@ -6,7 +6,7 @@ static bool
 check_cufft (CuvRunner *runner, cufftResult status, const char *call)
 {
   if (status != CUFFT_SUCCESS) {
-    snprintf (runner->error, sizeof runner->error, "%s: %s (status %d)", call,
+    cuv_fail (runner, "%s: %s (status %d)", call,
         status == CUFFT_ALLOC_FAILED         ? "out of memory"
             : status == CUFFT_INTERNAL_ERROR ? "cuFFT failed, perhaps out of memory"
                                              : "cuFFT failed",
@@ -27,11 +27,13 @@ clear_plan (CuvRunner *runner, CuvFftPlan *plan)
   return !exists || CHECK_CUFFT (runner, cufftDestroy, plan->handle);
 }
 
-bool
-cuv_fft_release_cuda (CuvRunner *runner)
+static bool
+destroy_plans (CuvRunner *runner, void *plans)
 {
-  return cuv_release_plans (runner, clear_plan);
+  return cuv_destroy_plans (runner, plans, clear_plan);
 }
+
+static const CuvAllocator plan_allocator = { cuv_create_plans, destroy_plans };
 
 static bool
 make_plan (CuvRunner *runner, const CuvFft *params, CuvFftPlan *plan)
@@ -52,7 +54,7 @@ make_plan (CuvRunner *runner, const CuvFft *params, CuvFftPlan *plan)
 bool
 cuv_fft_cuda (CuvRunner *runner, const CuvFft *params, void *in, void *out)
 {
-  CuvFftPlan *plan = cuv_find_plan (runner, params);
+  CuvFftPlan *plan = cuv_find_plan (runner, &plan_allocator, params);
 
   // The runner's stream can change between frames.
   if (!plan || !(cuv_plan_is_for (plan, params) || make_plan (runner, params, plan)) ||

@@ -2,7 +2,7 @@
  * scaled, so there and back multiplies by width * height.
  *
  * Arrays have tight rows and follow each other in a batch. The spectrum of a real array has
- * width / 2 + 1 columns. */
+ * width / 2 + 1 columns. Nothing here takes scratch memory. */
 #pragma once
 
 #include <stdalign.h>
@@ -45,10 +45,6 @@ bool cuv_correlate_c (CuvRunner *runner, CuvComplex *spectra, int batch, const C
     int length, float scale);
 bool cuv_correlate_cuda (CuvRunner *runner, CuvComplex *spectra, int batch, const CuvComplex *other,
     int length, float scale);
-
-/* Part of cuv_release. */
-bool cuv_fft_release_c (CuvRunner *runner);
-bool cuv_fft_release_cuda (CuvRunner *runner);
 
 CUV_INLINE CuvComplex
 cuv_times (CuvComplex a, CuvComplex b)

@@ -12,7 +12,7 @@ cuv_find_peak_c (CuvRunner *runner, const CuvPlane *luma, CuvSpectrum spectrum, 
   CuvMean mean = { 0 };
 
   spectrum.bins =
-      cuv_scratch_c (runner, (sizeof (CuvComplex) * columns + sizeof (float) * width) * height);
+      cuv_scratch (runner, (sizeof (CuvComplex) * columns + sizeof (float) * width) * height);
   if (!spectrum.bins)
     return false;
 

@@ -1,6 +1,5 @@
 #include "core/sweep.cuh"
 #include "ftp/carrier.h"
-#include "ftp/slots.h"
 
 static __global__ void
 mean_kernel (const __grid_constant__ CuvPlane luma, Partials *partials, float *result)
@@ -40,10 +39,10 @@ cuv_find_peak_cuda (CuvRunner *runner, const CuvPlane *luma, CuvSpectrum spectru
   const int width = spectrum.width, height = spectrum.height,
             columns = cuv_spectrum_columns (&spectrum);
   const CuvFft fft = { CUV_FFT_FROM_REAL, width, height, 1 };
-  Partials *partials = (Partials *) cuv_keep_cuda (runner, CUV_FTP_SLOT_PARTIALS, sizeof *partials);
+  Partials *partials = get_partials (runner);
   CuvPeak *readback = (CuvPeak *) cuv_readback_cuda (runner, sizeof *readback);
 
-  spectrum.bins = (CuvComplex *) cuv_scratch_cuda (
+  spectrum.bins = (CuvComplex *) cuv_scratch (
       runner, (sizeof (CuvComplex) * columns + sizeof (float) * width) * height + sizeof (float));
   if (!partials || !readback || !spectrum.bins)
     return false;

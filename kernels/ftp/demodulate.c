@@ -8,7 +8,7 @@ padded_side (int side, double period)
 }
 
 bool
-cuv_keep_signal (CuvRunner *runner, int slot, int width, int height, CuvCarrier carrier,
+cuv_place_signal (CuvRunner *runner, CuvBuffer *buffer, int width, int height, CuvCarrier carrier,
     double bandwidth, CuvSignal *signal)
 {
   const double period = 1 / hypot (carrier.x, carrier.y);
@@ -30,7 +30,7 @@ cuv_keep_signal (CuvRunner *runner, int slot, int width, int height, CuvCarrier 
 
   const size_t samples = (size_t) signal->spectrum.width * signal->spectrum.height,
                bins = (size_t) cuv_spectrum_columns (&signal->spectrum) * signal->spectrum.height;
-  signal->samples = CUV_RUN (cuv_keep, runner, slot,
+  signal->samples = cuv_reserve (runner, buffer,
       sizeof (CuvComplex) * (samples + bins) + sizeof (CuvLevels) + (size_t) width * height);
   if (!signal->samples)
     return false;
@@ -47,8 +47,8 @@ cuv_plan_demodulation (CuvRunner *runner, CuvDemodulation *job)
   const size_t padded = (size_t) signal->spectrum.width * signal->spectrum.height,
                nodes_x = signal->nodes_x;
 
-  job->detail = CUV_RUN (cuv_scratch, runner,
-      sizeof (float) * (padded + nodes_x * (signal->height + signal->nodes_y)));
+  job->detail = cuv_scratch (
+      runner, sizeof (float) * (padded + nodes_x * (signal->height + signal->nodes_y)));
   if (!job->detail)
     return false;
   job->row_means = job->detail + padded;

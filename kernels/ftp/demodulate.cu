@@ -1,6 +1,5 @@
 #include "core/sweep.cuh"
 #include "ftp/demodulate.h"
-#include "ftp/slots.h"
 
 static __global__ void
 row_means_kernel (const __grid_constant__ CuvDemodulation job)
@@ -40,7 +39,7 @@ cuv_demodulate_cuda (CuvRunner *runner, const CuvPlane *luma, int white, const C
   const int width = signal->spectrum.width, height = signal->spectrum.height;
   const CuvFft forward = { CUV_FFT_FROM_REAL, width, height, 1 },
                inverse = { CUV_FFT_INVERSE, width, height, 1 };
-  Partials *partials = (Partials *) cuv_keep_cuda (runner, CUV_FTP_SLOT_PARTIALS, sizeof *partials);
+  Partials *partials = get_partials (runner);
   CuvDemodulation job = { *luma, white, *signal, nullptr, nullptr, nullptr };
 
   if (!partials || !cuv_plan_demodulation (runner, &job))

@@ -30,9 +30,9 @@ typedef struct {
   CuvLevels *levels;
 } CuvSignal;
 
-/* Lays a signal out in a slot. The band's radius is bandwidth times the carrier's frequency. */
-bool cuv_keep_signal (CuvRunner *runner, int slot, int width, int height, CuvCarrier carrier,
-    double bandwidth, CuvSignal *signal);
+/* Lays a signal out in a buffer. The band's radius is bandwidth times the carrier's frequency. */
+bool cuv_place_signal (CuvRunner *runner, CuvBuffer *buffer, int width, int height,
+    CuvCarrier carrier, double bandwidth, CuvSignal *signal);
 
 /* Samples from `white` up are saturated. */
 bool cuv_demodulate_c (CuvRunner *runner, const CuvPlane *luma, int white, const CuvSignal *signal);

@@ -1,7 +1,5 @@
 #include "ftp/ftp.h"
 
-#include "ftp/slots.h"
-
 /* Of a picture's detail, in the band. A room without fringes has up to a third in a wide one. */
 #define MIN_SHARE 0.4
 
@@ -13,11 +11,11 @@ faintest (const CuvPlane *luma)
 }
 
 static bool
-demodulate (CuvRunner *runner, CuvFtp *ftp, CuvCarrier carrier, double bandwidth,
+demodulate (CuvRunner *runner, CuvFtpState *ftp, CuvCarrier carrier, double bandwidth,
     const CuvPlane *luma, int white)
 {
-  return cuv_keep_signal (runner, CUV_FTP_SLOT_SIGNALS + ftp->frame_slot, luma->width, luma->height,
-             carrier, bandwidth, &ftp->job.frame) &&
+  return cuv_place_signal (runner, &ftp->frame_signal, luma->width, luma->height, carrier,
+             bandwidth, &ftp->job.frame) &&
       CUV_RUN (cuv_demodulate, runner, luma, white, &ftp->job.frame);
 }
 
@@ -40,20 +38,39 @@ choose_carrier (CuvRunner *runner, const CuvFringes *fringes, const CuvPlane *lu
   return true;
 }
 
+void
+cuv_ftp_restart (CuvFtpState *ftp)
+{
+  *ftp = (CuvFtpState){ .frame_signal = ftp->frame_signal,
+    .reference_signal = ftp->reference_signal,
+    .phases = ftp->phases };
+}
+
+/* The job has addresses in these buffers. */
+static void
+check_buffers (const CuvRunner *runner, CuvFtpState *ftp)
+{
+  if (ftp->job.reference.samples && !cuv_buffer_size (runner, &ftp->reference_signal))
+    cuv_ftp_restart (ftp);
+  ftp->job.continues &= cuv_buffer_size (runner, &ftp->phases) > 0;
+}
+
 bool
-cuv_ftp_offer_reference (CuvRunner *runner, CuvFtp *ftp, const CuvFringes *fringes,
+cuv_ftp_offer_reference (CuvRunner *runner, CuvFtpState *ftp, const CuvFringes *fringes,
     const CuvPlane *luma, int white, CuvFtpVerdict *verdict)
 {
   CuvCarrier carrier = { 0 };
   CuvLevels levels;
 
+  check_buffers (runner, ftp);
   if (!choose_carrier (runner, fringes, luma, &carrier, verdict))
     return false;
 
   const bool has_carrier = *verdict == CUV_FTP_FINE;
   if (has_carrier && !(fringes->ideal && fringes->period != 0)) {
     if (!demodulate (runner, ftp, carrier, fringes->bandwidth, luma, white) ||
-        !CUV_RUN (cuv_download, runner, &levels, ftp->job.frame.levels, sizeof levels))
+        !cuv_download (runner, &levels, ftp->job.frame.levels, sizeof levels,
+            "to look for fringes in a new reference"))
       return false;
     if (levels.share < MIN_SHARE || levels.amplitude < faintest (luma))
       *verdict = CUV_FTP_NO_FRINGES;
@@ -69,17 +86,23 @@ cuv_ftp_offer_reference (CuvRunner *runner, CuvFtp *ftp, const CuvFringes *fring
     ftp->has_reference = true;
     ftp->job.reference = fringes->ideal ? (CuvSignal){ 0 } : ftp->job.frame;
     ftp->job.continues = false;
-    ftp->frame_slot ^= !fringes->ideal;
+  }
+  if (*verdict == CUV_FTP_FINE && !fringes->ideal) {
+    const CuvBuffer spare = ftp->reference_signal;
+
+    ftp->reference_signal = ftp->frame_signal;
+    ftp->frame_signal = spare;
   }
   return true;
 }
 
 bool
-cuv_ftp_measure (CuvRunner *runner, CuvFtp *ftp, const CuvSurface *params, const CuvPlane *luma,
-    int white, float *heights, CuvHeights *summary)
+cuv_ftp_measure (CuvRunner *runner, CuvFtpState *ftp, const CuvSurface *params,
+    const CuvPlane *luma, int white, float *heights, CuvHeights *summary)
 {
   CuvSurfaceJob *job = &ftp->job;
 
+  check_buffers (runner, ftp);
   job->params = *params;
   /* Slopes take fringes out of a narrow band, and less of a room is in it. */
   job->least = (CuvLevels){ faintest (luma), (float) (MIN_SHARE * fmin (ftp->bandwidth / 0.9, 1)) };
@@ -87,9 +110,11 @@ cuv_ftp_measure (CuvRunner *runner, CuvFtp *ftp, const CuvSurface *params, const
   *summary = (CuvHeights){ 0 };
   if (ftp->has_carrier && !demodulate (runner, ftp, ftp->carrier, ftp->bandwidth, luma, white))
     return false;
+  /* With all bits set, a float is NaN. */
   if (!ftp->has_reference)
-    return CUV_RUN (cuv_no_surface, runner, heights, (size_t) luma->width * luma->height);
-  if (!cuv_keep_surface (runner, job) || !CUV_RUN (cuv_surface, runner, job, summary))
+    return cuv_fill (runner, heights, 0xff, sizeof *heights * luma->width * luma->height);
+  if (!cuv_place_surface (runner, &ftp->phases, job) ||
+      !CUV_RUN (cuv_surface, runner, job, summary))
     return false;
   job->continues = true;
   return true;

@@ -18,23 +18,25 @@ typedef enum {
   CUV_FTP_NO_FRINGES,
 } CuvFtpVerdict;
 
-/* Start from zeros, and again when the runner's slots are lost. */
 typedef struct {
   bool has_carrier, has_reference;
   CuvCarrier carrier;
   double bandwidth;
-  int frame_slot; /* 0 or 1. The reference's signal is in the other. */
+  CuvBuffer frame_signal, reference_signal, phases;
   CuvSurfaceJob job; /* Of the last frame. Clear job.continues if the next does not follow it. */
-} CuvFtp;
+} CuvFtpState;
+
+/* Drops the reference and the carrier. A release of the runner drops the reference too. */
+void cuv_ftp_restart (CuvFtpState *ftp);
 
 /* Makes a picture the reference, if the verdict on it is FINE. Otherwise the one before stays.
  * Samples from `white` up are saturated. */
-bool cuv_ftp_offer_reference (CuvRunner *runner, CuvFtp *ftp, const CuvFringes *fringes,
+bool cuv_ftp_offer_reference (CuvRunner *runner, CuvFtpState *ftp, const CuvFringes *fringes,
     const CuvPlane *luma, int white, CuvFtpVerdict *verdict);
 
 /* luma has the reference's size. Without a reference, no height is valid. `heights` is in the
  * runner's memory, and *summary in the host's. */
-bool cuv_ftp_measure (CuvRunner *runner, CuvFtp *ftp, const CuvSurface *params,
+bool cuv_ftp_measure (CuvRunner *runner, CuvFtpState *ftp, const CuvSurface *params,
     const CuvPlane *luma, int white, float *heights, CuvHeights *summary);
 
 CUV_END_DECLS

@@ -1,17 +1,14 @@
 #include "ftp/surface.h"
 
-#include "ftp/slots.h"
-
 bool
-cuv_keep_surface (CuvRunner *runner, CuvSurfaceJob *job)
+cuv_place_surface (CuvRunner *runner, CuvBuffer *buffer, CuvSurfaceJob *job)
 {
   CuvUnwrap *map = &job->map;
 
   *map = (CuvUnwrap){ .width = job->frame.width, .height = job->frame.height };
 
   const size_t pixels = (size_t) map->width * map->height;
-  map->phase = CUV_RUN (
-      cuv_keep, runner, CUV_FTP_SLOT_PHASES, sizeof (float) * (4 * pixels + cuv_orders (map) + 1));
+  map->phase = cuv_reserve (runner, buffer, sizeof (float) * (4 * pixels + cuv_orders (map) + 1));
   if (!map->phase)
     return false;
   job->previous = map->phase + pixels;
@@ -63,12 +60,5 @@ cuv_surface_c (CuvRunner *runner, const CuvSurfaceJob *job, CuvHeights *summary)
   *summary = (CuvHeights){ 0 };
   for (int i = 0; i < map->width * map->height; i++)
     cuv_finish_pixel (job, i, summary);
-  return true;
-}
-
-bool
-cuv_no_surface_c (CuvRunner *runner, float *heights, size_t count)
-{
-  memset (heights, 0xff, count * sizeof *heights);
   return true;
 }

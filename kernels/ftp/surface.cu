@@ -1,5 +1,4 @@
 #include "core/sweep.cuh"
-#include "ftp/slots.h"
 #include "ftp/surface.h"
 
 // The orders nearest to pixel 0's, which are usually all of them, are counted in shared memory.
@@ -80,7 +79,7 @@ bool
 cuv_surface_cuda (CuvRunner *runner, const CuvSurfaceJob *job, CuvHeights *summary)
 {
   const int width = job->map.width, height = job->map.height;
-  Partials *partials = (Partials *) cuv_keep_cuda (runner, CUV_FTP_SLOT_PARTIALS, sizeof *partials);
+  Partials *partials = get_partials (runner);
   CuvHeights *readback = (CuvHeights *) cuv_readback_cuda (runner, sizeof *readback);
 
   if (!partials || !readback)
@@ -97,11 +96,4 @@ cuv_surface_cuda (CuvRunner *runner, const CuvSurfaceJob *job, CuvHeights *summa
     return false;
   *summary = *readback;
   return true;
-}
-
-bool
-cuv_no_surface_cuda (CuvRunner *runner, float *heights, size_t count)
-{
-  return CUV_CHECK (
-      runner, cudaMemsetAsync, heights, 0xff, count * sizeof *heights, runner->stream);
 }

@@ -46,7 +46,7 @@ typedef struct {
   CuvLevels least; /* A frame with less of either has no fringes. */
   bool continues; /* `previous` is what the last frame left. */
 
-  /* From cuv_keep_surface. */
+  /* From cuv_place_surface. */
   CuvUnwrap map;
   float *previous; /* The last valid phase of each pixel, in turns. */
   int *order_counts, *zero;
@@ -55,15 +55,11 @@ typedef struct {
 } CuvSurfaceJob;
 
 /* Lays out the arrays for the size of job->frame. */
-bool cuv_keep_surface (CuvRunner *runner, CuvSurfaceJob *job);
+bool cuv_place_surface (CuvRunner *runner, CuvBuffer *buffer, CuvSurfaceJob *job);
 
 /* *summary is in host memory, and complete on return. */
 bool cuv_surface_c (CuvRunner *runner, const CuvSurfaceJob *job, CuvHeights *summary);
 bool cuv_surface_cuda (CuvRunner *runner, const CuvSurfaceJob *job, CuvHeights *summary);
-
-/* Makes all the heights NaN. */
-bool cuv_no_surface_c (CuvRunner *runner, float *heights, size_t count);
-bool cuv_no_surface_cuda (CuvRunner *runner, float *heights, size_t count);
 
 CUV_INLINE bool
 cuv_is_metric (const CuvSurface *params)

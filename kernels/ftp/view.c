@@ -23,8 +23,8 @@ cuv_follow_heights (CuvScale *scale, const CuvSurface *params, const CuvHeights 
 }
 
 bool
-cuv_ftp_view (
-    CuvRunner *runner, const CuvFtp *ftp, CuvViewKind kind, CuvScale scale, const CuvPlane *dst)
+cuv_ftp_view (CuvRunner *runner, const CuvFtpState *ftp, CuvViewKind kind, CuvScale scale,
+    const CuvPlane *dst)
 {
   const double gain = fmax (-1e30, fmin (1 / (scale.high - scale.low), 1e30));
   const CuvView view = { kind, (float) scale.low, (float) gain, ftp->has_carrier,

@@ -23,8 +23,8 @@ typedef struct {
 void cuv_follow_heights (CuvScale *scale, const CuvSurface *params, const CuvHeights *summary);
 
 /* Shows the frame that ftp measured last. */
-bool cuv_ftp_view (
-    CuvRunner *runner, const CuvFtp *ftp, CuvViewKind kind, CuvScale scale, const CuvPlane *dst);
+bool cuv_ftp_view (CuvRunner *runner, const CuvFtpState *ftp, CuvViewKind kind, CuvScale scale,
+    const CuvPlane *dst);
 
 /* The rest is what the two versions share. */
 

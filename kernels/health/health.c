@@ -9,13 +9,13 @@ reflect (int i, int size)
 }
 
 bool
-cuv_health_c (
-    CuvRunner *runner, const CuvHealthLimits *limits, const CuvPlane *src, CuvHealth *health)
+cuv_health_c (CuvRunner *runner, CuvHealthState *state, const CuvHealthLimits *limits,
+    const CuvPlane *src, CuvHealth *health)
 {
   const CuvPlane plane = *src;
   uint16_t *previous =
-      cuv_keep_c (runner, CUV_SLOT_PREVIOUS, sizeof *previous * plane.width * plane.height);
-  CuvHealth totals = { 0 };
+      cuv_health_open (runner, state, src, sizeof *previous * plane.width * plane.height);
+  CuvHealth totals = { .follows = state->previous.valid };
 
   for (int y = 0; previous && y < plane.height; y++) {
     const uint8_t *above = cuv_row (&plane, reflect (y - 1, plane.height)),
@@ -37,5 +37,5 @@ cuv_health_c (
     }
   }
   *health = totals;
-  return previous != NULL;
+  return state->previous.valid = previous != NULL;
 }

@@ -11,8 +11,8 @@ enum {
   SUMS
 };
 
-// Zero between frames. The runs of the previous plane follow it.
-struct alignas (256) HealthTotals {
+// In the runner's counters.
+struct HealthTotals {
   Total sums[SUMS];
   unsigned ticket;
 };
@@ -20,7 +20,7 @@ struct alignas (256) HealthTotals {
 template <int BYTES>
 static __global__ void
 __launch_bounds__ (RUN_THREADS) health_kernel (const __grid_constant__ CuvPlane src,
-    const CuvHealthLimits limits, HealthTotals *totals, Total *results)
+    const CuvHealthLimits limits, Bytes<16> *previous_runs, HealthTotals *totals, Total *results)
 {
   constexpr int N = 16 / BYTES;
   const int across = cuv_div_up (src.width, N);
@@ -35,7 +35,7 @@ __launch_bounds__ (RUN_THREADS) health_kernel (const __grid_constant__ CuvPlane 
       return cuv_load (
           &src, cuv_row (&src, y), cuv_border_index (column, src.width, CUV_BORDER_REFLECT101));
     };
-    Bytes<16> *kept = (Bytes<16> *) (totals + 1) + y * across + x / 16;
+    Bytes<16> *kept = previous_runs + y * across + x / 16;
     const Bytes<16> above = fetch (x, y - 1), below = fetch (x, y + 1), previous = *kept;
     const int count = min (N, src.width - x / BYTES), last = beside (x / BYTES + count);
     int left = beside (x / BYTES - 1), sum = 0, change = 0, dark = 0, bright = 0;
@@ -67,20 +67,23 @@ __launch_bounds__ (RUN_THREADS) health_kernel (const __grid_constant__ CuvPlane 
 }
 
 bool
-cuv_health_cuda (
-    CuvRunner *runner, const CuvHealthLimits *limits, const CuvPlane *src, CuvHealth *health)
+cuv_health_cuda (CuvRunner *runner, CuvHealthState *state, const CuvHealthLimits *limits,
+    const CuvPlane *src, CuvHealth *health)
 {
   const int runs = cuv_div_up (cuv_row_bytes (src), 16) * src->height;
-  auto *totals = (HealthTotals *) cuv_keep_cuda (
-      runner, CUV_SLOT_PREVIOUS, sizeof (HealthTotals) + runs * sizeof (Bytes<16>));
-  Total *sums = totals ? cuv_expect_cuda (runner, SUMS) : nullptr;
+  auto *previous = (Bytes<16> *) cuv_health_open (runner, state, src, runs * sizeof (Bytes<16>));
+  auto *totals = (HealthTotals *) cuv_counters (runner, sizeof (HealthTotals));
+  Total *sums = previous && totals ? cuv_expect_cuda (runner, SUMS) : nullptr;
   if (!sums)
     return false;
 
   const auto kernel = src->bytes == 1 ? health_kernel<1> : health_kernel<2>;
-  kernel<<<run_blocks (runs, 1), RUN_THREADS, 0, runner->stream>>> (*src, *limits, totals, sums);
+  kernel<<<run_blocks (runs, 1), RUN_THREADS, 0, runner->stream>>> (
+      *src, *limits, previous, totals, sums);
   if (!CUV_LAUNCHED (runner) || !cuv_await_cuda (runner, SUMS))
     return false;
-  *health = { (int64_t) sums[LAPLACIAN], sums[SQUARES], sums[CHANGE], sums[DARK], sums[BRIGHT] };
+  *health = { (int64_t) sums[LAPLACIAN], sums[SQUARES], state->previous.valid, sums[CHANGE],
+    sums[DARK], sums[BRIGHT] };
+  state->previous.valid = true;
   return true;
 }

@@ -1,17 +1,15 @@
 /* Exact totals that tell whether a camera is blurred, frozen, covered or blinded, from one pass
  * over a plane of one channel. The Laplacian is (0 1 0; 1 -4 1; 0 1 0), with a reflect-101 border.
- *
- * The plane stays in CUV_SLOT_PREVIOUS for the next call. The scratch memory is left alone, so this
- * can share a runner with cuv_stats. */
+ */
 #pragma once
 
-#include "core/runner.h"
+#include "core/cache.h"
 
 CUV_BEGIN_DECLS
 
-enum {
-  CUV_SLOT_PREVIOUS = CUV_SLOT_FIRST_FREE
-};
+typedef struct {
+  CuvCache previous; /* The last call's plane. Clear `valid` if the next does not follow it. */
+} CuvHealthState;
 
 typedef struct {
   int dark, bright; /* The lightest value that is dark, and the darkest that is bright. */
@@ -20,15 +18,25 @@ typedef struct {
 typedef struct {
   int64_t laplacian_sum;
   uint64_t laplacian_squares;
-  /* The sum of absolute differences from the last call's plane, if that had this size and depth. */
-  uint64_t change;
+  bool follows; /* The state had a plane of this size and depth. */
+  uint64_t change; /* If so, the sum of the absolute differences from it. */
   uint64_t dark, bright;
 } CuvHealth;
 
 /* health is in host memory, and complete on return. */
-bool cuv_health_c (
-    CuvRunner *runner, const CuvHealthLimits *limits, const CuvPlane *src, CuvHealth *health);
-bool cuv_health_cuda (
-    CuvRunner *runner, const CuvHealthLimits *limits, const CuvPlane *src, CuvHealth *health);
+bool cuv_health_c (CuvRunner *runner, CuvHealthState *state, const CuvHealthLimits *limits,
+    const CuvPlane *src, CuvHealth *health);
+bool cuv_health_cuda (CuvRunner *runner, CuvHealthState *state, const CuvHealthLimits *limits,
+    const CuvPlane *src, CuvHealth *health);
+
+/* For both versions: `size` bytes for the previous plane, or NULL. */
+static inline void *
+cuv_health_open (CuvRunner *runner, CuvHealthState *state, const CuvPlane *src, size_t size)
+{
+  const int layout[] = { src->width, src->height, src->bytes, src->depth, src->shift };
+  const CuvKey key[] = { { layout, sizeof layout } };
+
+  return CUV_CACHE_OPEN (runner, &state->previous, size, key);
+}
 
 CUV_END_DECLS

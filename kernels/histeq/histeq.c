@@ -33,7 +33,7 @@ note_ranks (const CuvHisteqPlan *plan, CuvTileSummary *tile, int level, int coun
 
 /* Returns the tile's share of the scene's change. */
 static int64_t
-make_map (const CuvHisteqPlan *plan, int tile, const int *counts, uint16_t *map)
+make_lut (const CuvHisteqPlan *plan, int tile, const int *counts, uint16_t *lut)
 {
   CuvTileSummary summary = { 0 };
   int64_t moments[2] = { 0 };
@@ -52,7 +52,7 @@ make_map (const CuvHisteqPlan *plan, int tile, const int *counts, uint16_t *map)
   sum = 0;
   for (int level = 0; level < plan->levels; level++) {
     sum += cuv_clamp (counts[level], 0, plan->limit);
-    map[level] = (uint16_t) cuv_map_level (plan, &summary, level, sum);
+    lut[level] = (uint16_t) cuv_lut_level (plan, &summary, level, sum);
   }
   return plan->smoothed ? cuv_scene_change (plan, tile, moments[0], moments[1]) : 0;
 }
@@ -80,7 +80,7 @@ blend (float first, float second, float weight)
 }
 
 static int
-blend_maps (const CuvHisteqPlan *plan, const uint16_t *entries, Between x, Between y)
+blend_luts (const CuvHisteqPlan *plan, const uint16_t *entries, Between x, Between y)
 {
   const uint16_t *upper = entries + y.first * plan->tiles_x * plan->levels;
   const uint16_t *lower = entries + y.second * plan->tiles_x * plan->levels;
@@ -91,8 +91,8 @@ blend_maps (const CuvHisteqPlan *plan, const uint16_t *entries, Between x, Betwe
 }
 
 static void
-apply_maps (
-    CuvHisteqPlan plan, const uint16_t *expand, const uint16_t *maps, CuvPlane src, CuvPlane dst)
+apply_luts (
+    CuvHisteqPlan plan, const uint16_t *expand, const uint16_t *luts, CuvPlane src, CuvPlane dst)
 {
   for (int y = 0; y < src.height; y++) {
     const Between down = locate (y, plan.height, plan.tiles_y);
@@ -100,8 +100,8 @@ apply_maps (
     for (int x = 0; x < src.width; x++) {
       const int value = cuv_load (&src, cuv_row (&src, y), x);
       const int level = plan.mode == CUV_HISTEQ_CLAHE
-          ? blend_maps (&plan, maps + expand[value], locate (x, plan.width, plan.tiles_x), down)
-          : maps[expand[value]];
+          ? blend_luts (&plan, luts + expand[value], locate (x, plan.width, plan.tiles_x), down)
+          : luts[expand[value]];
 
       cuv_store (&dst, cuv_row (&dst, y), x, cuv_histeq_finish (&plan, value, level));
     }
@@ -109,28 +109,31 @@ apply_maps (
 }
 
 bool
-cuv_histeq_c (CuvRunner *runner, const CuvHisteq *params, const CuvImage *src, const CuvImage *dst)
+cuv_histeq_c (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *params,
+    const CuvImage *src, const CuvImage *dst)
 {
   CuvHisteqPlan plan;
   int64_t change = 0;
 
-  if (!cuv_histeq_plan (runner, params, src->plane, &plan))
+  if (!cuv_histeq_plan (runner, state, params, src->plane, &plan))
     return false;
   int *counts =
-      cuv_scratch_c (runner, plan.levels * (sizeof (int) + (1 + plan.n_tiles) * sizeof (uint16_t)));
+      cuv_scratch (runner, plan.levels * (sizeof (int) + (1 + plan.n_tiles) * sizeof (uint16_t)));
   if (!counts)
     return false;
 
-  uint16_t *expand = (uint16_t *) (counts + plan.levels), *maps = expand + plan.levels;
+  uint16_t *expand = (uint16_t *) (counts + plan.levels), *luts = expand + plan.levels;
   for (int value = 0; value < plan.levels; value++)
     expand[value] = (uint16_t) cuv_expand_range (&plan, value);
   for (int tile = 0; tile < plan.n_tiles; tile++) {
     count_tile (&plan, src->plane[0], tile, expand, counts);
-    change += make_map (&plan, tile, counts, maps + tile * plan.levels);
+    change += make_lut (&plan, tile, counts, luts + tile * plan.levels);
   }
   for (int i = 0; plan.smoothed && i < plan.n_tiles * plan.levels; i++)
-    maps[i] = (uint16_t) cuv_smooth_entry (&plan, i, maps[i], change > 0);
+    luts[i] = (uint16_t) cuv_smooth_entry (&plan, i, luts[i], change > 0);
 
-  apply_maps (plan, expand, maps, src->plane[0], dst->plane[0]);
+  state->history.valid = plan.smoothed != NULL;
+
+  apply_luts (plan, expand, luts, src->plane[0], dst->plane[0]);
   return cuv_pass_c (runner, CUV_CHROMA_KEEP, src, dst);
 }

@@ -1,6 +1,6 @@
-// Applying the maps.
+// Applying the LUTs.
 #include "core/tile.cuh"
-#include "histeq/maps.cuh"
+#include "histeq/luts.cuh"
 #include "histeq/sums.cuh"
 
 constexpr int APPLY_HEIGHT = 32, APPLY_THREADS = 256;
@@ -11,14 +11,14 @@ using TallTile = Tile<TALL_HEIGHT, APPLY_THREADS>;
 
 // The output for the value threadIdx.x.
 static __device__ __forceinline__ int
-map_from_counts (CuvHisteqPlan plan, RunningCounts *running)
+lut_from_counts (CuvHisteqPlan plan, RunningCounts *running)
 {
   __shared__ uint4 storage[256 / 4];
   uint32_t *const counts = (uint32_t *) storage;
   const int value = threadIdx.x;
   uint32_t total = 0;
 
-  // These hold already, and let the compiler drop all that larger maps need.
+  // These hold already, and let the compiler drop all that larger LUTs need.
   plan.depth = 8;
   plan.levels = 256;
   plan.mode = plan.mode == CUV_HISTEQ_GLOBAL ? CUV_HISTEQ_GLOBAL : CUV_HISTEQ_STRETCH;
@@ -32,22 +32,22 @@ map_from_counts (CuvHisteqPlan plan, RunningCounts *running)
 
   fold_counts<APPLY_THREADS> (plan, counts, 0, 256);
   accumulate<APPLY_THREADS> (storage, 256, plan.limit);
-  return cuv_histeq_finish (&plan, value, TileMap<APPLY_THREADS> (plan, counts) (value));
+  return cuv_histeq_finish (&plan, value, TileLut<APPLY_THREADS> (plan, counts) (value));
 }
 
 static __global__ void
 __launch_bounds__ (APPLY_THREADS) apply_global_kernel (
-    const __grid_constant__ Frame frame, const __grid_constant__ CuvHisteqPlan plan, Maps maps)
+    const __grid_constant__ Frame frame, const __grid_constant__ CuvHisteqPlan plan, Luts luts)
 {
   constexpr int ACROSS = TILE_WIDTH / 16, DOWN = APPLY_THREADS / ACROSS, STEPS = TALL_HEIGHT / DOWN;
   // At most two of its words share a bank.
-  __shared__ uint8_t map[256];
+  __shared__ uint8_t lut[256];
 
   const TallTile tile (frame);
   if (tile.pass (frame.chroma))
     return;
 
-  // The samples are on their way while the block makes the map.
+  // The samples are on their way while the block makes the LUT.
   const int x = tile.x + threadIdx.x % ACROSS * 16, y = tile.y + threadIdx.x / ACROSS;
   const int count = tile.row_bytes - x, rows = count > 0 ? tile.src.height - y : 0;
   Bytes<16> in[STEPS];
@@ -55,7 +55,7 @@ __launch_bounds__ (APPLY_THREADS) apply_global_kernel (
   for (int step = 0; step < STEPS; step++)
     if (step * DOWN < rows)
       in[step] = load_bytes<16> (cuv_row (&tile.src, y + step * DOWN) + x, count);
-  map[threadIdx.x] = maps.counts ? map_from_counts (plan, maps.counts) : maps.entries[threadIdx.x];
+  lut[threadIdx.x] = luts.counts ? lut_from_counts (plan, luts.counts) : luts.entries[threadIdx.x];
   __syncthreads ();
 
 #pragma unroll
@@ -65,7 +65,7 @@ __launch_bounds__ (APPLY_THREADS) apply_global_kernel (
 #pragma unroll
     for (int i = 0; i < 16; i += 4)
       out.word[i / 4] =
-          pack_low_bytes (map[run[i]], map[run[i + 1]], map[run[i + 2]], map[run[i + 3]]);
+          pack_low_bytes (lut[run[i]], lut[run[i + 1]], lut[run[i + 2]], lut[run[i + 3]]);
     store_bytes (cuv_row (&tile.dst, y + step * DOWN) + x, out, count);
   }
 }
@@ -143,17 +143,18 @@ __launch_bounds__ (APPLY_THREADS) apply_clahe_kernel (const __grid_constant__ Fr
   }
 }
 
-// Replaces each of eight two-byte samples with map (value, position).
-template <typename Map>
+// Replaces each of eight two-byte samples with look_up (value, position).
+template <typename LookUp>
 static __device__ __forceinline__ Bytes<16>
-map_deep (const CuvPlane &plane, Bytes<16> run, Map map)
+look_up_deep (const CuvPlane &plane, Bytes<16> run, LookUp look_up)
 {
   const Significant<uint16_t> significant (plane);
 
 #pragma unroll
   for (int i = 0; i < 4; i++) {
     const uint32_t values = significant (run.word[i]) >> plane.shift;
-    run.word[i] = __byte_perm (map (values & 0xffff, 2 * i), map (values >> 16, 2 * i + 1), 0x5410)
+    run.word[i] =
+        __byte_perm (look_up (values & 0xffff, 2 * i), look_up (values >> 16, 2 * i + 1), 0x5410)
         << plane.shift;
   }
   return run;
@@ -166,11 +167,11 @@ __launch_bounds__ (APPLY_THREADS) apply_deep_global_kernel (
   const ApplyTile tile (frame);
   if (!tile.pass (frame.chroma))
     tile.map ([&] (Bytes<16> run, int, int) {
-      return map_deep (tile.src, run, [&] (unsigned value, int) { return entries[value]; });
+      return look_up_deep (tile.src, run, [&] (unsigned value, int) { return entries[value]; });
     });
 }
 
-// These maps are too large to keep four times over in cells.
+// These LUTs are too large to keep four times over in cells.
 static __global__ void
 __launch_bounds__ (APPLY_THREADS) apply_deep_clahe_kernel (const __grid_constant__ Frame frame,
     const __grid_constant__ CuvHisteqPlan plan, const uint16_t *__restrict__ entries,
@@ -196,7 +197,7 @@ __launch_bounds__ (APPLY_THREADS) apply_deep_clahe_kernel (const __grid_constant
     const unsigned upper = down.tile (0, plan.tiles_y) * plan.tiles_x * plan.levels;
     const unsigned lower = down.tile (1, plan.tiles_y) * plan.tiles_x * plan.levels;
 
-    return map_deep (tile.src, run, [&] (unsigned value, int i) {
+    return look_up_deep (tile.src, run, [&] (unsigned value, int i) {
       auto blend = [&] (unsigned row) {
         return across[i].blend (entries[row + left[i] + value], entries[row + right[i] + value]);
       };
@@ -207,29 +208,30 @@ __launch_bounds__ (APPLY_THREADS) apply_deep_clahe_kernel (const __grid_constant
 }
 
 bool
-cuv_histeq_cuda (
-    CuvRunner *runner, const CuvHisteq *params, const CuvImage *src, const CuvImage *dst)
+cuv_histeq_cuda (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *params,
+    const CuvImage *src, const CuvImage *dst)
 {
   CuvHisteqPlan plan;
-  Maps maps;
-  if (!cuv_histeq_plan (runner, params, src->plane, &plan) ||
-      !make_maps (runner, plan, src->plane[0], &maps))
+  Luts luts;
+  if (!cuv_histeq_plan (runner, state, params, src->plane, &plan) ||
+      !make_luts (runner, &state->tally, plan, src->plane[0], &luts))
     return false;
+  state->history.valid = plan.smoothed != nullptr;
 
   const Frame frame = { *src, *dst, CUV_CHROMA_KEEP };
   const dim3 grid = tile_grid (src, APPLY_HEIGHT), tall_grid = tile_grid (src, TALL_HEIGHT);
   const float2 tiles_per_pixel = { 1.0f / plan.width, 1.0f / plan.height };
-  if (maps.cells) {
+  if (luts.cells) {
     const auto apply = plan.limited ? apply_clahe_kernel<true> : apply_clahe_kernel<false>;
     apply<<<grid, APPLY_THREADS, 0, runner->stream>>> (
-        frame, maps.cells, plan.tiles_x + 1, tiles_per_pixel, plan.strength);
+        frame, luts.cells, plan.tiles_x + 1, tiles_per_pixel, plan.strength);
   } else if (plan.mode == CUV_HISTEQ_CLAHE) {
     apply_deep_clahe_kernel<<<tall_grid, APPLY_THREADS, 0, runner->stream>>> (
-        frame, plan, maps.entries, tiles_per_pixel);
+        frame, plan, luts.entries, tiles_per_pixel);
   } else if (src->plane[0].bytes == 2) {
-    apply_deep_global_kernel<<<grid, APPLY_THREADS, 0, runner->stream>>> (frame, maps.entries);
+    apply_deep_global_kernel<<<grid, APPLY_THREADS, 0, runner->stream>>> (frame, luts.entries);
   } else {
-    apply_global_kernel<<<tall_grid, APPLY_THREADS, 0, runner->stream>>> (frame, plan, maps);
+    apply_global_kernel<<<tall_grid, APPLY_THREADS, 0, runner->stream>>> (frame, plan, luts);
   }
   return CUV_LAUNCHED (runner);
 }

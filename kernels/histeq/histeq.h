@@ -7,8 +7,8 @@
  *
  * CLAHE. Unless both sides divide by the grid, the picture is extended right and down to the next
  * larger multiple, with reflect-101. Each tile's histogram is cut to the limit, the excess is
- * spread over all levels, and level v maps to rne ((h[0] + ... + h[v]) * (F / area)). A sample
- * blends the maps of the four nearest tile centres, first across and then down.
+ * spread over all levels, and level v becomes rne ((h[0] + ... + h[v]) * (F / area)). A sample
+ * blends the look-up tables (LUTs) of the four nearest tile centres, first across and then down.
  *
  * Stretch. The levels at two percentiles become 0 and F, with a straight line between them. If they
  * are one level, the picture is unchanged.
@@ -16,7 +16,7 @@
  * Limited-range samples are expanded to full range first and compressed afterwards. */
 #pragma once
 
-#include "core/runner.h"
+#include "core/cache.h"
 
 CUV_BEGIN_DECLS
 
@@ -38,19 +38,25 @@ typedef struct {
   double low_percentile, high_percentile; /* Ranks as the rank filter's. */
   double strength; /* From 0, the input, to 1. */
 
-  /* The last frame's share of each map, unless the scene has been cut: see cuv_scene_change. */
+  /* The last frame's share of each LUT, unless the scene has been cut: see cuv_scene_change. */
   double smoothing;
-  /* Required unless the last call smoothed too, with this mode, grid, depth and range. */
-  bool restart;
 } CuvHisteq;
 
-bool cuv_histeq_c (
-    CuvRunner *runner, const CuvHisteq *params, const CuvImage *src, const CuvImage *dst);
-bool cuv_histeq_cuda (
-    CuvRunner *runner, const CuvHisteq *params, const CuvImage *src, const CuvImage *dst);
+typedef struct {
+  /* The smoothed LUTs. They start again when the depth changes, or any parameter but strength and
+   * smoothing. Clear `valid` if the next frame does not follow the last. */
+  CuvCache history;
+  CuvCache tally; /* The GPU's counts. */
+  CuvBuffer new_luma; /* For RGB. */
+} CuvHisteqState;
+
+bool cuv_histeq_c (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *params,
+    const CuvImage *src, const CuvImage *dst);
+bool cuv_histeq_cuda (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *params,
+    const CuvImage *src, const CuvImage *dst);
 
 /* For RGB, on either kind of runner: equalises its luma, and gives it the result by cuv_relight. */
-bool cuv_histeq_rgb (CuvRunner *runner, const CuvHisteq *params, const CuvPlane *luma,
-    const CuvImage *src, const CuvImage *dst);
+bool cuv_histeq_rgb (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *params,
+    const CuvPlane *luma, const CuvImage *src, const CuvImage *dst);
 
 CUV_END_DECLS

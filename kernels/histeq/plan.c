@@ -3,15 +3,15 @@
 #include "relight/relight.h"
 
 bool
-cuv_histeq_plan (
-    CuvRunner *runner, const CuvHisteq *params, const CuvPlane *plane, CuvHisteqPlan *plan)
+cuv_histeq_plan (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *params,
+    const CuvPlane *plane, CuvHisteqPlan *plan)
 {
   const bool clahe = params->mode == CUV_HISTEQ_CLAHE, stretch = params->mode == CUV_HISTEQ_STRETCH;
 
   *plan = (CuvHisteqPlan){
     .mode = params->mode,
     .limited = params->limited,
-    .restart = params->restart,
+
     .depth = plane->depth,
     .levels = 1 << plane->depth,
     .tiles_x = clahe ? params->tiles_x : 1,
@@ -30,24 +30,32 @@ cuv_histeq_plan (
     plan->limit = (int) fmax (1, params->clip_limit * plan->area / plan->levels);
   plan->low_rank = cuv_percentile_rank (stretch ? params->low_percentile : 0, plan->area);
   plan->high_rank = cuv_percentile_rank (stretch ? params->high_percentile : 100, plan->area);
-  if (params->smoothing == 0)
+  if (params->smoothing == 0) {
+    state->history.valid = false;
     return true;
+  }
 
-  plan->brightness = CUV_RUN (cuv_keep, runner, CUV_SLOT_HISTORY,
-      plan->n_tiles * (sizeof (CuvBrightness) + plan->levels * sizeof (int32_t)));
-  if (plan->brightness)
-    plan->smoothed = (int32_t *) (plan->brightness + plan->n_tiles);
-  return plan->brightness != NULL;
+  const double settings[] = { params->mode, params->limited, params->clip_limit, params->tiles_x,
+    params->tiles_y, params->low_percentile, params->high_percentile, plane->depth };
+  const CuvKey key[] = { { settings, sizeof settings } };
+  const size_t size = plan->n_tiles * (sizeof (CuvBrightness) + plan->levels * sizeof (int32_t));
+
+  plan->brightness = CUV_CACHE_OPEN (runner, &state->history, size, key);
+  if (!plan->brightness)
+    return false;
+  plan->smoothed = (int32_t *) (plan->brightness + plan->n_tiles);
+  plan->restart = !state->history.valid;
+  return true;
 }
 
 bool
-cuv_histeq_rgb (CuvRunner *runner, const CuvHisteq *params, const CuvPlane *luma,
-    const CuvImage *src, const CuvImage *dst)
+cuv_histeq_rgb (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *params,
+    const CuvPlane *luma, const CuvImage *src, const CuvImage *dst)
 {
   const CuvImage before = { 1, { *luma } };
   CuvImage after = before;
 
-  after.plane[0].data = CUV_RUN (cuv_keep, runner, CUV_SLOT_NEW_LUMA, luma->pitch * luma->height);
-  return after.plane[0].data && CUV_RUN (cuv_histeq, runner, params, &before, &after) &&
+  after.plane[0].data = cuv_reserve (runner, &state->new_luma, luma->pitch * luma->height);
+  return after.plane[0].data && CUV_RUN (cuv_histeq, runner, state, params, &before, &after) &&
       CUV_RUN (cuv_relight, runner, luma, after.plane, src, dst);
 }

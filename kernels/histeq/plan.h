@@ -8,11 +8,9 @@
 
 CUV_BEGIN_DECLS
 
-#define CUV_SLOT_HISTORY CUV_SLOT_FIRST_FREE
-#define CUV_SLOT_NEW_LUMA (CUV_SLOT_FIRST_FREE + 1)
 #define CUV_WEIGHT_ONE (1 << 24)
-/* A smoothed map has this many bits below the point, so that slow changes still add up. */
-#define CUV_MAP_FRACTION 15
+/* A smoothed LUT has this many bits below the point, so that slow changes still add up. */
+#define CUV_LUT_FRACTION 15
 
 typedef struct {
   int64_t mean, variance; /* Of a tile's levels, rounded down. */
@@ -33,10 +31,10 @@ typedef struct {
   int32_t *smoothed;
 } CuvHisteqPlan;
 
-bool cuv_histeq_plan (
-    CuvRunner *runner, const CuvHisteq *params, const CuvPlane *plane, CuvHisteqPlan *plan);
+bool cuv_histeq_plan (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *params,
+    const CuvPlane *plane, CuvHisteqPlan *plan);
 
-/* What a tile's map depends on besides its running sums. */
+/* What a tile's LUT depends on besides its running sums. */
 typedef struct {
   int excess; /* What the limit cut off. */
   int low, high; /* The levels at the two ranks. */
@@ -86,7 +84,7 @@ cuv_scale_count (const CuvHisteqPlan *plan, int count, int all)
 
 /* What a level becomes. `sum` adds the limited counts up to and including it. */
 CUV_INLINE int
-cuv_map_level (const CuvHisteqPlan *plan, const CuvTileSummary *tile, int level, int sum)
+cuv_lut_level (const CuvHisteqPlan *plan, const CuvTileSummary *tile, int level, int sum)
 {
   if (plan->mode == CUV_HISTEQ_CLAHE) {
     /* All levels get an equal share of the excess. Its remainder goes to evenly spaced ones. */
@@ -123,15 +121,15 @@ cuv_scene_change (const CuvHisteqPlan *plan, int tile, int64_t sum, int64_t squa
       : 2 * moved * moved - (now.variance > last.variance ? now.variance : last.variance);
 }
 
-/* Moves the smoothed map towards this frame's entry, and returns the result. */
+/* Moves the smoothed LUT towards this frame's entry, and returns the result. */
 CUV_INLINE int
 cuv_smooth_entry (const CuvHisteqPlan *plan, int index, int entry, bool cut)
 {
-  const int target = entry << CUV_MAP_FRACTION;
+  const int target = entry << CUV_LUT_FRACTION;
   const int smoothed = cut ? target : cuv_mix (plan->smoothed[index], target, plan->renewal);
 
   plan->smoothed[index] = smoothed;
-  return (smoothed + (1 << (CUV_MAP_FRACTION - 1))) >> CUV_MAP_FRACTION;
+  return (smoothed + (1 << (CUV_LUT_FRACTION - 1))) >> CUV_LUT_FRACTION;
 }
 
 CUV_END_DECLS

@@ -1,33 +1,14 @@
-// From a block's counts to running sums, and from those to a map.
+// From a block's counts to running sums, and from those to a LUT.
 //
-// Counts, sums and maps go by a sample's value, not by its level, so that no step expands the range
+// Counts, sums and LUTs go by a sample's value, not by its level, so that no step expands the range
 // of every sample. The blocks have THREADS threads, and none of this takes shared memory.
 #pragma once
 
+#include "core/scan.cuh"
 #include "histeq/plan.h"
 
 // A block counts a range of this many values, which fills the shared memory of sm_75.
 constexpr int RANGE = 1 << 14, MAX_RANGES = (1 << 16) / RANGE;
-
-// The sum over the lanes up to this one.
-template <typename T>
-static __device__ __forceinline__ T
-running_sum (T value)
-{
-#pragma unroll
-  for (int step = 1; step < 32; step *= 2) {
-    const T before = __shfl_up_sync (~0u, value, step);
-    value += (int) threadIdx.x % 32 >= step ? before : 0;
-  }
-  return value;
-}
-
-template <typename T>
-static __device__ __forceinline__ T
-warp_sum (T value)
-{
-  return __shfl_sync (~0u, running_sum (value), 31);
-}
 
 // All values up to black are one level, and so are those from white on. Moves their counts to the
 // lowest of each. `counts` holds n values from `first` on. Synchronises the block at both ends.
@@ -88,15 +69,15 @@ accumulate (uint4 *counts, int n, unsigned limit)
   __syncthreads ();
 }
 
-// A tile's map. The whole block constructs it, from running sums that start again in each range.
+// A tile's LUT. The whole block constructs it, from running sums that start again in each range.
 template <int THREADS>
-struct TileMap {
+struct TileLut {
   const CuvHisteqPlan &plan;
   const uint32_t *const sums;
   int range_sums[MAX_RANGES - 1];
   CuvTileSummary summary = {};
 
-  __device__ __forceinline__ TileMap (const CuvHisteqPlan &plan, const uint32_t *sums)
+  __device__ __forceinline__ TileLut (const CuvHisteqPlan &plan, const uint32_t *sums)
       : plan (plan), sums (sums)
   {
 #pragma unroll
@@ -136,6 +117,6 @@ struct TileMap {
   // The level that a value becomes.
   __device__ int operator() (int value) const
   {
-    return cuv_map_level (&plan, &summary, cuv_expand_range (&plan, value), sum_to (value));
+    return cuv_lut_level (&plan, &summary, cuv_expand_range (&plan, value), sum_to (value));
   }
 };

@@ -28,7 +28,7 @@ fill_table (const CuvPlane *src, void *table, bool wide, bool squared)
 }
 
 bool
-cuv_integral_c (CuvRunner *runner, int slot, const CuvPlane *src, const CuvIntegral *tables)
+cuv_integral_c (CuvRunner *runner, const CuvPlane *src, const CuvIntegral *tables)
 {
   fill_table (src, tables->sums, tables->wide, false);
   if (tables->squares)

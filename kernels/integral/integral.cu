@@ -226,12 +226,12 @@ __launch_bounds__ (THREADS) write_kernel (const __grid_constant__ CuvPlane src, 
 
 template <typename Sample, int TABLES>
 static bool
-integrate (CuvRunner *runner, int slot, const CuvPlane *src, const CuvIntegral *tables)
+integrate (CuvRunner *runner, const CuvPlane *src, const CuvIntegral *tables)
 {
   const int strips = cuv_div_up (src->width, TILE_WIDTH),
             bands = cuv_div_up (src->height, TILE_HEIGHT), tiles = strips * bands;
-  uint64_t *memory = (uint64_t *) cuv_keep_cuda (
-      runner, slot, sizeof (uint64_t) * TABLES * tiles * (TILE_WIDTH + TILE_HEIGHT));
+  uint64_t *memory = (uint64_t *) cuv_scratch (
+      runner, sizeof (uint64_t) * TABLES * tiles * (TILE_WIDTH + TILE_HEIGHT));
   if (!memory)
     return false;
 
@@ -245,12 +245,12 @@ integrate (CuvRunner *runner, int slot, const CuvPlane *src, const CuvIntegral *
 }
 
 bool
-cuv_integral_cuda (CuvRunner *runner, int slot, const CuvPlane *src, const CuvIntegral *tables)
+cuv_integral_cuda (CuvRunner *runner, const CuvPlane *src, const CuvIntegral *tables)
 {
   constexpr decltype (&cuv_integral_cuda) versions[2][2] = {
     { integrate<uint8_t, 1>, integrate<uint8_t, 2> },
     { integrate<uint16_t, 1>, integrate<uint16_t, 2> },
   };
 
-  return versions[src->bytes - 1][tables->squares != nullptr](runner, slot, src, tables);
+  return versions[src->bytes - 1][tables->squares != nullptr](runner, src, tables);
 }

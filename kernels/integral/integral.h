@@ -32,10 +32,9 @@ cuv_integral_size (const CuvIntegral *tables, bool wide)
   return (size_t) (tables->width + 1) * (tables->height + 1) * (wide ? 8 : 4);
 }
 
-/* Fills the tables from the first channel of src. Overwrites the runner's slot. */
-bool cuv_integral_c (CuvRunner *runner, int slot, const CuvPlane *src, const CuvIntegral *tables);
-bool cuv_integral_cuda (
-    CuvRunner *runner, int slot, const CuvPlane *src, const CuvIntegral *tables);
+/* Fills the tables from the first channel of src. */
+bool cuv_integral_c (CuvRunner *runner, const CuvPlane *src, const CuvIntegral *tables);
+bool cuv_integral_cuda (CuvRunner *runner, const CuvPlane *src, const CuvIntegral *tables);
 
 /* The total over a rectangle inside the plane, from either table. */
 CUV_INLINE uint64_t

@@ -17,11 +17,11 @@ cuv_luma_c (CuvRunner *runner, const CuvImage *rgb, const CuvPlane *luma)
 }
 
 bool
-cuv_keep_luma (CuvRunner *runner, int slot, const CuvImage *rgb, CuvPlane *luma)
+cuv_make_luma (CuvRunner *runner, CuvBuffer *buffer, const CuvImage *rgb, CuvPlane *luma)
 {
   *luma = rgb->plane[0];
   luma->channels = 1;
   luma->pitch = cuv_div_up (luma->width, 16) * 16;
-  luma->data = CUV_RUN (cuv_keep, runner, slot, luma->pitch * luma->height);
+  luma->data = cuv_reserve (runner, buffer, luma->pitch * luma->height);
   return luma->data && CUV_RUN (cuv_luma, runner, rgb, luma);
 }

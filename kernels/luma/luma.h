@@ -15,7 +15,7 @@ cuv_luma_of (unsigned red, unsigned green, unsigned blue)
 bool cuv_luma_c (CuvRunner *runner, const CuvImage *rgb, const CuvPlane *luma);
 bool cuv_luma_cuda (CuvRunner *runner, const CuvImage *rgb, const CuvPlane *luma);
 
-/* Runs that into a slot of the runner, and describes the result in *luma. */
-bool cuv_keep_luma (CuvRunner *runner, int slot, const CuvImage *rgb, CuvPlane *luma);
+/* Runs that into a buffer, and describes the result in *luma. */
+bool cuv_make_luma (CuvRunner *runner, CuvBuffer *buffer, const CuvImage *rgb, CuvPlane *luma);
 
 CUV_END_DECLS

@@ -9,26 +9,26 @@ spectrum_length (const CuvFft *fft)
   return (fft->width / 2 + 1) * fft->height;
 }
 
-/* Makes the field of a plane, and returns the spectrum of its map, in the slot, or NULL. */
-static CuvComplex *
-transform (CuvRunner *runner, const CuvFft *fft, const CuvPlane *plane, int slot, CuvField *field)
+static size_t
+spectrum_size (const CuvFft *fft)
+{
+  return sizeof (CuvComplex) * spectrum_length (fft);
+}
+
+/* Makes the field of a plane, and the spectrum of its array. */
+static bool
+transform (CuvRunner *runner, CuvMatchState *state, const CuvFft *fft, const CuvPlane *plane,
+    CuvField *field, CuvComplex *spectrum)
 {
   CuvIntegral tables = cuv_integral_of (plane);
 
-  tables.sums =
-      CUV_RUN (cuv_keep, runner, CUV_SLOT_MATCH_SUMS, cuv_integral_size (&tables, tables.wide));
-  tables.squares =
-      CUV_RUN (cuv_keep, runner, CUV_SLOT_MATCH_SQUARES, cuv_integral_size (&tables, true));
-  float *map =
-      CUV_RUN (cuv_keep, runner, CUV_SLOT_MATCH_MAP, sizeof *map * fft->width * fft->height);
-  CuvComplex *spectrum = CUV_RUN (cuv_keep, runner, slot, sizeof *spectrum * spectrum_length (fft));
+  tables.sums = cuv_reserve (runner, &state->sums, cuv_integral_size (&tables, tables.wide));
+  tables.squares = cuv_reserve (runner, &state->squares, cuv_integral_size (&tables, true));
+  float *array = cuv_reserve (runner, &state->array, sizeof *array * fft->width * fft->height);
 
-  *field = (CuvField){ *plane, tables, map, fft->width, fft->height };
-  return tables.sums && tables.squares && map && spectrum &&
-          CUV_RUN (cuv_integral, runner, CUV_SLOT_MATCH_CARRIES, plane, &tables) &&
-          CUV_RUN (cuv_match_centre, runner, field) && CUV_RUN (cuv_fft, runner, fft, map, spectrum)
-      ? spectrum
-      : NULL;
+  *field = (CuvField){ *plane, tables, array, fft->width, fft->height };
+  return tables.sums && tables.squares && array && CUV_RUN (cuv_integral, runner, plane, &tables) &&
+      CUV_RUN (cuv_match_centre, runner, field) && CUV_RUN (cuv_fft, runner, fft, array, spectrum);
 }
 
 /* The last entry of an integral image, which is the total of its plane. */
@@ -38,31 +38,40 @@ fetch_total (
 {
   const char *end = (const char *) table + cuv_integral_size (tables, wide);
   uint32_t narrow = 0;
+  const size_t size = wide ? sizeof *total : sizeof narrow;
+  const bool ok = cuv_download (
+      runner, wide ? (void *) total : &narrow, end - size, size, "for the sums of a new template");
 
-  if (wide)
-    return CUV_RUN (cuv_download, runner, total, end - sizeof *total, sizeof *total);
-
-  const bool ok = CUV_RUN (cuv_download, runner, &narrow, end - sizeof narrow, sizeof narrow);
-  *total = narrow;
+  if (!wide)
+    *total = narrow;
   return ok;
 }
 
-static const CuvComplex *
-template_spectrum (CuvRunner *runner, const CuvFft *fft, CuvTemplate *tpl)
+void
+cuv_match_set_template (CuvMatchState *state, const CuvPlane *plane)
 {
+  state->tpl.plane = *plane;
+  state->template_spectrum.valid = false;
+}
+
+static const CuvComplex *
+template_spectrum (CuvRunner *runner, CuvMatchState *state, const CuvFft *fft)
+{
+  const CuvKey key[] = { { fft, sizeof *fft } };
+  CuvCache *cache = &state->template_spectrum;
+  CuvComplex *spectrum = CUV_CACHE_OPEN (runner, cache, spectrum_size (fft), key);
   CuvField field;
   uint64_t sum, squares;
 
-  if (tpl->fft_width != fft->width || tpl->fft_height != fft->height) {
-    if (!transform (runner, fft, &tpl->plane, CUV_SLOT_MATCH_TEMPLATE, &field) ||
-        !fetch_total (runner, &field.tables, field.tables.sums, field.tables.wide, &sum) ||
-        !fetch_total (runner, &field.tables, field.tables.squares, true, &squares))
-      return NULL;
-    tpl->window = cuv_window_of (&tpl->plane, sum, squares);
-    tpl->fft_width = fft->width;
-    tpl->fft_height = fft->height;
-  }
-  return runner->kept[CUV_SLOT_MATCH_TEMPLATE].data;
+  if (!spectrum || cache->valid)
+    return spectrum;
+  if (!transform (runner, state, fft, &state->tpl.plane, &field, spectrum) ||
+      !fetch_total (runner, &field.tables, field.tables.sums, field.tables.wide, &sum) ||
+      !fetch_total (runner, &field.tables, field.tables.squares, true, &squares))
+    return NULL;
+  state->tpl.window = cuv_window_of (&state->tpl.plane, sum, squares);
+  cache->valid = true;
+  return spectrum;
 }
 
 static int
@@ -88,25 +97,26 @@ highest_first (const void *first, const void *second)
 }
 
 bool
-cuv_match (CuvRunner *runner, const CuvMatching *params, CuvTemplate *tpl, const CuvPlane *src,
+cuv_match (CuvRunner *runner, CuvMatchState *state, const CuvMatching *params, const CuvPlane *src,
     CuvMatch *matches, int *count)
 {
   /* A window that lies inside the frame never wraps around, so the frame's size is enough. */
   const CuvFft there = { CUV_FFT_FROM_REAL, cuv_fft_size (src->width), cuv_fft_size (src->height),
     1 };
   const CuvFft back = { CUV_FFT_TO_REAL, there.width, there.height, 1 };
-  const CuvComplex *wanted = template_spectrum (runner, &there, tpl);
+  const CuvComplex *wanted = template_spectrum (runner, state, &there);
+  const CuvTemplate *tpl = &state->tpl;
   CuvSearch search = { .params = *params,
     .tpl = *tpl,
     .columns = src->width - tpl->plane.width + 1,
     .rows = src->height - tpl->plane.height + 1 };
   CuvComplex *spectrum =
-      wanted ? transform (runner, &there, src, CUV_SLOT_MATCH_SPECTRUM, &search.frame) : NULL;
+      wanted ? cuv_reserve (runner, &state->spectrum, spectrum_size (&there)) : NULL;
 
-  if (!spectrum ||
+  if (!spectrum || !transform (runner, state, &there, src, &search.frame, spectrum) ||
       !CUV_RUN (cuv_correlate, runner, spectrum, 1, wanted, spectrum_length (&there),
           1 / (float) (there.width * there.height)) ||
-      !CUV_RUN (cuv_fft, runner, &back, spectrum, search.frame.map) ||
+      !CUV_RUN (cuv_fft, runner, &back, spectrum, search.frame.array) ||
       !CUV_RUN (cuv_match_pick, runner, &search, matches, count))
     return false;
   qsort (matches, *count, sizeof *matches,

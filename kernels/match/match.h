@@ -6,7 +6,7 @@
  * computed again from exact sums, and those are reported, ordered and held to the threshold. */
 #pragma once
 
-#include "core/runner.h"
+#include "core/cache.h"
 
 CUV_BEGIN_DECLS
 
@@ -31,23 +31,31 @@ typedef struct {
   int64_t sum;
   uint64_t squares;
   double spread; /* The sum of the squares about the mean. */
-} CuvWindow;
+} CuvWindowSums;
 
-/* Set the plane, which is in the runner's memory and has the frames' depth, and zero the rest. */
 typedef struct {
   CuvPlane plane;
-  CuvWindow window;
-  int fft_width, fft_height; /* Of its spectrum, which the runner keeps. */
+  CuvWindowSums window;
 } CuvTemplate;
+
+typedef struct {
+  CuvTemplate tpl;
+  CuvCache template_spectrum;
+  CuvBuffer sums, squares, array, spectrum; /* Working memory that outlasts the single steps. */
+} CuvMatchState;
 
 typedef struct {
   int x, y; /* Of the top left. */
   double score;
 } CuvMatch;
 
-/* Runs on either kind of runner, and takes its free slots. The template must fit into src. matches
- * is in host memory, has room for max_matches, and is complete on return. */
-bool cuv_match (CuvRunner *runner, const CuvMatching *params, CuvTemplate *tpl, const CuvPlane *src,
-    CuvMatch *matches, int *count);
+/* The plane is in the runner's memory, and has the frames' depth. It must stay there, unchanged,
+ * until the next call of this. */
+void cuv_match_set_template (CuvMatchState *state, const CuvPlane *plane);
+
+/* Runs on either kind of runner. The template must fit into src. matches is in host memory, has
+ * room for max_matches, and is complete on return. */
+bool cuv_match (CuvRunner *runner, CuvMatchState *state, const CuvMatching *params,
+    const CuvPlane *src, CuvMatch *matches, int *count);
 
 CUV_END_DECLS

@@ -3,11 +3,11 @@
 bool
 cuv_match_centre_c (CuvRunner *runner, const CuvField *field)
 {
-  const CuvMean mean = cuv_field_mean (field);
+  const CuvSplitMean mean = cuv_field_mean (field);
 
-  for (int y = 0; y < field->map_height; y++)
-    for (int x = 0; x < field->map_width; x++)
-      field->map[y * field->map_width + x] = cuv_centred (&field->plane, mean, x, y);
+  for (int y = 0; y < field->array_height; y++)
+    for (int x = 0; x < field->array_width; x++)
+      field->array[y * field->array_width + x] = cuv_centred (&field->plane, mean, x, y);
   return true;
 }
 
@@ -39,9 +39,9 @@ bool
 cuv_match_pick_c (CuvRunner *runner, const CuvSearch *search, CuvMatch *matches, int *count)
 {
   const double doubt = cuv_match_doubt (search);
-  const int pitch = search->frame.map_width;
-  float *merits = search->frame.map;
-  float *best_in_row = cuv_keep_c (runner, CUV_SLOT_MATCH_BEST, search->rows * sizeof (float));
+  const int pitch = search->frame.array_width;
+  float *merits = search->frame.array;
+  float *best_in_row = cuv_scratch (runner, search->rows * sizeof (float));
   if (!best_in_row)
     return false;
 

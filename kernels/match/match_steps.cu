@@ -1,4 +1,4 @@
-// The map of merits is cut into tiles, each with its best position. One block then takes the best
+// The array of merits is cut into tiles, each with its best position. One block then takes the best
 // of those, rules out its surroundings, renews the few tiles that changed, and repeats.
 #include <string.h>
 
@@ -12,7 +12,7 @@ static __global__ void
 __launch_bounds__ (THREADS) centre_kernel (const __grid_constant__ CuvField field)
 {
   const int x = blockIdx.x * THREADS + threadIdx.x, top = blockIdx.y * CENTRE_ROWS;
-  const CuvMean mean = cuv_field_mean (&field);
+  const CuvSplitMean mean = cuv_field_mean (&field);
   float values[CENTRE_ROWS];
 
 #pragma unroll
@@ -20,15 +20,15 @@ __launch_bounds__ (THREADS) centre_kernel (const __grid_constant__ CuvField fiel
     values[i] = cuv_centred (&field.plane, mean, x, top + i);
 #pragma unroll
   for (int i = 0; i < CENTRE_ROWS; i++)
-    if (x < field.map_width && top + i < field.map_height)
-      field.map[(top + i) * field.map_width + x] = values[i];
+    if (x < field.array_width && top + i < field.array_height)
+      field.array[(top + i) * field.array_width + x] = values[i];
 }
 
 bool
 cuv_match_centre_cuda (CuvRunner *runner, const CuvField *field)
 {
   const dim3 blocks (
-      cuv_div_up (field->map_width, THREADS), cuv_div_up (field->map_height, CENTRE_ROWS));
+      cuv_div_up (field->array_width, THREADS), cuv_div_up (field->array_height, CENTRE_ROWS));
 
   centre_kernel<<<blocks, THREADS, 0, runner->stream>>> (*field);
   return CUV_LAUNCHED (runner);
@@ -67,7 +67,7 @@ __launch_bounds__ (THREADS) merit_kernel (const __grid_constant__ CuvSearch sear
 
   for (int y = top; y < min (top + TILE, search.rows) && x < search.columns; y += THREADS / TILE) {
     const float merit = cuv_match_merit (&search, doubt, x, y);
-    search.frame.map[y * search.frame.map_width + x] = merit;
+    search.frame.array[y * search.frame.array_width + x] = merit;
     best = max (best, key_of (merit, x, y));
   }
   best = block_total<Greatest, THREADS> (best);
@@ -104,18 +104,18 @@ rule_out (const CuvSearch &search, CuvRect shadow, Total *tiles, int tiles_acros
     auto is_shaded = [&] (int y) {
       return crosses && y >= shadow.y && y < shadow.y + shadow.height;
     };
-    float *column = search.frame.map + x;
+    float *column = search.frame.array + x;
     Total best = 0;
 
 #pragma unroll
     for (int row = 0; row < TILE; row++) {
       const int y = tile_y * TILE + row;
       const bool open = x < search.columns && y < search.rows && !is_shaded (y);
-      best = max (best, key_of (open ? column[y * search.frame.map_width] : -INFINITY, x, y));
+      best = max (best, key_of (open ? column[y * search.frame.array_width] : -INFINITY, x, y));
     }
     for (int y = tile_y * TILE; y < (tile_y + 1) * TILE; y++)
       if (is_shaded (y))
-        column[y * search.frame.map_width] = -INFINITY;
+        column[y * search.frame.array_width] = -INFINITY;
     best = warp_total<Greatest> (best);
     if (threadIdx.x % 32 == 0)
       tiles[tile_y * tiles_across + tile_x] = best;
@@ -158,7 +158,7 @@ cuv_match_pick_cuda (CuvRunner *runner, const CuvSearch *search, CuvMatch *match
   const dim3 grid (cuv_div_up (search->columns, TILE), cuv_div_up (search->rows, TILE));
   const int n_tiles = grid.x * grid.y, room = search->params.max_matches;
   const size_t results_size = room * sizeof (CuvMatch) + sizeof (int);
-  auto *tiles = (Total *) cuv_keep_cuda (runner, CUV_SLOT_MATCH_BEST, n_tiles * sizeof (Total));
+  auto *tiles = (Total *) cuv_scratch (runner, n_tiles * sizeof (Total));
   auto *found = tiles ? (CuvMatch *) cuv_readback_cuda (runner, results_size) : nullptr;
   if (!found)
     return false;

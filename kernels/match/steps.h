@@ -8,22 +8,12 @@
 
 CUV_BEGIN_DECLS
 
-enum {
-  CUV_SLOT_MATCH_SUMS = CUV_SLOT_FIRST_FREE,
-  CUV_SLOT_MATCH_SQUARES,
-  CUV_SLOT_MATCH_CARRIES,
-  CUV_SLOT_MATCH_MAP,
-  CUV_SLOT_MATCH_SPECTRUM,
-  CUV_SLOT_MATCH_TEMPLATE,
-  CUV_SLOT_MATCH_BEST,
-};
-
 /* A plane, its integral images, and an array of the transform's size. */
 typedef struct {
   CuvPlane plane;
   CuvIntegral tables;
-  float *map;
-  int map_width, map_height;
+  float *array;
+  int array_width, array_height;
 } CuvField;
 
 typedef struct {
@@ -33,26 +23,26 @@ typedef struct {
   int columns, rows; /* Of positions. */
 } CuvSearch;
 
-/* Fills the map with cuv_centred. */
+/* Fills the array with cuv_centred. */
 bool cuv_match_centre_c (CuvRunner *runner, const CuvField *field);
 bool cuv_match_centre_cuda (CuvRunner *runner, const CuvField *field);
 
-/* The frame's map holds the correlation with the centred template, and is overwritten. The matches
- * come in the order of their merits. */
+/* The frame's array holds the correlation with the centred template, and is overwritten. The
+ * matches come in the order of their merits. */
 bool cuv_match_pick_c (CuvRunner *runner, const CuvSearch *search, CuvMatch *matches, int *count);
 bool cuv_match_pick_cuda (
     CuvRunner *runner, const CuvSearch *search, CuvMatch *matches, int *count);
 
-CUV_INLINE CuvWindow
+CUV_INLINE CuvWindowSums
 cuv_window_of (const CuvPlane *size, uint64_t sum, uint64_t squares)
 {
-  const CuvWindow window = { (int64_t) sum, squares,
+  const CuvWindowSums window = { (int64_t) sum, squares,
     cuv_comoment (size->width * size->height, (int64_t) sum, (int64_t) sum, squares) };
 
   return window;
 }
 
-CUV_INLINE CuvWindow
+CUV_INLINE CuvWindowSums
 cuv_window_at (const CuvField *field, int x, int y, const CuvPlane *size)
 {
   const CuvIntegral *tables = &field->tables;
@@ -66,21 +56,21 @@ cuv_window_at (const CuvField *field, int x, int y, const CuvPlane *size)
 typedef struct {
   int whole;
   float fraction;
-} CuvMean;
+} CuvSplitMean;
 
-CUV_INLINE CuvMean
+CUV_INLINE CuvSplitMean
 cuv_field_mean (const CuvField *field)
 {
   const double exact = (double) cuv_window_at (field, 0, 0, &field->plane).sum /
       (field->plane.width * field->plane.height);
-  const CuvMean mean = { (int) rint (exact), (float) (exact - rint (exact)) };
+  const CuvSplitMean mean = { (int) rint (exact), (float) (exact - rint (exact)) };
 
   return mean;
 }
 
 /* A sample less the mean, and 0 beyond the plane. */
 CUV_INLINE float
-cuv_centred (const CuvPlane *plane, CuvMean mean, int x, int y)
+cuv_centred (const CuvPlane *plane, CuvSplitMean mean, int x, int y)
 {
   return x < plane->width && y < plane->height
       ? (float) (cuv_load (plane, cuv_row (plane, y), x) - mean.whole) - mean.fraction
@@ -96,10 +86,10 @@ cuv_lower_is_better (CuvMetric metric)
 /* comoment is the sum of the products of the window and the template, each less its mean. Where a
  * normed score would divide by zero it has OpenCV's value. */
 CUV_INLINE double
-cuv_match_score (const CuvSearch *search, CuvWindow window, double comoment)
+cuv_match_score (const CuvSearch *search, CuvWindowSums window, double comoment)
 {
   const CuvMetric metric = search->params.metric;
-  const CuvWindow tpl = search->tpl.window;
+  const CuvWindowSums tpl = search->tpl.window;
   const double share = 1.0 / (search->tpl.plane.width * search->tpl.plane.height);
 
   if (metric == CUV_MATCH_CCOEFF_NORMED) {
@@ -137,9 +127,9 @@ CUV_INLINE float
 cuv_match_merit (const CuvSearch *search, double doubt, int x, int y)
 {
   const CuvMetric metric = search->params.metric;
-  const CuvWindow window = cuv_window_at (&search->frame, x, y, &search->tpl.plane);
+  const CuvWindowSums window = cuv_window_at (&search->frame, x, y, &search->tpl.plane);
   const double score = cuv_match_score (search, window,
-      window.spread == 0 ? 0 : search->frame.map[y * search->frame.map_width + x] - doubt);
+      window.spread == 0 ? 0 : search->frame.array[y * search->frame.array_width + x] - doubt);
 
   return (float) (cuv_lower_is_better (metric) ? -score : score - (metric != CUV_MATCH_CCORR));
 }
@@ -149,7 +139,7 @@ CUV_INLINE CuvMatch
 cuv_match_at (const CuvSearch *search, int x, int y, uint64_t products)
 {
   const CuvPlane *tpl = &search->tpl.plane;
-  const CuvWindow window = cuv_window_at (&search->frame, x, y, tpl);
+  const CuvWindowSums window = cuv_window_at (&search->frame, x, y, tpl);
   const CuvMatch match = { x, y,
     cuv_match_score (search, window,
         cuv_comoment (tpl->width * tpl->height, window.sum, search->tpl.window.sum, products)) };

@@ -131,9 +131,17 @@ for_each_neighbour (const CuvWindow &window, Visit visit)
         visit (i, j);
 }
 
-static bool
-upload_neighbours (CuvRunner *runner, const CuvWindow &window, int across, Neighbour *device)
+// Has room for `room` of them. The spare ones are zeros, and so have no candidates.
+static const Neighbour *
+upload_neighbours (
+    CuvRunner *runner, CuvCache *cache, const CuvWindow &window, int across, int room)
 {
+  const CuvKey key[] = { { &across, sizeof across },
+    { window.reach, (window.radius + 1) * sizeof (int) } };
+  auto *device = (Neighbour *) CUV_CACHE_OPEN (runner, cache, room * sizeof (Neighbour), key);
+  if (!device || cache->valid)
+    return device;
+
   std::vector<Neighbour> neighbours;
 
   for_each_neighbour (window, [&] (int i, int j) {
@@ -148,27 +156,22 @@ upload_neighbours (CuvRunner *runner, const CuvWindow &window, int across, Neigh
     }
     neighbours.push_back (neighbour);
   });
-  runner->primed =
-      cuv_upload_cuda (runner, device, neighbours.data (), neighbours.size () * sizeof (Neighbour));
-  return runner->primed;
+  cache->valid = cuv_upload (runner, device, neighbours.data (),
+      neighbours.size () * sizeof (Neighbour), "for a new window");
+  return cache->valid ? device : nullptr;
 }
 
 template <int N>
 static bool
-filter_channels (CuvRunner *runner, const CuvWindow &window, const Frame &frame, int warps)
+filter_channels (
+    CuvRunner *runner, const CuvWindow &window, const Frame &frame, CuvCache *cache, int warps)
 {
   const CuvPlane &first = frame.src.plane[0];
   const int across = patches_over (first.width, PATCH_WIDTH, window.radius);
   const size_t n_patches = across * patches_over (first.height, PATCH_HEIGHT, window.radius);
-  // Spare neighbours keep the zeros of new scratch memory, and so have no candidates.
-  const size_t size = n_patches * sizeof (Patch) + warps * N * sizeof (Neighbour);
-  const bool uploaded = runner->primed && size <= runner->scratch.size;
-  Patch *patches = (Patch *) cuv_scratch_cuda (runner, size);
-  if (!patches)
-    return false;
-  Neighbour *neighbours = (Neighbour *) (patches + n_patches);
-  if (!(uploaded || upload_neighbours (runner, window, across, neighbours)) ||
-      !pass_chroma (runner, frame))
+  const Neighbour *neighbours = upload_neighbours (runner, cache, window, across, warps * N);
+  auto *patches = (Patch *) cuv_scratch (runner, n_patches * sizeof (Patch));
+  if (!neighbours || !patches || !pass_chroma (runner, frame))
     return false;
 
   const dim3 block (32, warps, max (1, USUAL_WARPS / warps));
@@ -195,13 +198,14 @@ filter_channels (CuvRunner *runner, const CuvWindow &window, const Frame &frame,
 }
 
 bool
-median_bitwise (CuvRunner *runner, const CuvWindow &window, const Frame &frame)
+median_bitwise (CuvRunner *runner, const CuvWindow &window, const Frame &frame, CuvCache *cache)
 {
   int count = 0;
   for_each_neighbour (window, [&] (int, int) { count++; });
 
   if (count > USUAL_WARPS * USUAL_PATCHES)
-    return filter_channels<MOST_PATCHES> (runner, window, frame, cuv_div_up (count, MOST_PATCHES));
+    return filter_channels<MOST_PATCHES> (
+        runner, window, frame, cache, cuv_div_up (count, MOST_PATCHES));
 
   const int warps = cuv_div_up (count, USUAL_PATCHES), each = cuv_div_up (count, warps);
   const auto filter = each <= 4 ? filter_channels<4>
@@ -209,5 +213,5 @@ median_bitwise (CuvRunner *runner, const CuvWindow &window, const Frame &frame)
       : each <= 12              ? filter_channels<12>
       : each <= 16              ? filter_channels<16>
                                 : filter_channels<USUAL_PATCHES>;
-  return filter (runner, window, frame, warps);
+  return filter (runner, window, frame, cache, warps);
 }

@@ -93,13 +93,15 @@ filter_row (const CuvWindow *window, CuvPlane src, CuvPlane dst, int y, Histogra
 }
 
 bool
-cuv_median_c (CuvRunner *runner, const CuvMedian *params, const CuvImage *src, const CuvImage *dst)
+cuv_median_c (CuvRunner *runner, CuvMedianState *state, const CuvMedian *params,
+    const CuvImage *src, const CuvImage *dst)
 {
   const CuvWindow window = cuv_median_window (params);
   const size_t levels = cuv_full_scale (src->plane) + 1;
   const size_t size = (levels + levels / GROUP) * sizeof (uint16_t);
-  uint16_t *counts = cuv_scratch_c (runner, size);
+  uint16_t *counts = cuv_scratch (runner, size);
 
+  cuv_note_method (runner, "rank filter", "sliding histogram");
   if (!counts || !cuv_pass_c (runner, params->chroma, src, dst))
     return false;
   memset (counts, 0, size);

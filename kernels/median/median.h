@@ -3,7 +3,7 @@
  * median of a square as OpenCV's medianBlur. */
 #pragma once
 
-#include "core/runner.h"
+#include "core/cache.h"
 
 CUV_BEGIN_DECLS
 
@@ -30,9 +30,13 @@ typedef struct {
 
 CuvWindow cuv_median_window (const CuvMedian *params);
 
-bool cuv_median_c (
-    CuvRunner *runner, const CuvMedian *params, const CuvImage *src, const CuvImage *dst);
-bool cuv_median_cuda (
-    CuvRunner *runner, const CuvMedian *params, const CuvImage *src, const CuvImage *dst);
+typedef struct {
+  CuvCache neighbours; /* The window as bit masks, for deep samples on the GPU. */
+} CuvMedianState;
+
+bool cuv_median_c (CuvRunner *runner, CuvMedianState *state, const CuvMedian *params,
+    const CuvImage *src, const CuvImage *dst);
+bool cuv_median_cuda (CuvRunner *runner, CuvMedianState *state, const CuvMedian *params,
+    const CuvImage *src, const CuvImage *dst);
 
 CUV_END_DECLS

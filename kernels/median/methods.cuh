@@ -1,7 +1,7 @@
 // The CUDA methods of the rank filter.
 #pragma once
 
-#include "core/tile.cuh"
+#include "copy/pass.cuh"
 #include "median/median.h"
 
 constexpr int SMALL_MEDIAN_RADIUS = 3, FEW_SAMPLES = 13;
@@ -14,4 +14,5 @@ bool median_few (CuvRunner *runner, const CuvWindow &window, const Frame &frame)
 bool median_extreme (CuvRunner *runner, const CuvWindow &window, const Frame &frame);
 // Anything, for samples of one byte and of two.
 bool median_sliding (CuvRunner *runner, const CuvWindow &window, const Frame &frame);
-bool median_bitwise (CuvRunner *runner, const CuvWindow &window, const Frame &frame);
+bool median_bitwise (
+    CuvRunner *runner, const CuvWindow &window, const Frame &frame, CuvCache *cache);

@@ -38,11 +38,11 @@ half_of (const CuvSsimPair *pair, int index)
     pair->scale + 1, index };
 }
 
-bool
-cuv_ssim_list (CuvRunner *runner, int slot, bool multiscale, const CuvImage *a, const CuvImage *b,
-    CuvSsimPairs *pairs)
+void *
+cuv_ssim_list (CuvRunner *runner, size_t reserved, bool multiscale, const CuvImage *a,
+    const CuvImage *b, CuvSsimPairs *pairs)
 {
-  size_t size = 0;
+  size_t size = 1; /* Never empty. */
 
   pairs->count = 0;
   for (int channel = 0; channel < a->n_planes; channel++) {
@@ -64,14 +64,15 @@ cuv_ssim_list (CuvRunner *runner, int slot, bool multiscale, const CuvImage *a, 
     }
   }
 
-  uint8_t *memory = size ? CUV_RUN (cuv_keep, runner, slot, size) : NULL;
+  uint8_t *memory = cuv_scratch (runner, reserved + size);
+  size_t at = reserved;
   for (int i = 2 * whole; memory && i < 2 * pairs->count; i++) {
     CuvPlane *plane = &pairs->pair[i / 2].plane[i % 2];
 
-    plane->data = memory;
-    memory += plane->pitch * plane->height;
+    plane->data = memory + at;
+    at += plane->pitch * plane->height;
   }
-  return memory || !size;
+  return memory;
 }
 
 void

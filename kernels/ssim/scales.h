@@ -31,8 +31,9 @@ typedef struct {
 
 void cuv_ssim_window (double weights[CUV_SSIM_SIDE]);
 CuvSsimPair cuv_ssim_pair (const CuvPlane *a, const CuvPlane *b);
-/* Lists the pairs, and finds room in the slot for the halved ones, which it does not fill. */
-bool cuv_ssim_list (CuvRunner *runner, int slot, bool multiscale, const CuvImage *a,
+/* Lists the pairs. The halved ones get room in the scratch memory, after `reserved` bytes for the
+ * caller, and are not filled. Returns that memory, or NULL. */
+void *cuv_ssim_list (CuvRunner *runner, size_t reserved, bool multiscale, const CuvImage *a,
     const CuvImage *b, CuvSsimPairs *pairs);
 void cuv_ssim_score (
     const CuvSsimPairs *pairs, const CuvSsimMeans *means, int channels, CuvSsim *scores);

@@ -44,20 +44,24 @@ read_row (const CuvSsimPair *pair, int first, int count, int y, double *moments)
   }
 }
 
+/* The working memory of score_pair, for planes up to this one's width. */
+static size_t
+lines_size (const CuvPlane *plane)
+{
+  return sizeof (double) * MOMENTS * (plane->width + 2 * RADIUS) * (1 + SIDE);
+}
+
 /* Adds up the whole windows, or with a map all of them. */
-static bool
-score_pair (CuvRunner *runner, const CuvSsimPair *pair, const CuvPlane *map, CuvSsimMeans *means)
+static void
+score_pair (double *line, const CuvSsimPair *pair, const CuvPlane *map, CuvSsimMeans *means)
 {
   const int margin = map ? RADIUS : 0, rows = pair->plane->height + 2 * margin;
   const int columns = pair->plane->width + 2 * margin, windows = columns - 2 * RADIUS;
   const int length = MOMENTS * columns;
-  double *line = cuv_scratch_c (runner, sizeof (double) * length * (1 + SIDE));
   const double *lines[SIDE];
   double weights[SIDE];
   CuvSsimMeans sums = { 0 };
 
-  if (!line)
-    return false;
   cuv_ssim_window (weights);
   for (int row = 0; row < rows; row++) {
     read_row (pair, -margin, columns, row - margin, line);
@@ -86,7 +90,6 @@ score_pair (CuvRunner *runner, const CuvSsimPair *pair, const CuvPlane *map, Cuv
   if (means)
     *means = (CuvSsimMeans){ sums.ssim / cuv_ssim_windows (pair->plane),
       sums.structure / cuv_ssim_windows (pair->plane) };
-  return true;
 }
 
 static void
@@ -98,21 +101,21 @@ halve (const CuvPlane *finer, const CuvPlane *half)
 }
 
 bool
-cuv_ssim_c (CuvRunner *runner, int slot, bool multiscale, const CuvImage *a, const CuvImage *b,
-    CuvSsim *scores)
+cuv_ssim_c (
+    CuvRunner *runner, bool multiscale, const CuvImage *a, const CuvImage *b, CuvSsim *scores)
 {
   CuvSsimPairs pairs;
   CuvSsimMeans means[CUV_SSIM_MAX_PAIRS];
+  double *lines = cuv_ssim_list (runner, lines_size (a->plane), multiscale, a, b, &pairs);
 
-  if (!cuv_ssim_list (runner, slot, multiscale, a, b, &pairs))
+  if (!lines)
     return false;
   for (int i = 0; i < pairs.count; i++) {
     const CuvSsimPair *pair = &pairs.pair[i];
 
     for (int side = 0; pair->scale > 0 && side < 2; side++)
       halve (&pairs.pair[pair->finer].plane[side], &pair->plane[side]);
-    if (!score_pair (runner, pair, NULL, &means[i]))
-      return false;
+    score_pair (lines, pair, NULL, &means[i]);
   }
   cuv_ssim_score (&pairs, means, a->n_planes, scores);
   return true;
@@ -122,6 +125,9 @@ bool
 cuv_ssim_map_c (CuvRunner *runner, const CuvPlane *a, const CuvPlane *b, const CuvPlane *dst)
 {
   const CuvSsimPair pair = cuv_ssim_pair (a, b);
+  double *lines = cuv_scratch (runner, lines_size (a));
 
-  return score_pair (runner, &pair, dst, NULL);
+  if (lines)
+    score_pair (lines, &pair, dst, NULL);
+  return lines != NULL;
 }

@@ -18,7 +18,7 @@ struct Window {
   float weight[SIDE];
 };
 
-// Zero between frames.
+// In the runner's counters.
 struct Shared {
   Total losses[2 * CUV_SSIM_MAX_PAIRS]; // Of each pair's SSIM and structure.
   unsigned ticket;
@@ -217,7 +217,7 @@ halve_all (CuvRunner *runner, const CuvSsimPairs &pairs)
 static bool
 find_means (CuvRunner *runner, const CuvSsimPairs &pairs, CuvSsimMeans *means)
 {
-  Shared *shared = (Shared *) cuv_scratch_cuda (runner, sizeof (Shared));
+  Shared *shared = (Shared *) cuv_counters (runner, sizeof (Shared));
   Total *results = shared ? cuv_expect_cuda (runner, 2 * pairs.count) : nullptr;
   if (!results || !halve_all (runner, pairs))
     return false;
@@ -242,13 +242,13 @@ find_means (CuvRunner *runner, const CuvSsimPairs &pairs, CuvSsimMeans *means)
 }
 
 bool
-cuv_ssim_cuda (CuvRunner *runner, int slot, bool multiscale, const CuvImage *a, const CuvImage *b,
-    CuvSsim *scores)
+cuv_ssim_cuda (
+    CuvRunner *runner, bool multiscale, const CuvImage *a, const CuvImage *b, CuvSsim *scores)
 {
   CuvSsimPairs pairs;
   CuvSsimMeans means[CUV_SSIM_MAX_PAIRS];
 
-  if (!cuv_ssim_list (runner, slot, multiscale, a, b, &pairs) ||
+  if (!cuv_ssim_list (runner, 0, multiscale, a, b, &pairs) ||
       (pairs.count > 0 && !find_means (runner, pairs, means)))
     return false;
   cuv_ssim_score (&pairs, means, a->n_planes, scores);

@@ -24,12 +24,11 @@ typedef struct {
   double ssim, ms_ssim;
 } CuvSsim;
 
-/* scores has an entry for each plane. It is in host memory, and complete on return. With
- * `multiscale` the runner's slot is overwritten. */
-bool cuv_ssim_c (CuvRunner *runner, int slot, bool multiscale, const CuvImage *a, const CuvImage *b,
-    CuvSsim *scores);
-bool cuv_ssim_cuda (CuvRunner *runner, int slot, bool multiscale, const CuvImage *a,
-    const CuvImage *b, CuvSsim *scores);
+/* scores has an entry for each plane. It is in host memory, and complete on return. */
+bool cuv_ssim_c (
+    CuvRunner *runner, bool multiscale, const CuvImage *a, const CuvImage *b, CuvSsim *scores);
+bool cuv_ssim_cuda (
+    CuvRunner *runner, bool multiscale, const CuvImage *a, const CuvImage *b, CuvSsim *scores);
 
 /* Writes the product for the window around each sample to the first channel of dst, with 0 to 1
  * spread over its scale. The planes are reflected at their edges. */

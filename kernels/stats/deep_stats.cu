@@ -15,7 +15,7 @@ enum {
   SUMS
 };
 
-// The bins of all channels follow this, on the device and on the host. Zero between frames.
+// The bins of all channels follow this, on the device and on the host. In the runner's counters.
 struct alignas (SECTOR) DeepTotals {
   Total sums[CUV_STATS_MAX_CHANNELS * SUMS], extremes[CUV_STATS_MAX_CHANNELS * SIDES];
 
@@ -123,9 +123,29 @@ fill_table (const CuvCounting &counting, int levels, uint16_t *bin_of)
       bin_of[value] = bin;
 }
 
+// One table of `levels` entries for each of n channels.
+static const uint16_t *
+upload_tables (CuvRunner *runner, CuvCache *cache, const CuvCounting *counting, int n, int levels)
+{
+  CuvKey key[CUV_STATS_MAX_CHANNELS];
+  for (int c = 0; c < n; c++)
+    key[c] = { counting[c].edges, counting[c].bins ? (counting[c].bins + 1) * sizeof (int) : 0 };
+
+  const size_t size = n * levels * sizeof (uint16_t);
+  auto *device = (uint16_t *) cuv_cache_open (runner, cache, size, key, n);
+  if (!device || cache->valid)
+    return device;
+
+  std::vector<uint16_t> host (n * levels);
+  for (int c = 0; c < n; c++)
+    fill_table (counting[c], levels, &host[c * levels]);
+  cache->valid = cuv_upload (runner, device, host.data (), size, "for new bins");
+  return cache->valid ? device : nullptr;
+}
+
 bool
-cuv_deep_stats_cuda (
-    CuvRunner *runner, const CuvCounting *counting, const CuvImage *src, CuvStats *stats)
+cuv_deep_stats_cuda (CuvRunner *runner, CuvStatsState *state, const CuvCounting *counting,
+    const CuvImage *src, CuvStats *stats)
 {
   const CuvPlane *first = &src->plane[0];
   const int levels = cuv_full_scale (first) + 1;
@@ -142,34 +162,26 @@ cuv_deep_stats_cuda (
     }
   }
 
-  // The scratch memory holds the totals with their bins, a word for the ticket, and the tables.
-  const int words = sizeof (DeepTotals) / sizeof (Total) + cuv_div_up (channels.bins, 2);
-  const size_t tables_size = channels.bins ? n * levels * sizeof (uint16_t) : 0,
-               size = (words + 1) * sizeof (Total) + tables_size;
-  const bool has_tables = !tables_size || (runner->primed && size <= runner->scratch.size);
-  auto *scratch = (Total *) cuv_scratch_cuda (runner, size);
-  if (!scratch)
-    return false;
-
-  auto *tables = (uint16_t *) (scratch + words + 1);
-  for (int c = 0; c < n; c++)
-    channels.channel[c].bin_of = tables + c * levels;
-  if (!has_tables) {
-    std::vector<uint16_t> host (n * levels);
-    for (int c = 0; c < n; c++)
-      fill_table (counting[c], levels, &host[c * levels]);
-    if (!cuv_upload_cuda (runner, tables, host.data (), tables_size))
+  cuv_note_method (runner, "statistics", "from sums, with a table of bins");
+  if (channels.bins) {
+    const uint16_t *tables = upload_tables (runner, &state->bin_tables, counting, n, levels);
+    if (!tables)
       return false;
+    for (int c = 0; c < n; c++)
+      channels.channel[c].bin_of = tables + c * levels;
   }
 
-  auto *results = (DeepTotals *) cuv_expect_cuda (runner, words);
+  // A word for the ticket follows the totals and their bins.
+  const int words = sizeof (DeepTotals) / sizeof (Total) + cuv_div_up (channels.bins, 2);
+  auto *totals = (Total *) cuv_counters (runner, (words + 1) * sizeof (Total));
+  auto *results = (DeepTotals *) (totals ? cuv_expect_cuda (runner, words) : nullptr);
   if (!results)
     return false;
 
   const dim3 blocks (
       run_blocks (cuv_div_up (cuv_row_bytes (first), 16) * first->height, 1), src->n_planes);
   deep_stats_kernel<<<blocks, RUN_THREADS, 0, runner->stream>>> (*src, channels,
-      (unsigned *) (scratch + words), (DeepTotals *) scratch, (Total *) results, words);
+      (unsigned *) (totals + words), (DeepTotals *) totals, (Total *) results, words);
   if (!CUV_LAUNCHED (runner) || !cuv_await_cuda (runner, words))
     return false;
 

@@ -58,10 +58,11 @@ scan_channel (CuvPlane plane, int channel, uint32_t *counts, CuvStats *stats)
 }
 
 bool
-cuv_stats_c (CuvRunner *runner, const CuvCounting *counting, const CuvImage *src, CuvStats *stats)
+cuv_stats_c (CuvRunner *runner, CuvStatsState *state, const CuvCounting *counting,
+    const CuvImage *src, CuvStats *stats)
 {
   const int levels = cuv_full_scale (src->plane) + 1;
-  uint32_t *counts = cuv_scratch_c (runner, levels * sizeof *counts);
+  uint32_t *counts = cuv_scratch (runner, levels * sizeof *counts);
 
   for (int i = 0; counts && i < src->n_planes; i++) {
     for (int channel = 0; channel < cuv_stats_channels (&src->plane[i]); channel++) {

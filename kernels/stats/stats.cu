@@ -9,7 +9,7 @@ struct Counts {
   alignas (SECTOR) uint32_t histogram[CUV_STATS_MAX_CHANNELS][256];
 };
 
-// Zero between frames.
+// In the runner's counters.
 struct Totals {
   Counts counts;
   unsigned ticket;
@@ -115,12 +115,13 @@ __launch_bounds__ (RUN_THREADS)
 }
 
 bool
-cuv_stats_cuda (
-    CuvRunner *runner, const CuvCounting *counting, const CuvImage *src, CuvStats *stats)
+cuv_stats_cuda (CuvRunner *runner, CuvStatsState *state, const CuvCounting *counting,
+    const CuvImage *src, CuvStats *stats)
 {
   const CuvPlane *first = &src->plane[0];
   if (first->bytes == 2)
-    return cuv_deep_stats_cuda (runner, counting, src, stats);
+    return cuv_deep_stats_cuda (runner, state, counting, src, stats);
+  cuv_note_method (runner, "statistics", "from the count of each value");
 
   int channels = 0;
   for (int i = 0; i < src->n_planes; i++)
@@ -128,7 +129,7 @@ cuv_stats_cuda (
 
   const int words =
       (offsetof (Counts, histogram) + channels * sizeof Counts::histogram[0]) / sizeof (Total);
-  Totals *totals = (Totals *) cuv_scratch_cuda (runner, sizeof (Totals));
+  Totals *totals = (Totals *) cuv_counters (runner, sizeof (Totals));
   Total *results = totals ? cuv_expect_cuda (runner, words) : nullptr;
   if (!results)
     return false;

@@ -6,7 +6,7 @@
  * 16-bit samples has one or two. */
 #pragma once
 
-#include "core/runner.h"
+#include "core/cache.h"
 
 CUV_BEGIN_DECLS
 
@@ -30,11 +30,15 @@ typedef struct {
   CuvExtreme min, max;
 } CuvStats;
 
+typedef struct {
+  CuvCache bin_tables; /* The bin of each value, for deep samples on the GPU. */
+} CuvStatsState;
+
 /* counting and stats have an entry for each channel. stats is complete on return. */
-bool cuv_stats_c (
-    CuvRunner *runner, const CuvCounting *counting, const CuvImage *src, CuvStats *stats);
-bool cuv_stats_cuda (
-    CuvRunner *runner, const CuvCounting *counting, const CuvImage *src, CuvStats *stats);
+bool cuv_stats_c (CuvRunner *runner, CuvStatsState *state, const CuvCounting *counting,
+    const CuvImage *src, CuvStats *stats);
+bool cuv_stats_cuda (CuvRunner *runner, CuvStatsState *state, const CuvCounting *counting,
+    const CuvImage *src, CuvStats *stats);
 
 CUV_INLINE int
 cuv_stats_channels (const CuvPlane *plane)
@@ -47,7 +51,7 @@ cuv_stats_channels (const CuvPlane *plane)
 void cuv_stats_from_counts (
     const CuvCounting *counting, uint32_t *counts, int levels, CuvStats *stats);
 /* The part of cuv_stats_cuda for 16-bit samples. */
-bool cuv_deep_stats_cuda (
-    CuvRunner *runner, const CuvCounting *counting, const CuvImage *src, CuvStats *stats);
+bool cuv_deep_stats_cuda (CuvRunner *runner, CuvStatsState *state, const CuvCounting *counting,
+    const CuvImage *src, CuvStats *stats);
 
 CUV_END_DECLS

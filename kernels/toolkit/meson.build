@@ -1,5 +1,5 @@
-# Finds the CUDA toolkit, and defines have_cuda, cudart_dep and compile_cuda. nvcc is driven
-# directly because each Meson release knows only the toolkits that came before it.
+# Finds the CUDA toolkit, and defines have_cuda, cudart_dep, and compile_cuda with its arguments
+# for_each_gpu and for_any_gpu. nvcc is driven directly because each Meson release knows only the toolkits that came before it.
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 have_cuda = nvcc.found()
@@ -49,17 +49,33 @@ if gpu_archs == ['auto']
   endif
 endif
 
-nvcc_args = ['-std=c++17', '-O3', '-lineinfo', '-DCUV_HAVE_CUDA=1',
+# With a thread for each architecture, the largest file does not hold up the end of the build.
+nvcc_args = ['-std=c++17', '-O3', '--threads=0', '-Xfatbin=-compress-all', '-DCUV_HAVE_CUDA=1',
   '-Xcompiler=-fPIC,-fvisibility=hidden,-Wall,-Wextra']
+if get_option('gpu_lineinfo')
+  nvcc_args += '-lineinfo'
+endif
 if get_option('werror')
   nvcc_args += ['-Werror=all-warnings', '-Xcompiler=-Werror']
 endif
+
 # "75:90" is the source for 7.5 as code for 9.0, which tests an older GPU's paths on a newer one.
+oldest_source = gpu_archs[0].split(':')[0]
 foreach arch : gpu_archs
-  nvcc_args += '-gencode=arch=compute_@0@,code=sm_@1@'.format(arch.split(':')[0], arch.split(':')[-1])
+  if arch.split(':')[0].to_int() < oldest_source.to_int()
+    oldest_source = arch.split(':')[0]
+  endif
 endforeach
-# Later GPUs compile the last architecture's PTX when they first run it.
-nvcc_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(gpu_archs[-1].split(':')[0])
+for_each_gpu = []
+for_any_gpu = []
+foreach arch : gpu_archs
+  source = arch.split(':')[0]
+  for_each_gpu += '-gencode=arch=compute_@0@,code=sm_@1@'.format(source, arch.split(':')[-1])
+  for_any_gpu += '-gencode=arch=compute_@0@,code=sm_@1@'.format(oldest_source, arch.split(':')[-1])
+endforeach
+# Later GPUs compile the PTX when they first run it.
+for_each_gpu += '-gencode=arch=compute_@0@,code=compute_@0@'.format(gpu_archs[-1].split(':')[0])
+for_any_gpu += '-gencode=arch=compute_@0@,code=compute_@0@'.format(oldest_source)
 
 compile_cuda = generator(nvcc,
   arguments: nvcc_args + ['-I' + meson.project_source_root() / 'kernels',

@@ -57,7 +57,7 @@ cuv_unwrap_c (CuvRunner *runner, const CuvUnwrap *job)
 {
   const int pixels = job->width * job->height;
   uint64_t *cheapest =
-      cuv_scratch_c (runner, pixels * (sizeof *cheapest + sizeof (CuvLink) + 2 * sizeof (int)));
+      cuv_scratch (runner, pixels * (sizeof *cheapest + sizeof (CuvLink) + 2 * sizeof (int)));
   if (!cheapest)
     return false;
 

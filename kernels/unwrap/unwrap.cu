@@ -246,7 +246,7 @@ cuv_unwrap_cuda (CuvRunner *runner, const CuvUnwrap *job)
   if (pixels == 1)
     return CUV_CHECK (runner, cudaMemsetAsync, job->turns, 0, sizeof *job->turns, stream);
 
-  Word *words = (Word *) cuv_scratch_cuda (
+  Word *words = (Word *) cuv_scratch (
       runner, 2 * sizeof (Word) * pixels + (WARP_EDGES * sizeof (uint16_t) + sizeof (int)) * warps);
   if (!words)
     return false;

@@ -10,16 +10,6 @@
 #define UNFILLED N_FILLS
 #define LONGEST_RUN_MS 5.0f /* Slow operations get fewer calls, and the slowest only one. */
 
-void
-bench_begin (Check *check)
-{
-  struct cudaDeviceProp device;
-
-  MUST (cudaGetDeviceProperties (&device, 0));
-  g_print ("{\"device\": \"%s\", \"cuda\": \"%d.%d\"}\n", device.name, CUDART_VERSION / 1000,
-      CUDART_VERSION % 1000 / 10);
-}
-
 bool
 bench_wants (const Check *check, const char *name)
 {
@@ -59,8 +49,8 @@ get_frames (Check *check, GQueue *cache, const Format *format, int height, Fill 
     if (picture == first && fill != UNFILLED)
       picture_fill (first, fill, check->rand);
     for (int plane = 0; picture > first && plane < first->host.n_planes; plane++)
-      MUST (cudaMemcpy (picture->block[plane].device, first->block[plane].device,
-          first->block[plane].size, cudaMemcpyDeviceToDevice));
+      device_copy (
+          picture->block[plane].device, first->block[plane].device, first->block[plane].size);
   }
   g_queue_push_head (cache, frames);
   return first;
@@ -76,21 +66,11 @@ static float
 time_calls (CuvRunner *runner, Operation operation, const void *params, const Picture *src,
     const Picture *dst, int first, int calls)
 {
-  cudaEvent_t start, end;
-  float milliseconds;
-
-  MUST (cudaEventCreate (&start));
-  MUST (cudaEventCreate (&end));
-  MUST (cudaEventRecord (start, runner->stream));
+  device_start_clock (runner);
   for (int i = first; i < first + calls; i++)
     if (!operation (runner, params, &src[i % FRAMES].device, &dst[i % FRAMES].device))
       g_error ("%s", runner->error);
-  MUST (cudaEventRecord (end, runner->stream));
-  MUST (cudaEventSynchronize (end));
-  MUST (cudaEventElapsedTime (&milliseconds, start, end));
-  MUST (cudaEventDestroy (start));
-  MUST (cudaEventDestroy (end));
-  return milliseconds / (float) calls;
+  return device_stop_clock (runner) / (float) calls;
 }
 
 static double
@@ -100,7 +80,7 @@ microseconds (CuvRunner *runner, Operation operation, const void *params, const 
   float runs[RUNS];
 
   /* The first call allocates and plans. */
-  runner->primed = false;
+
   time_calls (runner, operation, params, src, dst, 0, 1);
   const float one = time_calls (runner, operation, params, src, dst, 1, 1);
   const int calls = (int) CLAMP (LONGEST_RUN_MS / one, 1, CALLS);
@@ -116,7 +96,7 @@ microseconds (CuvRunner *runner, Operation operation, const void *params, const 
 static bool
 copy (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage *dst)
 {
-  return cuv_copy_cuda (runner, src, dst);
+  return CUV_RUN (cuv_copy, runner, src, dst);
 }
 
 static size_t
@@ -142,15 +122,15 @@ bench_row (Check *check, const BenchRow *row)
   const Picture *dst =
       get_frames (check, &destinations, row->out ? row->out : &gray8, check->height, UNFILLED);
   const size_t traffic = count_bytes (&src->host) + (row->out ? count_bytes (&dst->host) : 0);
-  const double ours = microseconds (&check->cuda, row->operation, row->params, src, dst);
-  const double theirs = peer ? microseconds (&check->cuda, peer, &row->peer_size, src, dst) : 0;
+  const double ours = microseconds (check->device, row->operation, row->params, src, dst);
+  const double theirs = peer ? microseconds (check->device, peer, &row->peer_size, src, dst) : 0;
   const int copy_height = (int) (traffic / 2 / check->width);
 
   src = get_frames (check, &copy_sources, &gray8, copy_height, UNFILLED);
   dst = get_frames (check, &copy_destinations, &gray8, copy_height, UNFILLED);
   g_print ("{\"name\": \"%s\", \"width\": %d, \"height\": %d, \"time\": %.2f, \"copy\": %.2f, ",
       row->name, check->width, check->height, ours,
-      microseconds (&check->cuda, copy, NULL, src, dst));
+      microseconds (check->device, copy, NULL, src, dst));
   if (peer)
     g_print ("\"npp\": %.2f}\n", theirs);
   else

@@ -1,21 +1,55 @@
 /* The kernel check: CUDA against C on seeded random cases, or with --bench their timing. Each
- * operation has one file, with a check_ function that makes one case and a bench_ function. */
+ * operation has a check_ function that makes one case, and a bench_ function. */
 #pragma once
 
 #include <gmodule.h>
 
 #include "picture.h"
+#include "record.h"
+
+typedef struct Check Check;
 
 typedef struct {
+  const char *name, *file;
+  void (*check) (Check *), (*bench) (Check *);
+} CheckOperation;
+
+struct Check {
+  const CheckOperation *operation;
   GRand *rand;
   int index; /* Of the case, for walking through combinations. */
   int width, height;
-  CuvRunner c, cuda;
+  CuvRunner *host, *device; /* The first runs the C versions, and the second is under test. */
   gboolean light; /* Cases must be small: racecheck takes microseconds for each access. */
   int failures;
   GModule *peers; /* NPP, with --npp or --bench. */
   GRegex *rows; /* The names of those to time. */
-} Check;
+  void (*between_frames) (Check *);
+};
+
+/* Adds the functions check_NAME and bench_NAME to the program. */
+#define CHECK_OPERATION(name)                                                                \
+  __attribute__ ((constructor)) static void add_##name (void)                                \
+  {                                                                                          \
+    static const CheckOperation operation = { #name, __FILE__, check_##name, bench_##name }; \
+    check_add_operation (&operation);                                                        \
+  }
+void check_add_operation (const CheckOperation *operation);
+extern GPtrArray *check_operations;
+
+/* The runner's one state of a type, which starts as zeros and serves all cases. */
+#define STATE(runner, Type) ((Type *) check_state (runner, #Type, sizeof (Type)))
+void *check_state (CuvRunner *runner, const char *name, size_t size);
+
+/* Call this before each frame of a case. It spoils the scratch memory, as other operations may. */
+void check_next_frame (Check *check);
+
+/* For the program itself. */
+void check_pick_size (Check *check);
+void check_run_case (Check *check);
+void check_mixed (Check *check, int cases);
+/* Releases both runners, and frees their states. */
+void check_release (Check *check);
 
 typedef bool (*Operation) (
     CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage *dst);
@@ -41,39 +75,9 @@ typedef struct {
   int peer_size;
 } BenchRow;
 
-void bench_begin (Check *check);
 bool bench_wants (const Check *check, const char *name);
 /* Times and prints a row, if it is wanted. */
 void bench_row (Check *check, const BenchRow *row);
 /* For a filter, one row for each layout of samples that has kernels of its own. */
 void bench_layouts (Check *check, Operation operation, const void *params, const char *peer,
     int peer_size, const char *name, ...) G_GNUC_PRINTF (6, 7);
-
-/* clang-format off */
-#define FOR_EACH_OPERATION(X) \
-  X (copy) \
-  X (convert) \
-  X (luma) \
-  X (median) \
-  X (convolve) \
-  X (fourier) \
-  X (histeq) \
-  X (integral) \
-  X (local) \
-  X (gray) \
-  X (errors) \
-  X (combine) \
-  X (ssim) \
-  X (health) \
-  X (draw) \
-  X (corners) \
-  X (match) \
-  X (stats) \
-  X (fft) \
-  X (unwrap) \
-  X (ftp)
-/* clang-format on */
-#define DECLARE_OPERATION(name)     \
-  void check_##name (Check *check); \
-  void bench_##name (Check *check);
-FOR_EACH_OPERATION (DECLARE_OPERATION)

@@ -17,9 +17,9 @@ compare_with_npp (Check *check, Operation peer)
   pair_init (&pair, check, format);
   picture_fill (&pair.a, pair.fill = FILL_NATURAL, check->rand);
   picture_fill (&pair.b, check->index % 4 < 2 ? FILL_NATURAL : FILL_NOISE, check->rand);
-  cuv_errors_c (&check->c, 0, &pair.a.host, &pair.b.host, &c);
-  if (!peer (&check->cuda, &npp, &pair.a.device, &pair.b.device))
-    check_fail (check, format, pair.fill, "NPP", check->cuda.error);
+  cuv_errors_c (check->host, 0, &pair.a.host, &pair.b.host, &c);
+  if (!peer (check->device, &npp, &pair.a.device, &pair.b.device))
+    check_fail (check, format, pair.fill, "NPP", check->device->error);
 
   /* Whole numbers are equal, and the rest as close as NPP's floats allow. */
   const CuvErrorFigures figures = cuv_error_figures (&c, cuv_full_scale (pair.a.host.plane));
@@ -69,7 +69,7 @@ compare_totals (Check *check, const Pair *pair, const CuvErrors *c, const CuvErr
 #undef EXPECT
 }
 
-void
+static void
 check_errors (Check *check)
 {
   static const int tolerances[] = { 0, 1, 100, 65535 };
@@ -87,9 +87,9 @@ check_errors (Check *check)
     CuvErrors c[CUV_COMPARED_CHANNELS], cuda[CUV_COMPARED_CHANNELS];
 
     pair_fill (&pair, check);
-    if (!cuv_errors_c (&check->c, tolerance, &pair.a.host, &pair.b.host, c) ||
-        !cuv_errors_cuda (&check->cuda, tolerance, &pair.a.device, &pair.b.device, cuda))
-      g_error ("%s%s", check->c.error, check->cuda.error);
+    if (!cuv_errors_c (check->host, tolerance, &pair.a.host, &pair.b.host, c) ||
+        !CUV_RUN (cuv_errors, check->device, tolerance, &pair.a.device, &pair.b.device, cuda))
+      g_error ("%s%s", check->host->error, check->device->error);
     for (int i = 0; i < cuv_compared_channels (&pair.a.host); i++)
       compare_totals (check, &pair, &c[i], &cuda[i]);
   }
@@ -101,10 +101,10 @@ run_errors (CuvRunner *runner, const void *params, const CuvImage *src, const Cu
 {
   CuvErrors errors[CUV_COMPARED_CHANNELS];
 
-  return cuv_errors_cuda (runner, 0, src, dst, errors);
+  return CUV_RUN (cuv_errors, runner, 0, src, dst, errors);
 }
 
-void
+static void
 bench_errors (Check *check)
 {
   static const Format *const formats[] = { &gray8, &nv12, &rgb, &gray16 };
@@ -119,7 +119,7 @@ bench_errors (Check *check)
   }
 }
 
-void
+static void
 check_combine (Check *check)
 {
   const CuvCombine mode = check->index % (check->peers ? 2 : 3);
@@ -135,12 +135,12 @@ check_combine (Check *check)
       &dst, spaced ? &rgb : format, check->width, check->height, peer ? NULL : check->rand, true);
   picture_poison (&dst);
   /* NPP works in place, on a copy of b. */
-  if (!cuv_combine_c (&check->c, mode, &pair.a.host, &pair.b.host, &dst.host) ||
-      !cuv_combine_cuda (
-          &check->cuda, mode, peer ? &pair.b.device : &pair.a.device, &pair.b.device, &dst.device))
-    g_error ("%s%s", check->c.error, check->cuda.error);
-  if (peer && !peer (&check->cuda, NULL, &pair.a.device, &dst.device))
-    check_fail (check, format, pair.fill, "NPP", check->cuda.error);
+  if (!cuv_combine_c (check->host, mode, &pair.a.host, &pair.b.host, &dst.host) ||
+      !CUV_RUN (cuv_combine, check->device, mode, peer ? &pair.b.device : &pair.a.device,
+          &pair.b.device, &dst.device))
+    g_error ("%s%s", check->host->error, check->device->error);
+  if (peer && !peer (check->device, NULL, &pair.a.device, &dst.device))
+    check_fail (check, format, pair.fill, "NPP", check->device->error);
 
   g_autofree char *problem = picture_compare (&dst, 0);
   if (problem)
@@ -152,12 +152,15 @@ check_combine (Check *check)
 static bool
 run_max (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage *dst)
 {
-  return cuv_combine_cuda (runner, CUV_COMBINE_MAX, src, dst, dst);
+  return CUV_RUN (cuv_combine, runner, CUV_COMBINE_MAX, src, dst, dst);
 }
 
-void
+static void
 bench_combine (Check *check)
 {
   bench_row (check,
       &(BenchRow){ "Maximum of two", run_max, NULL, &gray8, &gray8, FILL_NATURAL, "max_every", 0 });
 }
+
+CHECK_OPERATION (errors)
+CHECK_OPERATION (combine)

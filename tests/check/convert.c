@@ -71,16 +71,16 @@ check_aligned_pair (Check *check, const Format *in, const Format *out, bool bili
   picture_fill (&src, FILL_NOISE, check->rand);
   picture_add_stray_bits (&src, check->rand);
   picture_poison (&dst);
-  if (!run (&check->c, &conversion, &src.host, &dst.host) ||
-      !run (&check->cuda, &conversion, &src.device, &dst.device))
-    g_error ("%s: %s%s", text, check->c.error, check->cuda.error);
+  if (!run (check->host, &conversion, &src.host, &dst.host) ||
+      !run (check->device, &conversion, &src.device, &dst.device))
+    g_error ("%s: %s%s", text, check->host->error, check->device->error);
 
   g_autofree char *problem = picture_compare (&dst, 0);
   if (problem)
     check_fail (check, in, FILL_NOISE, text, problem);
 }
 
-void
+static void
 check_convert (Check *check)
 {
   /* The formats of the 4:2:0 kernel come first. */
@@ -111,7 +111,7 @@ bench_pair (Check *check, const Format *in, const Format *out, bool bilinear, co
   bench_row (check, &(BenchRow){ name, run, &conversion, in, out, FILL_NATURAL, peer, 0 });
 }
 
-void
+static void
 bench_convert (Check *check)
 {
   bench_pair (check, &nv12, &rgb, false, "nv12_to_rgb");
@@ -136,3 +136,5 @@ bench_convert (Check *check)
   bench_pair (check, &gray8, &rgb, false, NULL);
   bench_pair (check, &gray16, &gray8, false, NULL);
 }
+
+CHECK_OPERATION (convert)

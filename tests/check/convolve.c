@@ -1,3 +1,4 @@
+#include "convolve/convolve.h"
 #include "convolve/named.h"
 #include "operation.h"
 
@@ -6,7 +7,7 @@ static double weights[CUV_CONVOLVE_MAX_SIZE * CUV_CONVOLVE_MAX_SIZE];
 static bool
 run (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage *dst)
 {
-  return CUV_RUN (cuv_convolve, runner, params, src, dst);
+  return CUV_RUN (cuv_convolve, runner, STATE (runner, CuvConvolveState), params, src, dst);
 }
 
 /* Weights of both signs, of any magnitude, over a divisor that keeps most results in range. */
@@ -126,26 +127,33 @@ check_method (Check *check, bool fourier)
     upper.bias = params.bias;
   check_limit_area (check,
       (check->light ? 500000 : 5000000) / (60 + (separable ? params.width + params.height : taps)));
-  check_operation (check,
-      &(OperationCase){ run, &params, .in = format, .out = format, .upper = &upper,
-          .lower = exact ? NULL : &lower },
-      "kind %d, %dx%d, method %d, anchor %d,%d, border %d, chroma %d", kind, params.width,
-      params.height, params.method, params.anchor_x, params.anchor_y, params.border, params.chroma);
+  /* Now and then once more, with only the weights changed, which a cache must notice. */
+  const int rounds = params.weights && !separable && check->index % 3 == 0 ? 2 : 1;
+  for (int round = 0; round < rounds; round++) {
+    for (int i = 0; round > 0 && i < taps; i++)
+      weights[i] = -weights[i];
+    check_operation (check,
+        &(OperationCase){ run, &params, .in = format, .out = format, .upper = &upper,
+            .lower = exact ? NULL : &lower },
+        "kind %d, %dx%d, method %d, anchor %d,%d, border %d, chroma %d", kind, params.width,
+        params.height, params.method, params.anchor_x, params.anchor_y, params.border,
+        params.chroma);
+  }
 }
 
-void
+static void
 check_convolve (Check *check)
 {
   check_method (check, false);
 }
 
-void
+static void
 check_fourier (Check *check)
 {
   check_method (check, true);
 }
 
-void
+static void
 bench_convolve (Check *check)
 {
   static const int sizes[] = { 3, 5, 7, 9, 11, 15, 17, 25, 31, 63, 255 };
@@ -178,7 +186,7 @@ bench_convolve (Check *check)
 }
 
 /* The methods around the sizes where they break even, and NPP's own method for large boxes. */
-void
+static void
 bench_fourier (Check *check)
 {
   static const char *const names[] = { "", "direct", "separable", "fft" };
@@ -200,3 +208,6 @@ bench_fourier (Check *check)
     bench_layouts (check, run, &params, "large_box", size, "Large box %d", size);
   }
 }
+
+CHECK_OPERATION (convolve)
+CHECK_OPERATION (fourier)

@@ -7,7 +7,7 @@ run (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage 
   return CUV_RUN (cuv_copy, runner, src, dst);
 }
 
-void
+static void
 check_copy (Check *check)
 {
   static const Format *const formats[] = { &gray8, &gray16, &nv12, &p010, &i420, &rgb, &rgba,
@@ -17,8 +17,10 @@ check_copy (Check *check)
   check_operation (check, &(OperationCase){ run, NULL, .in = format, .out = format }, "copy");
 }
 
-void
+static void
 bench_copy (Check *check)
 {
   bench_row (check, &(BenchRow){ "Copy, NV12", run, NULL, &nv12, &nv12, FILL_NATURAL, NULL, 0 });
 }
+
+CHECK_OPERATION (copy)

@@ -52,7 +52,7 @@ compare_with_npp (
   }
 }
 
-void
+static void
 check_corners (Check *check)
 {
   static const Fill fills[] = { FILL_CHECKERS, FILL_CHECKERS, FILL_DOTS, FILL_DOTS, FILL_FLAT,
@@ -72,10 +72,11 @@ check_corners (Check *check)
   for (int frame = 0; frame < 2; frame++) {
     at.fill =
         frame ? (Fill) check_pick (check, FILL_NOISE, FILL_NATURAL) : CHECK_ONE_OF (check, fills);
+    check_next_frame (check);
     picture_fill (&src, at.fill, check->rand);
     expect_success (check,
-        cuv_corners_c (&check->c, &params, src.host.plane, want, &wanted) &&
-            cuv_corners_cuda (&check->cuda, &params, src.device.plane, got, &found));
+        cuv_corners_c (check->host, &params, src.host.plane, want, &wanted) &&
+            CUV_RUN (cuv_corners, check->device, &params, src.device.plane, got, &found));
 
     bool same = expect_equal (&at, "count in frame", frame, wanted, found);
     for (int i = 0; same && i < wanted; i++)
@@ -92,10 +93,10 @@ run (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage 
 {
   int count;
 
-  return cuv_corners_cuda (runner, params, src->plane, got, &count);
+  return CUV_RUN (cuv_corners, runner, params, src->plane, got, &count);
 }
 
-void
+static void
 bench_corners (Check *check)
 {
   const CuvCorners usual = { CUV_CORNERS_HARRIS, 3, 0.04, 0.01, 10, 1000, false };
@@ -131,3 +132,5 @@ bench_corners (Check *check)
       &(BenchRow){
           "65536 corners, every pixel tied", run, &most, &gray8, NULL, FILL_DOTS, NULL, 0 });
 }
+
+CHECK_OPERATION (corners)

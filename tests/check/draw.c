@@ -27,7 +27,7 @@ pick_mark (Check *check, const CuvPen *pen, int width, int height)
     (int16_t) height, g_rand_int (check->rand) & CUV_MARK_SOLID };
 }
 
-void
+static void
 check_draw (Check *check)
 {
   const Format *format = check_format (check);
@@ -51,7 +51,7 @@ check_draw (Check *check)
       "%d marks", drawing.n_marks);
 }
 
-void
+static void
 bench_draw (Check *check)
 {
   Drawing drawing = { .format = &nv12, .pen.halved = { true, true }, .n_marks = MAX_MARKS };
@@ -61,3 +61,5 @@ bench_draw (Check *check)
   bench_row (check,
       &(BenchRow){ "Drawing 1000 marks on NV12", run, &drawing, &nv12, &nv12, FILL_FLAT, NULL, 0 });
 }
+
+CHECK_OPERATION (draw)

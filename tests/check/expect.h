@@ -10,7 +10,7 @@ typedef struct {
   const Format *format;
   Fill fill;
   const char *settings;
-  const char *other; /* Who is held to C: "CUDA" or "NPP". */
+  const char *other; /* Who is checked against C: "CUDA" or "NPP". */
 } Comparison;
 
 /* Counts a failure, and prints the first two of each kind, so that no kind hides another. */
@@ -32,6 +32,7 @@ static inline bool
 expect_near (
     const Comparison *at, const char *what, int index, double c, double other, double tolerance)
 {
+  record_output (&other, sizeof other);
   if (fabs (c - other) <= tolerance)
     return true;
 
@@ -45,19 +46,20 @@ expect_near (
 static inline bool
 expect_equal (const Comparison *at, const char *what, int index, uint64_t c, uint64_t other)
 {
+  record_output (&other, sizeof other);
   return c == other || expect_near (at, what, index, (double) c, (double) other, -1);
 }
 
-/* Runs a peer on the CUDA runner, whose scratch memory it takes over. A refusal is a failure. */
+/* Runs a peer on the CUDA runner. A refusal is a failure. */
 static inline bool
 expect_peer (Comparison *at, Operation peer, const void *query, const Picture *src)
 {
-  CuvRunner *runner = &at->check->cuda;
+  CuvRunner *runner = at->check->device;
 
   at->other = "NPP";
-  runner->primed = false;
+
   const bool ok = peer (runner, query, &src->device, NULL);
-  runner->primed = false;
+
   if (!ok)
     report_failure (at, runner->error, runner->error);
   return ok;
@@ -67,7 +69,7 @@ static inline void
 expect_success (const Check *check, bool ok)
 {
   if (!ok)
-    g_error ("%s%s", check->c.error, check->cuda.error);
+    g_error ("%s%s", check->host->error, check->device->error);
 }
 
 /* A format whose first plane is all that an operation on luma takes. */

@@ -66,21 +66,26 @@ make_input (Check *check, const Layout *layout)
   return in;
 }
 
+typedef struct {
+  CuvBuffer in, out;
+} FftArrays;
+
 static void
 check_library (
     Check *check, CuvRunner *runner, const Layout *layout, const float *in, bool in_place)
 {
   const CuvFft *params = &layout->params;
-  void *from = CUV_RUN (cuv_keep, runner, CUV_SLOT_FIRST_FREE, layout->in_size);
-  void *to =
-      in_place ? from : CUV_RUN (cuv_keep, runner, CUV_SLOT_FIRST_FREE + 1, layout->out_size);
+  FftArrays *arrays = STATE (runner, FftArrays);
+  void *from = cuv_reserve (runner, &arrays->in, layout->in_size);
+  void *to = in_place ? from : cuv_reserve (runner, &arrays->out, layout->out_size);
   g_autofree float *out = g_malloc (layout->out_size);
 
-  if (!from || !to || !CUV_RUN (cuv_upload, runner, from, in, layout->in_size) ||
+  if (!from || !to || !cuv_upload (runner, from, in, layout->in_size, NULL) ||
       !CUV_RUN (cuv_fft, runner, params, from, to) ||
-      !CUV_RUN (cuv_download, runner, out, to, layout->out_size))
+      !cuv_download (runner, out, to, layout->out_size, NULL))
     g_error ("%s", runner->error);
 
+  record_output (out, layout->out_size);
   for (int probe = 0; probe < PROBES; probe++) {
     const int array = check_pick (check, 0, params->batch - 1),
               u = check_pick (check, 0, layout->out_columns - 1),
@@ -99,7 +104,7 @@ check_library (
 }
 
 /* Plans are slow to make, so there are few sizes, though more than the runner keeps. */
-void
+static void
 check_fft (Check *check)
 {
   static const int sizes[][3] = { { 89, 47, 2 }, { 1, 1, 1 }, { 16, 250, 1 }, { 600, 2, 3 },
@@ -112,8 +117,8 @@ check_fft (Check *check)
 
   check->width = layout.params.width;
   check->height = layout.params.height;
-  check_library (check, &check->c, &layout, in, in_place);
-  check_library (check, &check->cuda, &layout, in, in_place);
+  check_library (check, check->host, &layout, in, in_place);
+  check_library (check, check->device, &layout, in, in_place);
 }
 
 static bool
@@ -121,14 +126,17 @@ run (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage 
 {
   const Layout layout = layout_of ((CuvFft){ CUV_FFT_FROM_REAL, cuv_fft_size (src->plane[0].width),
       cuv_fft_size (src->plane[0].height), 1 });
-  uint8_t *spectrum = cuv_scratch_cuda (runner, layout.out_size + layout.in_size);
+  uint8_t *spectrum = cuv_scratch (runner, layout.out_size + layout.in_size);
 
-  return spectrum && cuv_fft_cuda (runner, &layout.params, spectrum + layout.out_size, spectrum);
+  return spectrum &&
+      CUV_RUN (cuv_fft, runner, &layout.params, spectrum + layout.out_size, spectrum);
 }
 
-void
+static void
 bench_fft (Check *check)
 {
   bench_row (
       check, &(BenchRow){ "cuFFT, real to complex", run, NULL, &gray8, NULL, FILL_FLAT, NULL, 0 });
 }
+
+CHECK_OPERATION (fft)

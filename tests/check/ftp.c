@@ -8,7 +8,7 @@
 static const CuvPlane *
 luma_of (const Side *side, const Picture *picture)
 {
-  return side->runner->cuda ? picture->device.plane : picture->host.plane;
+  return side->on_device ? picture->device.plane : picture->host.plane;
 }
 
 void
@@ -25,8 +25,9 @@ void
 side_measure (Side *side, const CuvSurface *params, const Picture *picture)
 {
   const CuvPlane *luma = luma_of (side, picture);
-  float *heights = CUV_RUN (
-      cuv_keep, side->runner, CUV_FTP_SLOT_FIRST_FREE, sizeof (float) * luma->width * luma->height);
+
+  side->heights_size = sizeof (float) * luma->width * luma->height;
+  float *heights = cuv_reserve (side->runner, &side->heights, side->heights_size);
 
   if (!heights ||
       !cuv_ftp_measure (
@@ -37,10 +38,10 @@ side_measure (Side *side, const CuvSurface *params, const Picture *picture)
 float *
 side_heights (Side *side)
 {
-  const size_t size = side->runner->kept[CUV_FTP_SLOT_FIRST_FREE].size;
+  const size_t size = side->heights_size;
   float *heights = g_malloc (size);
 
-  if (!CUV_RUN (cuv_download, side->runner, heights, side->ftp.job.heights, size))
+  if (!cuv_download (side->runner, heights, side->ftp.job.heights, size, NULL))
     g_error ("%s", side->runner->error);
   return heights;
 }
@@ -48,8 +49,7 @@ side_heights (Side *side)
 void
 send_picture (const Picture *picture)
 {
-  MUST (cudaMemcpy (picture->block[0].device, picture->block[0].host, picture->block[0].size,
-      cudaMemcpyHostToDevice));
+  device_copy (picture->block[0].device, picture->block[0].host, picture->block[0].size);
 }
 
 /* With a shadow or a glint in the corner, or now and then with no fringes. */
@@ -78,6 +78,8 @@ compare_heights (const Check *check, Side *c, Side *cuda)
   g_autofree float *want = side_heights (c), *got = side_heights (cuda);
   CuvHeights own = { 0 };
   int differing = 0;
+
+  record_output (got, sizeof *got * pixels);
 
   for (int i = 0; i < pixels; i++) {
     differing +=
@@ -108,56 +110,68 @@ compare_views (Check *check, Side *c, Side *cuda, CuvViewKind kind)
                                     : &gray8,
       check->width, check->height, check->rand, true);
   picture_poison (&dst);
-  MUST (cudaMemcpy (to->heights, from->heights, size, cudaMemcpyHostToDevice));
+  device_copy (to->heights, from->heights, size);
   if (c->ftp.has_reference) {
-    MUST (cudaMemcpy (to->map.phase, from->map.phase, size, cudaMemcpyHostToDevice));
-    MUST (cudaMemcpy (to->map.cost, from->map.cost, size, cudaMemcpyHostToDevice));
+    device_copy (to->map.phase, from->map.phase, size);
+    device_copy (to->map.cost, from->map.cost, size);
   }
   if (c->ftp.has_carrier)
-    MUST (cudaMemcpy (to->frame.spectrum.bins, spectrum->bins,
-        sizeof (CuvComplex) * cuv_spectrum_columns (spectrum) * spectrum->height,
-        cudaMemcpyHostToDevice));
+    device_copy (to->frame.spectrum.bins, spectrum->bins,
+        sizeof (CuvComplex) * cuv_spectrum_columns (spectrum) * spectrum->height);
   if (!cuv_ftp_view (c->runner, &c->ftp, kind, scale, dst.host.plane) ||
       !cuv_ftp_view (cuda->runner, &cuda->ftp, kind, scale, dst.device.plane))
     g_error ("%s", cuda->runner->error);
   return picture_compare (&dst, 1);
 }
 
+static Side *
+restart_side (CuvRunner *runner, bool on_device)
+{
+  Side *side = STATE (runner, Side);
+
+  side->runner = runner;
+  side->on_device = on_device;
+  cuv_ftp_restart (&side->ftp);
+  return side;
+}
+
 static char *
 compare (Check *check, Picture *src, const CuvScene *scene, const CuvFringes *fringes,
     const CuvSurface *params)
 {
-  Side c = { .runner = &check->c }, cuda = { .runner = &check->cuda };
+  Side *c = restart_side (check->host, false), *cuda = restart_side (check->device, true);
 
   draw (check, src, scene, 0);
-  side_offer (&c, fringes, src);
-  side_offer (&cuda, fringes, src);
-  if (c.verdict != cuda.verdict ||
-      hypot (c.ftp.carrier.x - cuda.ftp.carrier.x, c.ftp.carrier.y - cuda.ftp.carrier.y) > 1e-6)
+  side_offer (c, fringes, src);
+  side_offer (cuda, fringes, src);
+  if (c->verdict != cuda->verdict ||
+      hypot (c->ftp.carrier.x - cuda->ftp.carrier.x, c->ftp.carrier.y - cuda->ftp.carrier.y) > 1e-6)
     return g_strdup ("the carriers differ");
   /* An ideal reference would magnify the rounding, and a period next to a step of the grid too. */
-  if (fringes->period == 0 && c.verdict == CUV_FTP_FINE) {
+  if (fringes->period == 0 && c->verdict == CUV_FTP_FINE) {
     const CuvFringes found = { scene->period, scene->angle, fringes->bandwidth, fringes->ideal };
 
-    c.ftp = cuda.ftp = (CuvFtp){ 0 };
-    side_offer (&c, &found, src);
-    side_offer (&cuda, &found, src);
+    cuv_ftp_restart (&c->ftp);
+    cuv_ftp_restart (&cuda->ftp);
+    side_offer (c, &found, src);
+    side_offer (cuda, &found, src);
   }
 
   for (int frame = 1; frame <= 2; frame++) {
+    check_next_frame (check);
     draw (check, src, scene, 500 * frame);
-    side_measure (&c, params, src);
-    side_measure (&cuda, params, src);
+    side_measure (c, params, src);
+    side_measure (cuda, params, src);
 
-    const char *problem = compare_heights (check, &c, &cuda);
+    const char *problem = compare_heights (check, c, cuda);
     if (problem)
       return g_strdup (problem);
   }
-  return compare_views (check, &c, &cuda, check->index % 5);
+  return compare_views (check, c, cuda, check->index % 5);
 }
 
 /* Plans are slow to make, so the runs of cases that share a size double in length. */
-void
+static void
 check_ftp (Check *check)
 {
   static const struct {
@@ -188,3 +202,5 @@ check_ftp (Check *check)
   if (problem)
     check_fail (check, format, FILL_NATURAL, text, problem);
 }
+
+CHECK_OPERATION (ftp)

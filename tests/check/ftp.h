@@ -2,13 +2,16 @@
 #pragma once
 
 #include "check.h"
-#include "ftp/slots.h"
+
 #include "ftp/view.h"
 
 /* One backend's side of a comparison. */
 typedef struct {
   CuvRunner *runner;
-  CuvFtp ftp;
+  bool on_device;
+  CuvFtpState ftp;
+  CuvBuffer heights;
+  size_t heights_size;
   CuvFtpVerdict verdict;
   CuvHeights summary;
 } Side;
@@ -18,6 +21,12 @@ void side_offer (Side *side, const CuvFringes *fringes, const Picture *picture);
 void side_measure (Side *side, const CuvSurface *params, const Picture *picture);
 /* The last heights, to free. */
 float *side_heights (Side *side);
+
+#if CUV_HAVE_CUDA
+void bench_ftp (Check *check);
+#else
+#define bench_ftp NULL
+#endif
 
 /* Copies the first plane from the host to the device. */
 void send_picture (const Picture *picture);

@@ -36,7 +36,7 @@ microseconds (Side *side, const Frame *frame, bool transfers)
           picture->block[0].size, cudaMemcpyHostToDevice, side->runner->stream));
     side_measure (side, &params, picture);
     if (transfers &&
-        !cuv_download_cuda (side->runner, frame->pinned_heights, side->ftp.job.heights, size))
+        !cuv_download (side->runner, frame->pinned_heights, side->ftp.job.heights, size, NULL))
       g_error ("%s", side->runner->error);
     times[runs] = g_get_monotonic_time () - now;
     now += times[runs++];
@@ -87,8 +87,8 @@ draw (Frame *frame, uint64_t nanoseconds)
 static void
 bench_size (Check *check, int width, int height)
 {
-  CuvRunner host = { 0 }, device = { .cuda = true, .stream = check->cuda.stream };
-  Side c = { .runner = &host }, cuda = { .runner = &device };
+  CuvRunner host = { 0 }, device = { .cuda = true, .stream = check->device->stream };
+  Side c = { .runner = &host }, cuda = { .runner = &device, .on_device = true };
   CuvCarrier carrier;
   Frame frame;
 
@@ -115,7 +115,7 @@ bench_size (Check *check, int width, int height)
   print_difference (&c, &cuda, width * height);
   g_print ("\"memory_mb\": %.0f}\n", ((double) before - (double) free_memory ()) / 1e6);
 
-  if (!cuv_release_c (&host) || !cuv_release_cuda (&device))
+  if (!cuv_release (&host) || !cuv_release (&device))
     g_error ("%s", device.error);
   MUST (cudaFreeHost (frame.pinned_picture));
   MUST (cudaFreeHost (frame.pinned_heights));

@@ -12,7 +12,7 @@ run (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage 
       CUV_RUN (cuv_gray, runner, format->model == CUV_MODEL_RGB, src, dst);
 }
 
-void
+static void
 check_gray (Check *check)
 {
   const Format *format = check_format (check);
@@ -20,9 +20,11 @@ check_gray (Check *check)
   check_operation (check, &(OperationCase){ run, format, .in = format, .out = format }, "gray");
 }
 
-void
+static void
 bench_gray (Check *check)
 {
   bench_row (check,
       &(BenchRow){ "Copy of luma, as gray NV12", run, &nv12, &nv12, &nv12, FILL_NATURAL, NULL, 0 });
 }
+
+CHECK_OPERATION (gray)

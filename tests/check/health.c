@@ -1,7 +1,7 @@
 #include "health/health.h"
 #include "expect.h"
 
-void
+static void
 check_health (Check *check)
 {
   const Format *format = pick_luma_format (check);
@@ -16,16 +16,21 @@ check_health (Check *check)
     CuvHealth want, got;
 
     at.fill = check_pick (check, 0, N_FILLS - 1);
+    check_next_frame (check);
     picture_fill (&src, at.fill, check->rand);
     expect_success (check,
-        cuv_health_c (&check->c, &limits, src.host.plane, &want) &&
-            cuv_health_cuda (&check->cuda, &limits, src.device.plane, &got));
+        cuv_health_c (
+            check->host, STATE (check->host, CuvHealthState), &limits, src.host.plane, &want) &&
+            CUV_RUN (cuv_health, check->device, STATE (check->device, CuvHealthState), &limits,
+                src.device.plane, &got));
     expect_equal (&at, "Laplacian of frame", frame, want.laplacian_sum, got.laplacian_sum);
     expect_equal (&at, "squares of frame", frame, want.laplacian_squares, got.laplacian_squares);
     expect_equal (&at, "dark of frame", frame, want.dark, got.dark);
     expect_equal (&at, "bright of frame", frame, want.bright, got.bright);
-    if (frame > 0)
+    if (frame > 0) {
+      expect_equal (&at, "history of frame", frame, true, want.follows && got.follows);
       expect_equal (&at, "change of frame", frame, want.change, got.change);
+    }
   }
 }
 
@@ -34,11 +39,14 @@ run (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage 
 {
   CuvHealth health;
 
-  return cuv_health_cuda (runner, &(CuvHealthLimits){ 12, 243 }, src->plane, &health);
+  return CUV_RUN (cuv_health, runner, STATE (runner, CuvHealthState), &(CuvHealthLimits){ 12, 243 },
+      src->plane, &health);
 }
 
-void
+static void
 bench_health (Check *check)
 {
   bench_row (check, &(BenchRow){ "Camera health", run, NULL, &gray8, NULL, FILL_NATURAL, NULL, 0 });
 }
+
+CHECK_OPERATION (health)

@@ -7,20 +7,23 @@ typedef struct {
   const Format *format;
 } Job;
 
+typedef CuvBuffer Luma;
+
 static bool
 run (CuvRunner *runner, const void *data, const CuvImage *src, const CuvImage *dst)
 {
   const Job *job = data;
   const CuvImage components = split_components (job->format, src, src->plane[0].width);
+  CuvHisteqState *state = STATE (runner, CuvHisteqState);
   CuvPlane luma;
 
   if (job->format->model != CUV_MODEL_RGB)
-    return CUV_RUN (cuv_histeq, runner, &job->params, src, dst);
-  return cuv_keep_luma (runner, CUV_SLOT_LUMA, &components, &luma) &&
-      cuv_histeq_rgb (runner, &job->params, &luma, src, dst);
+    return CUV_RUN (cuv_histeq, runner, state, &job->params, src, dst);
+  return cuv_make_luma (runner, STATE (runner, Luma), &components, &luma) &&
+      cuv_histeq_rgb (runner, state, &job->params, &luma, src, dst);
 }
 
-void
+static void
 check_histeq (Check *check)
 {
   static const CuvHisteqMode modes[] = { CUV_HISTEQ_GLOBAL, CUV_HISTEQ_CLAHE, CUV_HISTEQ_STRETCH,
@@ -28,7 +31,7 @@ check_histeq (Check *check)
   static const double limits[] = { 0, 0.01, 2, 2, 5, 40, 1000, 1e6 };
   static const double strengths[] = { 1, 1, 0.5, 0.317 }, smoothings[] = { 0, 0, 0, 0.5, 0.9, 1 };
   static const int tiles[] = { 1, 2, 3, 8, 8, 8, 13, CUV_HISTEQ_MAX_TILES };
-  Job job = { { .mode = modes[check->index % 4], .restart = true }, check_format (check) };
+  Job job = { { .mode = modes[check->index % 4] }, check_format (check) };
   CuvHisteq *params = &job.params;
   Format camera = gray16;
 
@@ -47,15 +50,17 @@ check_histeq (Check *check)
   while (params->tiles_x * params->tiles_y > (check->light ? 6 : (1 << 20) >> job.format->depth))
     *(params->tiles_x > params->tiles_y ? &params->tiles_x : &params->tiles_y) /= 2;
 
+  STATE (check->host, CuvHisteqState)->history.valid = false;
+  STATE (check->device, CuvHisteqState)->history.valid = false;
   check_operation (check,
       &(OperationCase){ run, &job, .in = job.format, .out = job.format,
-          .first_frame = &params->restart, .more_frames = params->smoothing ? 2 : 0 },
+          .more_frames = params->smoothing ? 2 : 0 },
       "mode %d, limited %d, clip %g, %dx%d tiles, percentiles %g and %g, strength %g, smoothing %g",
       params->mode, params->limited, params->clip_limit, params->tiles_x, params->tiles_y,
       params->low_percentile, params->high_percentile, params->strength, params->smoothing);
 }
 
-void
+static void
 bench_histeq (Check *check)
 {
   static const char *const modes[] = { "Equalise", "CLAHE", "Stretch" };
@@ -79,10 +84,11 @@ bench_histeq (Check *check)
     for (CuvHisteqMode mode = CUV_HISTEQ_GLOBAL; mode <= CUV_HISTEQ_STRETCH; mode++) {
       g_autofree char *name = g_strconcat (modes[mode], ", ", rows[i].name, NULL);
       const Format *format = rows[i].format;
-      const Job job = { { mode, format != &rgb, 2, 8, 8, 1, 99, 1, rows[i].smoothing, false },
-        format };
+      const Job job = { { mode, format != &rgb, 2, 8, 8, 1, 99, 1, rows[i].smoothing }, format };
 
       bench_row (check, &(BenchRow){ name, run, &job, format, format, rows[i].fill, NULL, 0 });
     }
   }
 }
+
+CHECK_OPERATION (histeq)

@@ -1,11 +1,9 @@
 #include "integral/local.h"
 #include "operation.h"
 
-enum {
-  SLOT_CARRIES = CUV_SLOT_FIRST_FREE,
-  SLOT_SUMS,
-  SLOT_SQUARES
-};
+typedef struct {
+  CuvBuffer sums, squares;
+} Tables;
 
 static const Format *const formats[] = { &gray8, &gray8, &gray8, &gray12, &gray16, &p010, &rgb };
 
@@ -14,21 +12,27 @@ download (Check *check, const void *device, size_t size)
 {
   void *host = g_malloc (size);
 
-  if (!cuv_download_cuda (&check->cuda, host, device, size))
-    g_error ("%s", check->cuda.error);
+  if (!cuv_download (check->device, host, device, size, NULL))
+    g_error ("%s", check->device->error);
   return host;
 }
 
-/* Of the exact size, so that memcheck sees any access beyond them. */
+static void *
+new_device_table (size_t size)
+{
+  g_autofree void *poison = memset (g_malloc (size), 0xa5, size);
+  void *table = device_new (size);
+
+  device_copy (table, poison, size);
+  return table;
+}
+
 static CuvIntegral
 new_device_tables (CuvIntegral tables)
 {
-  MUST (cudaMalloc (&tables.sums, cuv_integral_size (&tables, tables.wide)));
-  MUST (cudaMemset (tables.sums, 0xa5, cuv_integral_size (&tables, tables.wide)));
-  if (tables.squares) {
-    MUST (cudaMalloc ((void **) &tables.squares, cuv_integral_size (&tables, true)));
-    MUST (cudaMemset (tables.squares, 0xa5, cuv_integral_size (&tables, true)));
-  }
+  tables.sums = new_device_table (cuv_integral_size (&tables, tables.wide));
+  if (tables.squares)
+    tables.squares = new_device_table (cuv_integral_size (&tables, true));
   return tables;
 }
 
@@ -48,6 +52,7 @@ compare_tables (Check *check, const Format *format, Fill fill, const CuvIntegral
     const size_t size = cuv_integral_size (c, wide), across = c->width + 1;
     g_autofree void *table = download (check, squares ? device->squares : device->sums, size);
 
+    record_output (table, size);
     for (size_t i = 0; i < across * (c->height + 1); i++) {
       const uint64_t want = entry (squares ? c->squares : c->sums, i, wide);
       const uint64_t got =
@@ -62,20 +67,22 @@ compare_tables (Check *check, const Format *format, Fill fill, const CuvIntegral
       }
     }
   }
-  MUST (cudaFree (device->sums));
-  MUST (cudaFree (device->squares));
+  device_free (device->sums);
+  device_free (device->squares);
 }
 
 static bool
 keep_tables (CuvRunner *runner, bool squares, CuvIntegral *tables)
 {
-  tables->sums = CUV_RUN (cuv_keep, runner, SLOT_SUMS, cuv_integral_size (tables, tables->wide));
+  tables->sums =
+      cuv_reserve (runner, &STATE (runner, Tables)->sums, cuv_integral_size (tables, tables->wide));
   if (squares)
-    tables->squares = CUV_RUN (cuv_keep, runner, SLOT_SQUARES, cuv_integral_size (tables, true));
+    tables->squares =
+        cuv_reserve (runner, &STATE (runner, Tables)->squares, cuv_integral_size (tables, true));
   return tables->sums && (tables->squares || !squares);
 }
 
-void
+static void
 check_integral (Check *check)
 {
   const Operation peer = check_peer (check, "integral_tables");
@@ -88,19 +95,19 @@ check_integral (Check *check)
 
   CuvIntegral c = cuv_integral_of (src.host.plane);
   c.wide |= !peer && check_pick (check, 0, 3) == 0;
-  if (!keep_tables (&check->c, check_pick (check, 0, 1), &c) ||
-      !cuv_integral_c (&check->c, SLOT_CARRIES, src.host.plane, &c))
-    g_error ("%s", check->c.error);
+  if (!keep_tables (check->host, check_pick (check, 0, 1), &c) ||
+      !cuv_integral_c (check->host, src.host.plane, &c))
+    g_error ("%s", check->host->error);
 
   CuvIntegral device = new_device_tables (c);
-  if (!cuv_integral_cuda (&check->cuda, SLOT_CARRIES, src.device.plane, &device))
-    g_error ("%s", check->cuda.error);
+  if (!CUV_RUN (cuv_integral, check->device, src.device.plane, &device))
+    g_error ("%s", check->device->error);
   compare_tables (check, format, fill, &c, &device, false);
 
   if (peer) {
     device = new_device_tables (c);
-    if (!peer (&check->cuda, &device, &src.device, NULL))
-      check_fail (check, format, fill, "NPP", check->cuda.error);
+    if (!peer (check->device, &device, &src.device, NULL))
+      check_fail (check, format, fill, "NPP", check->device->error);
     compare_tables (check, format, fill, &c, &device, true);
   }
 }
@@ -110,7 +117,7 @@ integrate (CuvRunner *runner, const CuvImage *src, bool squares, CuvIntegral *ta
 {
   *tables = cuv_integral_of (src->plane);
   return keep_tables (runner, squares, tables) &&
-      CUV_RUN (cuv_integral, runner, SLOT_CARRIES, src->plane, tables);
+      CUV_RUN (cuv_integral, runner, src->plane, tables);
 }
 
 static bool
@@ -138,9 +145,9 @@ check_stddev_against_npp (Check *check, Operation peer)
   picture_init (&ours, &gray8, check->width, check->height, NULL, false);
   picture_init (&theirs, &rgba, check->width, check->height, NULL, false);
   picture_fill (&src, fill, check->rand);
-  if (!run_local (&check->c, &params, &src.host, &ours.host) ||
-      !peer (&check->cuda, &params, &src.device, &theirs.device)) {
-    check_fail (check, &gray8, fill, check->c.error, check->cuda.error);
+  if (!run_local (check->host, &params, &src.host, &ours.host) ||
+      !peer (check->device, &params, &src.device, &theirs.device)) {
+    check_fail (check, &gray8, fill, check->host->error, check->device->error);
     return;
   }
 
@@ -161,7 +168,7 @@ check_stddev_against_npp (Check *check, Operation peer)
   }
 }
 
-void
+static void
 check_local (Check *check)
 {
   static const int sides[] = { 1, 2, 3, 15, 40, 301, 2 * CUV_MAX_SIDE };
@@ -185,7 +192,7 @@ run_tables (CuvRunner *runner, const void *squares, const CuvImage *src, const C
   return integrate (runner, src, *(const bool *) squares, &tables);
 }
 
-void
+static void
 bench_integral (Check *check)
 {
   const bool no = false, yes = true;
@@ -199,7 +206,7 @@ bench_integral (Check *check)
     bench_row (check, &rows[i]);
 }
 
-void
+static void
 bench_local (Check *check)
 {
   for (int size = 15; size <= 255; size *= 17) {
@@ -211,3 +218,6 @@ bench_local (Check *check)
         &(BenchRow){ name, run_local, &params, &gray8, &gray8, FILL_NATURAL, "integral", size });
   }
 }
+
+CHECK_OPERATION (integral)
+CHECK_OPERATION (local)

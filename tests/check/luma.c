@@ -9,7 +9,7 @@ run (CuvRunner *runner, const void *format, const CuvImage *src, const CuvImage 
   return CUV_RUN (cuv_luma, runner, &components, &dst->plane[0]);
 }
 
-void
+static void
 check_luma (Check *check)
 {
   static const Format *const formats[] = { &rgb, &bgr, &rgba, &bgra, &rgbp };
@@ -18,8 +18,10 @@ check_luma (Check *check)
   check_operation (check, &(OperationCase){ run, format, .in = format, .out = &gray8 }, "luma");
 }
 
-void
+static void
 bench_luma (Check *check)
 {
   bench_row (check, &(BenchRow){ "Luma of RGB", run, &rgb, &rgb, &gray8, FILL_NATURAL, NULL, 0 });
 }
+
+CHECK_OPERATION (luma)

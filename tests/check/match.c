@@ -88,7 +88,7 @@ compare_with_npp (
   }
 }
 
-void
+static void
 check_match (Check *check)
 {
   static const int counts[] = { 1, 1, 2, 10, 40, 150 };
@@ -115,52 +115,69 @@ check_match (Check *check)
       g_strdup_printf ("%dx%d template, metric %d, at most %d, threshold %g", width, height,
           params.metric, params.max_matches, params.threshold);
   Comparison at = { check, format, 0, settings, "CUDA" };
-  CuvTemplate host = { .plane = tpl.host.plane[0] }, device = { .plane = tpl.device.plane[0] };
+  CuvMatchState *host = STATE (check->host, CuvMatchState),
+                *device = STATE (check->device, CuvMatchState);
+  cuv_match_set_template (host, tpl.host.plane);
+  cuv_match_set_template (device, tpl.device.plane);
   for (int frame = 0; frame < 2; frame++) {
     at.fill = frame ? FILL_NOISE : CHECK_ONE_OF (check, fills);
+    check_next_frame (check);
     picture_fill (&src, at.fill, check->rand);
     expect_success (check,
-        cuv_match (&check->c, &params, &host, src.host.plane, want, &wanted) &&
-            cuv_match (&check->cuda, &params, &device, src.device.plane, got, &found));
-    expect_same_lists (&at, tie_margin (&params, &host.plane), wanted, found);
+        cuv_match (check->host, host, &params, src.host.plane, want, &wanted) &&
+            cuv_match (check->device, device, &params, src.device.plane, got, &found));
+    expect_same_lists (&at, tie_margin (&params, tpl.host.plane), wanted, found);
   }
   /* A window of a few samples can be all but flat, where NPP's floats do not define a score. */
   if (peer && width * height >= 16)
     compare_with_npp (
-        &at, peer, &src, (PeerMatchQuery){ params.metric, device.plane, NULL }, wanted);
+        &at, peer, &src, (PeerMatchQuery){ params.metric, tpl.device.plane[0], NULL }, wanted);
 }
+
+typedef struct {
+  CuvMatching params;
+  bool *has_template;
+} Job;
 
 /* The template is a square from the corner of the first frame. */
 static bool
-run (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage *dst)
+run (CuvRunner *runner, const void *data, const CuvImage *src, const CuvImage *dst)
 {
-  static CuvTemplate tpl;
+  const Job *job = data;
+  const CuvPlane corner = cuv_crop (src->plane[0], (CuvRect){ 0, 0, 64, 64 });
+  CuvMatchState *state = STATE (runner, CuvMatchState);
   int count;
 
-  if (!runner->primed)
-    tpl = (CuvTemplate){ .plane = cuv_crop (src->plane[0], (CuvRect){ 0, 0, 64, 64 }) };
-  runner->primed = true;
-  return cuv_match (runner, params, &tpl, src->plane, got, &count);
+  if (!*job->has_template)
+    cuv_match_set_template (state, &corner);
+  *job->has_template = true;
+  return cuv_match (runner, state, &job->params, src->plane, got, &count);
 }
 
-void
+static void
 bench_match (Check *check)
 {
-  const CuvMatching best = { CUV_MATCH_CCOEFF_NORMED, 1, -1 }, some = { best.metric, 100, -1 },
-                    most = { best.metric, CUV_MATCH_MAX_COUNT, -1 };
+  static const struct {
+    const char *name;
+    int max_matches;
+    const Format *format;
+    Fill fill;
+    const char *peer;
+  } rows[] = {
+    { "Best match of 64x64", 1, &gray8, FILL_NATURAL, "match" },
+    { "Best match of 64x64, 16 bits", 1, &gray16, FILL_NATURAL, NULL },
+    { "100 matches of 64x64, flat", 100, &gray8, FILL_FLAT, NULL },
+    { "100 matches of 64x64, checkerboard", 100, &gray8, FILL_CHECKERS, NULL },
+    { "4096 matches of 64x64, noise", CUV_MATCH_MAX_COUNT, &gray8, FILL_NOISE, NULL },
+  };
 
-  if (MIN (check->width, check->height) < 64)
-    return;
-  bench_row (check,
-      &(BenchRow){ "Best match of 64x64", run, &best, &gray8, NULL, FILL_NATURAL, "match", 64 });
-  bench_row (check,
-      &(BenchRow){
-          "Best match of 64x64, 16 bits", run, &best, &gray16, NULL, FILL_NATURAL, NULL, 0 });
-  bench_row (check,
-      &(BenchRow){ "100 matches of 64x64, flat", run, &some, &gray8, NULL, FILL_FLAT, NULL, 0 });
-  bench_row (check,
-      &(BenchRow){
-          "100 matches of 64x64, checkerboard", run, &some, &gray8, NULL, FILL_CHECKERS, NULL, 0 });
-  bench_row (check,
-      &(BenchRow){ "4096 matches of 64x64, noise", run, &most, &gray8, NULL, FILL_NOISE, NULL, 0 });
+  for (size_t i = 0; i < G_N_ELEMENTS (rows) && MIN (check->width, check->height) >= 64; i++) {
+    const Job job = { { CUV_MATCH_CCOEFF_NORMED, rows[i].max_matches, -1 }, &(bool){ false } };
+
+    bench_row (check,
+        &(BenchRow){
+            rows[i].name, run, &job, rows[i].format, NULL, rows[i].fill, rows[i].peer, 64 });
+  }
 }
+
+CHECK_OPERATION (match)

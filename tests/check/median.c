@@ -4,10 +4,10 @@
 static bool
 run (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage *dst)
 {
-  return CUV_RUN (cuv_median, runner, params, src, dst);
+  return CUV_RUN (cuv_median, runner, STATE (runner, CuvMedianState), params, src, dst);
 }
 
-void
+static void
 check_median (Check *check)
 {
   static const int largest_radius[] = { 1, 3, 8, 8, 20, CUV_MEDIAN_MAX_SIZE / 2 };
@@ -30,7 +30,7 @@ check_median (Check *check)
       params.chroma);
 }
 
-void
+static void
 bench_median (Check *check)
 {
   static const int sizes[] = { 3, 5, 7, 9, 15, 31, 63, 127 }, erosions[] = { 3, 5, 15, 31 };
@@ -56,3 +56,5 @@ bench_median (Check *check)
           erosions[i], "Erosion %d, %s", erosions[i], shapes[shape]);
   }
 }
+
+CHECK_OPERATION (median)

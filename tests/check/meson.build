@@ -6,24 +6,32 @@ executable('check',
   'convolve.c',
   'copy.c',
   'corners.c',
+  'device.c',
   'draw.c',
   'fft.c',
   'ftp.c',
-  'ftp_bench.c',
   'gray.c',
   'health.c',
   'histeq.c',
   'integral.c',
   'luma.c',
+  'main.c',
   'match.c',
   'median.c',
+  'mixed.c',
   'operation.c',
   'pair.c',
   'picture.c',
+  'record.c',
   'ssim.c',
   'stats.c',
   'unwrap.c',
+  have_cuda ? 'ftp_bench.c' : [],
   dependencies: [kernels_dep, dependency('gmodule-no-export-2.0')])
+
+if not have_cuda
+  subdir_done()
+endif
 
 # NPP is behind a module, so that the checks also run where it is not installed.
 npp_root = get_option('npp_root') == '' ? cuda_root : get_option('npp_root')

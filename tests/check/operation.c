@@ -27,23 +27,22 @@ check_operation (Check *check, const OperationCase *job, const char *description
   for (int frame = 0; frame < 2 + job->more_frames; frame++) {
     const Fill fill = frame == 1 ? FILL_NOISE : check_pick (check, 0, N_FILLS - 1);
 
+    check_next_frame (check);
     picture_fill (&src, fill, check->rand);
     if (frame == 1)
       picture_add_stray_bits (&src, check->rand);
     picture_poison (&dst);
-    if (!job->operation (&check->cuda, job->params, &src.device, &dst.device))
-      g_error ("%s: %s", text, check->cuda.error);
+    if (!job->operation (check->device, job->params, &src.device, &dst.device))
+      g_error ("%s: %s", text, check->device->error);
 
-    for (int i = 0; i < 2 && references[i]; i++) {
-      if (!job->operation (&check->c, references[i], &src.host, &dst.host))
-        g_error ("%s: %s", text, check->c.error);
+    for (int i = 0; i < (job->lower ? 2 : 1); i++) {
+      if (!job->operation (check->host, references[i], &src.host, &dst.host))
+        g_error ("%s: %s", text, check->host->error);
 
       g_autofree char *problem =
           job->lower ? picture_compare_bound (&dst, i == 0) : picture_compare (&dst, 0);
       if (problem)
         check_fail (check, job->in, fill, text, problem);
     }
-    if (job->first_frame)
-      *job->first_frame = false;
   }
 }

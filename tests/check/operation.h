@@ -10,12 +10,10 @@ typedef struct {
   /* The rest is optional. For an operation with a stated error, C's results with these two
    * parameters bound CUDA's. Without them, the results are equal. */
   const void *upper, *lower;
-  /* For an operation that keeps state. The flag is set to false after the first frame. */
-  bool *first_frame;
-  int more_frames;
+  int more_frames; /* For an operation with a history. */
 } OperationCase;
 
-/* Runs both versions on two frames, the second with the scratch memory that the first left. */
+/* Runs both versions on two frames, the second with the state that the first left. */
 void check_operation (Check *check, const OperationCase *job, const char *description, ...)
     G_GNUC_PRINTF (3, 4);
 

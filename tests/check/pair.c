@@ -29,8 +29,7 @@ copy_with_changes (Pair *pair, int index, int step)
     for (int x = 0; x < from.width; x++)
       cuv_store (&to, cuv_row (&to, y), x,
           cuv_load (&from, cuv_row (&from, y), x) + ((x + 7 * y) % step ? 0 : (x + y) % 7 - 3));
-  MUST (cudaMemcpy (pair->b.block[index].device, pair->b.block[index].host,
-      pair->b.block[index].size, cudaMemcpyHostToDevice));
+  device_copy (pair->b.block[index].device, pair->b.block[index].host, pair->b.block[index].size);
 }
 
 void
@@ -38,6 +37,8 @@ pair_fill (Pair *pair, Check *check)
 {
   static const int steps[] = { 0, 0, 1, 997 };
   const int step = CHECK_ONE_OF (check, steps);
+
+  check_next_frame (check);
 
   pair->fill = check_pick (check, 0, N_FILLS - 1);
   picture_fill (&pair->a, pair->fill, check->rand);
@@ -52,6 +53,8 @@ pair_expect (const Pair *pair, Check *check, const char *field, const char *sour
     double got, double tolerance)
 {
   static GData *counts;
+
+  record_output (&got, sizeof got);
 
   if (want == got || fabs (want - got) <= tolerance || (isnan (want) && isnan (got)))
     return;

@@ -1,5 +1,7 @@
 #include "picture.h"
 
+#include "record.h"
+
 #define GUARD 64
 #define POISON 0xa5
 
@@ -61,7 +63,7 @@ allocate_plane (Picture *picture, int index, GRand *rand, int guard)
   const size_t size = offset + plane->pitch * (plane->height - 1) + cuv_row_bytes (plane) + guard;
   picture->block[index].size = size;
   picture->block[index].host = g_malloc0 (size);
-  MUST (cudaMalloc ((void **) &picture->block[index].device, size));
+  picture->block[index].device = device_new (size);
 
   picture->device.plane[index] = *plane;
   picture->device.plane[index].data = picture->block[index].device + offset;
@@ -96,7 +98,7 @@ picture_clear (Picture *picture)
 {
   for (int i = 0; i < picture->host.n_planes; i++) {
     g_free (picture->block[i].host);
-    MUST (cudaFree (picture->block[i].device));
+    device_free (picture->block[i].device);
   }
 }
 
@@ -128,8 +130,7 @@ make_sample (Fill fill, int x, int y, int full, guint32 constant, guint32 noise)
 static void
 upload (const Picture *picture, int i)
 {
-  MUST (cudaMemcpy (picture->block[i].device, picture->block[i].host, picture->block[i].size,
-      cudaMemcpyHostToDevice));
+  device_copy (picture->block[i].device, picture->block[i].host, picture->block[i].size);
 }
 
 void
@@ -177,7 +178,8 @@ compare (const Picture *picture, int below, int above, bool mostly_equal)
     const int poison = read_sample (plane, (const uint8_t[]){ POISON, POISON });
     ptrdiff_t inexact = 0;
 
-    MUST (cudaMemcpy (cuda, picture->block[i].device, size, cudaMemcpyDeviceToHost));
+    device_copy (cuda, picture->block[i].device, size);
+    record_output (cuda, size);
     for (ptrdiff_t at = 0; at < size; at += plane->bytes) {
       const ptrdiff_t x = (at - start) % plane->pitch, y = (at - start) / plane->pitch;
       const bool guard = at < start || y >= plane->height || x >= cuv_row_bytes (plane);

@@ -1,17 +1,8 @@
 /* Test pictures that exist twice, with one layout: on the host and on the device. */
 #pragma once
 
-#include <cuda_runtime_api.h>
-#include <glib.h>
-
 #include "convert/convert.h"
-
-#define MUST(call)                                             \
-  do {                                                         \
-    const cudaError_t status_ = (call);                        \
-    if (status_ != cudaSuccess)                                \
-      g_error ("%s: %s", #call, cudaGetErrorString (status_)); \
-  } while (0)
+#include "device.h"
 
 typedef struct {
   const char *name;

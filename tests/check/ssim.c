@@ -21,9 +21,9 @@ compare_scores (Check *check, const Pair *pair, bool multiscale)
     colors (&pair->b, &pair->b.device) };
   CuvSsim c[CUV_SSIM_CHANNELS], cuda[CUV_SSIM_CHANNELS];
 
-  if (!cuv_ssim_c (&check->c, CUV_SLOT_FIRST_FREE, multiscale, &host[0], &host[1], c) ||
-      !cuv_ssim_cuda (&check->cuda, CUV_SLOT_FIRST_FREE, multiscale, &device[0], &device[1], cuda))
-    g_error ("%s%s", check->c.error, check->cuda.error);
+  if (!cuv_ssim_c (check->host, multiscale, &host[0], &host[1], c) ||
+      !CUV_RUN (cuv_ssim, check->device, multiscale, &device[0], &device[1], cuda))
+    g_error ("%s%s", check->host->error, check->device->error);
   for (int i = 0; i < host->n_planes; i++) {
     pair_expect (pair, check, "ssim", "CUDA", c[i].ssim, cuda[i].ssim, TOLERANCE);
     pair_expect (pair, check, "ms-ssim", "CUDA", c[i].ms_ssim, cuda[i].ms_ssim, TOLERANCE);
@@ -39,17 +39,17 @@ compare_maps (Check *check, const Pair *pair)
 
   picture_init (&map, format, check->width, check->height, check->rand, true);
   picture_poison (&map);
-  if (!cuv_ssim_map_c (&check->c, pair->a.host.plane, pair->b.host.plane, map.host.plane) ||
-      !cuv_ssim_map_cuda (
-          &check->cuda, pair->a.device.plane, pair->b.device.plane, map.device.plane))
-    g_error ("%s%s", check->c.error, check->cuda.error);
+  if (!cuv_ssim_map_c (check->host, pair->a.host.plane, pair->b.host.plane, map.host.plane) ||
+      !CUV_RUN (cuv_ssim_map, check->device, pair->a.device.plane, pair->b.device.plane,
+          map.device.plane))
+    g_error ("%s%s", check->host->error, check->device->error);
 
   g_autofree char *problem = picture_compare (&map, 1);
   if (problem)
     check_fail (check, pair->a.format, pair->fill, "map", problem);
 }
 
-void
+static void
 check_ssim (Check *check)
 {
   g_auto (Pair) pair;
@@ -77,11 +77,11 @@ run (CuvRunner *runner, const void *multiscale, const CuvImage *src, const CuvIm
 {
   CuvSsim score;
 
-  return cuv_ssim_cuda (runner, CUV_SLOT_FIRST_FREE, *(const bool *) multiscale, src, dst, &score);
+  return CUV_RUN (cuv_ssim, runner, *(const bool *) multiscale, src, dst, &score);
 }
 
 /* NPP's SSIM is another measure, and no peer. */
-void
+static void
 bench_ssim (Check *check)
 {
   for (int i = 0; i < 2; i++)
@@ -89,3 +89,5 @@ bench_ssim (Check *check)
         &(BenchRow){ i ? "SSIM and MS-SSIM" : "SSIM", run, &(bool){ i }, &gray8, &gray8,
             FILL_NATURAL, NULL, 0 });
 }
+
+CHECK_OPERATION (ssim)

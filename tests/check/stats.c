@@ -86,8 +86,7 @@ plant_extremes (Check *check, const Picture *picture)
 
     cuv_store (plane, row, check_pick (check, 0, plane->width - 1), values[i]);
   }
-  MUST (cudaMemcpy (picture->block[0].device, picture->block[0].host, picture->block[0].size,
-      cudaMemcpyHostToDevice));
+  device_copy (picture->block[0].device, picture->block[0].host, picture->block[0].size);
 }
 
 static void
@@ -117,7 +116,7 @@ compare_with_npp (
   expect_same_bins (at, bins, query.counting.bins);
 }
 
-void
+static void
 check_stats (Check *check)
 {
   const Operation peer = check_peer (check, "all_stats");
@@ -138,12 +137,15 @@ check_stats (Check *check)
     const bool planted = peer && check->index % 3 == 0;
 
     at.fill = planted ? FILL_NATURAL : check_pick (check, 0, N_FILLS - 1);
+    check_next_frame (check);
     picture_fill (&src, at.fill, check->rand);
     if (planted)
       plant_extremes (check, &src);
     expect_success (check,
-        cuv_stats_c (&check->c, counting[OURS], &src.host, want) &&
-            cuv_stats_cuda (&check->cuda, counting[THEIRS], &src.device, got));
+        cuv_stats_c (
+            check->host, STATE (check->host, CuvStatsState), counting[OURS], &src.host, want) &&
+            CUV_RUN (cuv_stats, check->device, STATE (check->device, CuvStatsState),
+                counting[THEIRS], &src.device, got));
 
     for (int c = 0; c < (format->model == CUV_MODEL_GRAY ? 1 : 3); c++) {
       expect_equal (&at, "count", c, want[c].count, got[c].count);
@@ -164,10 +166,10 @@ run (CuvRunner *runner, const void *counting, const CuvImage *src, const CuvImag
 {
   CuvStats stats[CUV_STATS_MAX_CHANNELS];
 
-  return cuv_stats_cuda (runner, counting, src, stats);
+  return CUV_RUN (cuv_stats, runner, STATE (runner, CuvStatsState), counting, src, stats);
 }
 
-void
+static void
 bench_stats (Check *check)
 {
   CuvCounting counting[CUV_STATS_MAX_CHANNELS];
@@ -190,3 +192,5 @@ bench_stats (Check *check)
       &(BenchRow){ "Statistics with histogram, 16 bits, noise", run, &deep, &gray16, NULL,
           FILL_NOISE, "deep_stats", 0 });
 }
+
+CHECK_OPERATION (stats)

@@ -31,24 +31,27 @@ make_cost (Check *check, Costs costs, int x, int y)
   }
 }
 
+typedef struct {
+  CuvBuffer phase, cost, turns;
+} UnwrapArrays;
+
 static int32_t *
 unwrap (CuvRunner *runner, int width, int height, const float *phase, const uint32_t *cost)
 {
   const size_t size = sizeof (float) * width * height;
-  const CuvUnwrap job = { width, height, CUV_RUN (cuv_keep, runner, CUV_SLOT_FIRST_FREE, size),
-    CUV_RUN (cuv_keep, runner, CUV_SLOT_FIRST_FREE + 1, size),
-    CUV_RUN (cuv_keep, runner, CUV_SLOT_FIRST_FREE + 2, size) };
+  UnwrapArrays *arrays = STATE (runner, UnwrapArrays);
+  const CuvUnwrap job = { width, height, cuv_reserve (runner, &arrays->phase, size),
+    cuv_reserve (runner, &arrays->cost, size), cuv_reserve (runner, &arrays->turns, size) };
   int32_t *turns = g_malloc (size);
 
-  if (!job.phase || !job.cost || !job.turns ||
-      !CUV_RUN (cuv_upload, runner, job.phase, phase, size) ||
-      !CUV_RUN (cuv_upload, runner, job.cost, cost, size) || !CUV_RUN (cuv_unwrap, runner, &job) ||
-      !CUV_RUN (cuv_download, runner, turns, job.turns, size))
+  if (!job.phase || !job.cost || !job.turns || !cuv_upload (runner, job.phase, phase, size, NULL) ||
+      !cuv_upload (runner, job.cost, cost, size, NULL) || !CUV_RUN (cuv_unwrap, runner, &job) ||
+      !cuv_download (runner, turns, job.turns, size, NULL))
     g_error ("%s", runner->error);
   return turns;
 }
 
-void
+static void
 check_unwrap (Check *check)
 {
   const int width = check->width, height = check->height;
@@ -61,10 +64,9 @@ check_unwrap (Check *check)
     cost[i] = make_cost (check, costs, i % width, i / width);
   }
 
-  /* The scratch memory is shared with other operations, so it must not need to be zero. */
-  check->cuda.primed = true;
-  g_autofree int32_t *want = unwrap (&check->c, width, height, phase, cost);
-  g_autofree int32_t *got = unwrap (&check->cuda, width, height, phase, cost);
+  g_autofree int32_t *want = unwrap (check->host, width, height, phase, cost);
+  g_autofree int32_t *got = unwrap (check->device, width, height, phase, cost);
+  record_output (got, sizeof *got * width * height);
   if (memcmp (want, got, sizeof *want * width * height) != 0)
     check_fail (check, &gray8, (Fill) costs, "turns", "differ");
 }
@@ -77,12 +79,14 @@ run (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage 
   const CuvUnwrap job = { in->width, in->height, (float *) in->data, (uint32_t *) in->data,
     (int32_t *) dst->plane[0].data };
 
-  return cuv_unwrap_cuda (runner, &job);
+  return CUV_RUN (cuv_unwrap, runner, &job);
 }
 
-void
+static void
 bench_unwrap (Check *check)
 {
   bench_row (check,
       &(BenchRow){ "Unwrapping, random costs", run, NULL, &rgba, &rgba, FILL_NEAR_ZERO, NULL, 0 });
 }
+
+CHECK_OPERATION (unwrap)

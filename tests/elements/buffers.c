@@ -1,7 +1,7 @@
 /* Layouts, metadata, and buffers that are not what their caps say. */
 #include <cudavision.h>
 
-#include "rig.h"
+#include "subjects.h"
 
 #define HD RAW ("NV12", 1920, 1080)
 #define SMALL RAW ("NV12", 64, 48)

@@ -99,10 +99,11 @@ the_file_follows_changes_of_properties_and_caps (void)
 
   g_object_set (rig->element, "reference-file", narrow, NULL);
   expect_error_of_black (rig, CAPS, 16, 0);
-  rig_expect (rig, GST_MESSAGE_WARNING, "reference-file: it is 32x48, but the stream is 64x48");
+  rig_expect (
+      rig, GST_MESSAGE_WARNING, "reference-file: the image is 32x48, but the stream is 64x48");
   g_object_set (rig->element, "reference-file", NULL, NULL);
   expect_error_of_black (rig, CAPS, 16, 0);
-  rig_expect (rig, GST_MESSAGE_WARNING, "reference-file: it is needed");
+  rig_expect (rig, GST_MESSAGE_WARNING, "reference-file: required");
 
   g_object_set (rig->element, "reference-file", white, NULL);
   gst_harness_set_src_caps_str (rig->harness, deep);

@@ -88,7 +88,7 @@ step (Changing *self, guint frame)
 static void
 properties_change_during_10000_frames (void)
 {
-  Changing all[MAX_SUBJECTS] = { 0 };
+  g_autofree Changing *all = g_new0 (Changing, n_subjects);
   guint count = 0;
 
   for (const Subject *subject = subjects; subject->name; subject++) {
@@ -173,7 +173,7 @@ restarts_200_times (const Subject *subject)
 static void
 buffers_outlive_their_pipeline (void)
 {
-  GPtrArray *kept[MAX_SUBJECTS] = { 0 };
+  g_autofree GPtrArray **kept = g_new0 (GPtrArray *, n_subjects);
 
   for (const Subject *subject = subjects; subject->name; subject++)
     kept[subject - subjects] = play_straight (subject, MOVING, 2);

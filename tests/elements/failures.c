@@ -107,7 +107,7 @@ a_corrupt_picture_file_is_refused (const Subject *subject)
   for (guint i = 0; i < 2 * DAMAGES; i++) {
     g_autofree gchar *path = damaged_file (i % 2 ? "jpegenc" : "pngenc", i / 2);
     g_autofree gchar *cause =
-        g_strdup_printf ("%s: cannot read a picture from \"%s\": ", subject->file_property, path);
+        g_strdup_printf ("%s: cannot read an image from \"%s\": ", subject->file_property, path);
     g_autoptr (Player) player = player_new (subject, MOVING);
     g_autoptr (GstBuffer) input = frame_at (CAPS, i);
 

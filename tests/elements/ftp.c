@@ -125,7 +125,7 @@ ftp_takes_a_file_while_playing (void)
   set_reference_file (rig, CAPS, 1);
   EXPECT_HEIGHT (rig, CAPS, 0, -1);
   set_reference_file (rig, RAW ("GRAY8", 64, 64), 2);
-  rig_expect (rig, GST_MESSAGE_WARNING, "reference-file: it is 64x64");
+  rig_expect (rig, GST_MESSAGE_WARNING, "reference-file: the image is 64x64");
 
   g_autofree gchar *before = NULL, *after = NULL;
   g_object_get (rig->element, "reference-file", &before, NULL);

@@ -24,6 +24,7 @@ main (int argc, char **argv)
   add_result_tests ();
   add_seek_tests ();
   add_stream_tests ();
+  add_wait_tests ();
 #if CUV_HAVE_CUDA
   add_gpu_tests ();
 #endif

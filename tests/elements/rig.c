@@ -4,21 +4,6 @@
 #include <math.h>
 #include <unistd.h>
 
-const gchar *const every_element[] = {
-  "cudamedian @ size=5",
-  "cudahisteq @",
-  "cudahisteq @ mode=clahe roi=3,5,41,27",
-  "cudaconvolve @ size=5 roi=1,1,9999,9999",
-  "cudaconvolve @ filter=sharpen",
-  "cudastats @",
-  "cudastats @ measure=histogram+in-range overlay=true roi=3,5,61,27",
-  "cudacorners @ max-corners=20 overlay=true",
-  "cudamatch @ overlay=true",
-  "cudaintegral @ output=threshold-level size=7",
-  "cudanv12convert @",
-  NULL,
-};
-
 const gchar *backend;
 static GstContext *context;
 static gchar *template_path;

@@ -15,9 +15,6 @@
 #define FRINGE_PERIOD 5
 #define PATIENCE (60 * GST_SECOND)
 
-/* One of each element that keeps the size, ending in NULL. */
-extern const gchar *const every_element[];
-
 /* The running test's: "cpu" or "cuda". */
 extern const gchar *backend;
 
@@ -43,6 +40,7 @@ void add_property_tests (void);
 void add_result_tests (void);
 void add_seek_tests (void);
 void add_stream_tests (void);
+void add_wait_tests (void);
 
 /* A launch line as a bin or a pipeline, with each @ set to the backend and $TEMPLATE to a small
  * picture file. On the GPU it has the context that all of a test's elements share, because making

@@ -4,7 +4,7 @@
 #define CAPS RAW ("NV12", 64, 48)
 
 static void
-the_table_has_every_element (void)
+every_element_in_the_registry_is_a_subject (void)
 {
   GList *features = gst_registry_get_feature_list_by_plugin (gst_registry_get (), "cudavision");
 
@@ -14,7 +14,9 @@ the_table_has_every_element (void)
 
     while (subject->name && !g_str_equal (subject->name, GST_OBJECT_NAME (link->data)))
       subject++;
-    g_assert_cmpstr (subject->name, ==, GST_OBJECT_NAME (link->data));
+    if (!subject->name)
+      g_error ("%s has no file in tests/elements/subjects", GST_OBJECT_NAME (link->data));
+    g_assert_true (subject->variants[0] || subject->no_variants_because);
   }
   gst_plugin_feature_list_free (features);
 }
@@ -204,7 +206,7 @@ every_pad_can_be_relinked_while_playing (const Subject *subject)
 void
 add_stream_tests (void)
 {
-  ADD_CPU_TEST (the_table_has_every_element);
+  ADD_CPU_TEST (every_element_in_the_registry_is_a_subject);
   ADD_SUBJECT_TEST (flushing_seeks_give_the_right_frames, ON_BOTH | WITH_SOURCE);
   ADD_SUBJECT_TEST (a_pause_loses_and_repeats_nothing, ON_BOTH | WITH_SOURCE);
   ADD_SUBJECT_TEST (gaps_pass_in_their_place, ON_BOTH);

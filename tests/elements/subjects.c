@@ -2,41 +2,26 @@
 
 #include <math.h>
 
-#define QUEUE "queue max-size-buffers=1"
-#define LEFT "roi=0,0,30,22 "
-#define RIGHT "roi=2,2,30,22 "
+const Subject *subjects;
+guint n_subjects;
+const gchar *const *every_element;
 
-const Subject subjects[MAX_SUBJECTS] = {
-  { "cudamedian", "cudamedian @ name=it", { LEFT "size=3", RIGHT "size=5" }, NULL },
-  { "cudahisteq", "cudahisteq @ name=it mode=clahe tiles-x=2 tiles-y=2",
-      { LEFT "mode=global", RIGHT "mode=clahe" }, NULL },
-  { "cudaconvolve", "cudaconvolve @ name=it size=5",
-      { LEFT "kernel=1,-1;-1,2", RIGHT "kernel=-1,3,-1" }, NULL },
-  { "cudanv12convert", "cudanv12convert @ name=it ! capsfilter caps=video/x-raw,format=BGRx",
-      { "range=full matrix=bt601", "range=limited matrix=bt709" }, NULL },
-  { "cudastats", "cudastats @ name=it measure=basic+histogram bins=8 overlay=true",
-      { LEFT "levels=0,99,256 overlay=false", RIGHT "levels=0,50,150,256 overlay=true" }, NULL },
-  { "cudaintegral", "cudaintegral @ name=it output=stddev",
-      { LEFT "size=3 squared=false", RIGHT "size=7 squared=true" }, NULL },
-  { "cudamatch", "cudamatch @ name=it overlay=true template-file=$TEMPLATE",
-      { LEFT "max-matches=1 metric=sqdiff", RIGHT "max-matches=3 metric=ccorr" }, "template-file" },
-  { "cudacorners", "cudacorners @ name=it overlay=true max-corners=20",
-      { LEFT "max-corners=2 method=harris", RIGHT "max-corners=5 method=min-eigen" }, NULL },
-  { "cudaftp",
-      "cudaftp @ name=it ideal-reference=true period=" G_STRINGIFY (
-          FRINGE_PERIOD) " output-min=-4 output-max=4",
-      { LEFT "bandwidth=0.9 unwrap=true", RIGHT "bandwidth=0.6 unwrap=false" }, "reference-file" },
-  { "cudacompare",
-      "tee name=t ! " QUEUE " ! cudamedian @ ! it.reference t. ! " QUEUE
-      " ! cudacompare @ name=it output=difference",
-      { LEFT "tolerance=0 measure=error", RIGHT "tolerance=9 measure=ssim" }, "reference-file" },
-  { "chain",
-      "cudamedian @ ! cudahisteq @ ! cudaconvolve @ filter=sharpen"
-      " ! cudastats @ name=it measure=basic+health ! cudanv12convert @",
-      { LEFT "measure=basic", RIGHT "measure=health" }, NULL },
-  { "fringesrc", NULL, { "period=5 angle=0", "period=9 angle=30" }, NULL },
-  { 0 },
-};
+void
+add_subject (const Subject *subject)
+{
+  static GArray *all, *variants;
+
+  if (!all) {
+    all = g_array_new (TRUE, TRUE, sizeof (Subject));
+    variants = g_array_new (TRUE, TRUE, sizeof (gchar *));
+  }
+  g_array_insert_vals (all, subject->description ? 0 : all->len, subject, 1);
+  for (gsize i = 0; i < G_N_ELEMENTS (subject->variants) && subject->variants[i]; i++)
+    g_array_append_val (variants, subject->variants[i]);
+  subjects = &g_array_index (all, Subject, 0);
+  n_subjects = all->len;
+  every_element = &g_array_index (variants, const gchar *, 0);
+}
 
 typedef struct {
   SubjectTest test;

@@ -1,20 +1,36 @@
-/* The table of all elements, for the tests that each of them must pass. */
+/* The tests that every element must pass, and what they need to know of it. Each element says that
+ * in its file in subjects/. */
 #pragma once
 
 #include "rig.h"
 
 typedef struct {
   const gchar *name;
-  /* Ends in the output, and names the element "it". Its output depends on no earlier frame. The
-   * source has none, and comes last. */
+  /* Ends in the output, and names the element "it". Its output depends on no earlier frame. A
+   * source has none. */
   const gchar *description;
   /* Two sets of values for the same properties. */
   const gchar *settings[2];
   const gchar *file_property;
+  /* The element alone, for the tests of formats, layouts and bad buffers, which feed it noise. */
+  const gchar *variants[4];
+  const gchar *no_variants_because;
 } Subject;
 
-#define MAX_SUBJECTS 16
-extern const Subject subjects[MAX_SUBJECTS]; /* Ends in one without a name. */
+/* For the settings. */
+#define LEFT "roi=0,0,30,22 "
+#define RIGHT "roi=2,2,30,22 "
+
+#define ADD_SUBJECT(subject)                                       \
+  __attribute__ ((constructor)) static void add_own_subject (void) \
+  {                                                                \
+    add_subject (&(subject));                                      \
+  }
+void add_subject (const Subject *subject);
+
+extern const Subject *subjects; /* Ends in the sources, and then in one without a name. */
+extern guint n_subjects;
+extern const gchar *const *every_element; /* All their variants, ending in NULL. */
 
 typedef void (*SubjectTest) (const Subject *subject);
 typedef enum {

@@ -154,6 +154,6 @@ def test_a_bad_template_is_an_error(finding, tmp_path):
         f"{finding(texture(9, 9))} roi=0,0,20,8"
     )
     for name in "notes.png", "missing.png":
-        assert f'template-file: cannot read a picture from "{tmp_path / name}"' in message(
+        assert f'template-file: cannot read an image from "{tmp_path / name}"' in message(
             f"cudamatch template-file={tmp_path / name}"
         )

@@ -92,10 +92,13 @@ def test_inputs_that_differ_are_an_error_that_shows_both(other):
         ("", 'link the pad "reference", or set reference-file'),
         (
             "reference-file=/no/such.png",
-            'reference-file: cannot read a picture from "/no/such.png"',
+            'reference-file: cannot read an image from "/no/such.png"',
         ),
-        ("reference-file={}/text.png", "reference-file: cannot read a picture from"),
-        ("reference-file={}/small.png", "reference-file: it is 9x5, but the stream is 64x48"),
+        ("reference-file={}/text.png", "reference-file: cannot read an image from"),
+        (
+            "reference-file={}/small.png",
+            "reference-file: the image is 9x5, but the stream is 64x48",
+        ),
         ("reference-file={}/good.png roi=64,0,1,1", "roi: 64,0,1,1 is outside"),
         ("reference-file={}/good.png location=/no/such", 'location: cannot write "/no/such"'),
         ("reference-file={}/good.png location=/dev/full", "No space left"),

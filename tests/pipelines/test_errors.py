@@ -18,9 +18,12 @@ NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
         ("cudamedian roi=0,0,1.5,10", 'roi: "1.5" is not an integer'),
         ("cudamedian roi=0,0,99999999999,1", 'roi: "99999999999" is not an integer from'),
         ("cudaconvolve size=2", "size: 2 is even"),
-        ("cudaconvolve sigma=50", "sigma: it needs a size of 301"),
-        ("cudaconvolve anchor=3,0", "anchor: 3,0 lies outside the 3x3 kernel"),
-        ("cudaconvolve filter=matched-edge direction=ne size=255", "size: it needs a size of 257"),
+        ("cudaconvolve sigma=50", "sigma: the kernel size would be 301"),
+        ("cudaconvolve anchor=3,0", "anchor: 3,0 is outside the 3x3 kernel"),
+        (
+            "cudaconvolve filter=matched-edge direction=ne size=255",
+            "size: the kernel size would be 257",
+        ),
         ("cudaconvolve filter=sobel anchor=0,0", "anchor: the sobel filter is always centred"),
         ("cudaconvolve filter=laplacian divisor=0", "divisor: 0 means the sum of the weights"),
         (
@@ -33,7 +36,10 @@ NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
             "cudaconvolve kernel=1,-1 divisor=0",
             "divisor: 0 means the sum of the weights, which is 0",
         ),
-        ("cudaconvolve kernel=1e9,1", "divisor: the weights' magnitudes add up to more than 65536"),
+        (
+            "cudaconvolve kernel=1e9,1",
+            "divisor: the sum of the absolute weights is more than 65536",
+        ),
         ("cudaconvolve kernel-file=/no/such/file", 'kernel-file: "/no/such/file": No such file'),
         ("cudaconvolve kernel-file=/dev/zero", "not a regular file"),
         ("cudastats histogram-range=5,5", "histogram-range: the numbers must increase"),

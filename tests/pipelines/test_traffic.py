@@ -1,11 +1,13 @@
 """What pipelines ask of the CUDA driver, as NVIDIA's CUPTI sees it from outside the plugin."""
 
 import itertools
+import re
+from collections import Counter
 
 import pytest
 
 import support
-from support import BUILD, CLIP, CLIP_FRAMES, CLIP_PIXELS, chain, launch_command, quote
+from support import BUILD, CLIP, CLIP_FRAMES, CLIP_PIXELS, chain, debug_log, launch_command, quote
 from test_programs import ELEMENTS, element_tests
 
 TRACER = BUILD / "tests/trace/trace.so"
@@ -18,13 +20,14 @@ def trace(gpu, tmp_path):
     if not TRACER.exists():
         pytest.skip("CUPTI was not found at build time")
 
-    def run(command):
+    def run(command, env=None):
         environment = {
             "CUDA_INJECTION64_PATH": str(TRACER),
             "CUDAVISION_TRACE": str(tmp_path / "trace"),
             "GST_PLUGIN_FEATURE_RANK": "nvh264dec:MAX",
+            **(env or {}),
         }
-        support.run(
+        run.done = support.run(
             launch_command(command) if isinstance(command, str) else command, env=environment
         )
         lines = map(str.split, (tmp_path / "trace").read_text().splitlines())
@@ -93,6 +96,33 @@ def test_the_steady_state_allocates_nothing(trace, format, pageable):
 
     few = costs(10)
     assert min(few) > 0 and costs(100) == few
+
+
+@pytest.mark.parametrize(
+    "elements",
+    [
+        "cudamedian ! cudaconvolve method=fft ! filesink location=/dev/null",
+        "cudaconvolve size=33 method=direct ! videoscale ! video/x-raw,width=160"
+        " ! cudahisteq ! fakesink",
+        "cudanv12convert ! video/x-raw,format=GRAY16_LE ! cudamedian size=9"
+        " ! cudastats measure=histogram ! fakesink",
+        "cudaftp period=8 ideal-reference=true height-location=h%d.npy ! fakesink",
+    ],
+)
+def test_the_debug_log_has_every_transfer(trace, elements, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pipeline = f"{pattern(5, 'NV12', pageable=True)} ! {elements}"
+    events = trace(pipeline, {"GST_DEBUG": "cuda*:5"})
+    lines = (
+        re.match(r"(Up|Down)loading (\d+) bytes \w", text) for _, text in debug_log(trace.done)
+    )
+    logged = [(f"{found[1].lower()}load", int(found[2])) for found in lines if found]
+    seen = [event for event in events if event[0] in ("upload", "download")]
+    assert len(logged) > 5 and Counter(logged) <= Counter(seen)
+    # cuFFT uploads tables of its own when it makes a plan.
+    unlogged = Counter(seen) - Counter(logged)
+    uses_cufft = "fft" in elements or "ftp" in elements
+    assert not [event for event, _ in unlogged if event == "download" or not uses_cufft]
 
 
 if support.gstreamer_version() >= (1, 24):

@@ -4,3 +4,6 @@ if cupti.found()
   shared_module('trace', 'trace.c', name_prefix: '', c_args: cupti_args,
     dependencies: [cuda_headers_dep, cupti])
 endif
+if have_nvtx
+  shared_module('ranges', 'ranges.c', name_prefix: '', dependencies: cuda_headers_dep)
+endif

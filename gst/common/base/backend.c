@@ -1,5 +1,6 @@
 #include "common/base/backend.h"
 
+#include "common/support/element.h"
 #include "common/support/settings.h"
 #include "common/video/caps.h"
 
@@ -89,8 +90,10 @@ gst_cuda_vision_backend_start (GstCudaVisionBackend *self, GstElement *element, 
         ("Running on the CPU, which is much slower: %s", cause->message),
         ("Set backend=cpu to choose that, or backend=cuda to make it an error."));
 
-  publish (self, element, GST_CUDA_VISION_BACKEND_CPU, gst_cuda_vision_cpu_device_new (),
-      g_strdup (cause ? cause->message : "backend=cpu is set"));
+  const gchar *reason = cause ? cause->message : "backend=cpu is set";
+  GST_CUDA_VISION_LOG (INFO, element, "Running on the CPU: %s", reason);
+  publish (self, element, GST_CUDA_VISION_BACKEND_CPU, gst_cuda_vision_cpu_device_new (element),
+      g_strdup (reason));
   return TRUE;
 }
 

@@ -16,16 +16,23 @@ configure (GstElement *element, GError **error)
   self->passthrough = !klass->process;
   self->depth = self->negotiated ? gst_cuda_vision_depth (&self->in_info, self->bit_depth) : 8;
   if (self->negotiated &&
-      !gst_cuda_vision_shared_configure (&self->shared, &self->in_info, &self->region, error))
+      !gst_cuda_vision_cut_roi (
+          self->shared.roi, self->in_info.width, self->in_info.height, &self->region, error))
     return FALSE;
   return !klass->configure || klass->configure (self, error);
 }
 
 static void
-forget (GstCudaVisionFilter *self, gboolean slots_lost)
+reset (GstCudaVisionFilter *self)
 {
-  if (GST_CUDA_VISION_FILTER_GET_CLASS (self)->forget)
-    GST_CUDA_VISION_FILTER_GET_CLASS (self)->forget (self, slots_lost);
+  if (GST_CUDA_VISION_FILTER_GET_CLASS (self)->reset)
+    GST_CUDA_VISION_FILTER_GET_CLASS (self)->reset (self);
+}
+
+static gboolean
+start (GstBaseTransform *trans)
+{
+  return gst_cuda_vision_shared_start (&GST_CUDA_VISION_FILTER (trans)->shared);
 }
 
 static gboolean
@@ -35,17 +42,10 @@ stop (GstBaseTransform *trans)
 
   gst_cuda_vision_shared_stop (&self->shared);
   self->negotiated = FALSE;
-  forget (self, TRUE);
+  reset (self);
+  if (GST_CUDA_VISION_FILTER_GET_CLASS (self)->stop)
+    GST_CUDA_VISION_FILTER_GET_CLASS (self)->stop (self);
   return TRUE;
-}
-
-static gboolean
-start (GstBaseTransform *trans)
-{
-  GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (trans);
-
-  forget (self, TRUE);
-  return gst_cuda_vision_shared_start (&self->shared);
 }
 
 static void
@@ -62,7 +62,7 @@ sink_event (GstBaseTransform *trans, GstEvent *event)
   GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (trans);
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT)
-    forget (self, FALSE);
+    reset (self);
   if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
     gst_cuda_vision_shared_finish (&self->shared);
   return PARENT_CLASS->sink_event (trans, event);
@@ -137,10 +137,11 @@ set_caps (GstBaseTransform *trans, GstCaps *in_caps, GstCaps *out_caps)
   const gboolean had_caps = self->negotiated;
   GError *error = NULL;
 
+  gst_cuda_vision_shared_log_caps (&self->shared, "Input", in_caps);
   self->negotiated = gst_cuda_vision_info_from_caps (&self->in_info, in_caps) &&
       gst_cuda_vision_info_from_caps (&self->out_info, out_caps);
   if (had_caps && self->negotiated && !gst_video_info_is_equal (&before, &self->in_info))
-    forget (self, FALSE);
+    reset (self);
   if (self->negotiated)
     gst_cuda_vision_settings_update (self->shared.settings, TRUE, &error);
   return gst_cuda_vision_report (self, &error) && self->negotiated;
@@ -187,7 +188,7 @@ submit_input_buffer (GstBaseTransform *trans, gboolean discont, GstBuffer *buffe
   GError *error = NULL;
 
   if (gst_cuda_vision_shared_begin_frame (&self->shared, &trans->segment, buffer, &error)) {
-    forget (self, TRUE);
+    reset (self);
     gst_base_transform_reconfigure_src (trans);
   }
   if (!gst_cuda_vision_report (self, &error)) {
@@ -223,6 +224,13 @@ write_frame (
   const CuvImage dst = gst_cuda_vision_planes (out, &self->region, self->bit_depth);
   return self->passthrough ||
       GST_CUDA_VISION_FILTER_GET_CLASS (self)->process (self, runner, &src, &dst);
+}
+
+bool
+gst_cuda_vision_filter_luma (
+    GstCudaVisionFilter *self, CuvRunner *runner, const CuvImage *src, CuvPlane *luma)
+{
+  return gst_cuda_vision_luma (runner, &self->luma, &self->in_info, src, luma);
 }
 
 gpointer
@@ -284,6 +292,10 @@ make_output (GstCudaVisionFilter *self, GstBuffer **in, GstStructure *result, Gs
     *out = g_steal_pointer (in);
     return !result || run (self, *out, NULL, result, error) ? GST_FLOW_OK : GST_FLOW_ERROR;
   }
+
+  if (self->passthrough)
+    GST_CUDA_VISION_LOG (DEBUG, self,
+        "Copying an unchanged frame, because downstream cannot read its memory or layout");
 
   const GstFlowReturn flow =
       PARENT_CLASS->prepare_output_buffer (GST_BASE_TRANSFORM (self), *in, out);

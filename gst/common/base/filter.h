@@ -5,6 +5,7 @@
 #include <gst/base/gstbasetransform.h>
 
 #include "common/base/shared.h"
+#include "common/support/element.h"
 
 #define GST_TYPE_CUDA_VISION_FILTER (gst_cuda_vision_filter_get_type ())
 #define GST_CUDA_VISION_FILTER(object) \
@@ -28,6 +29,7 @@ typedef struct {
   /*< private >*/
   GstCudaVisionShared shared;
   GSList *open_arrays;
+  CuvBuffer luma;
 } GstCudaVisionFilter;
 
 /* All of these are optional. measure and process fail with a message in the runner. */
@@ -43,9 +45,11 @@ typedef struct {
 
   /* Runs at the start, and again whenever a property or the caps have changed. */
   gboolean (*configure) (GstCudaVisionFilter *self, GError **error);
-  /* The next frame does not follow the last. With `slots_lost`, at the start, at the stop and
-   * on a move to another CUDA context, nothing that was kept in the runner is there either. */
-  void (*forget) (GstCudaVisionFilter *self, gboolean slots_lost);
+  /* The next frame does not follow the last: at a segment, at new caps, on a move to another CUDA
+   * context, and at the stop. */
+  void (*reset) (GstCudaVisionFilter *self);
+  /* After that last reset. Buffers in the runner need no clean-up. */
+  void (*stop) (GstCudaVisionFilter *self);
 
   /* The steps for a frame, in their order. measure adds its fields to result, and like annotate it
    * runs only on the frames that the interval picks. process runs unless the element is
@@ -64,6 +68,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCudaVisionFilter, gst_object_unref)
  * of the shared properties that apply to the class. */
 void gst_cuda_vision_filter_class_add_pads (
     GstCudaVisionFilterClass *klass, const gchar *sink_formats, const gchar *src_formats);
+
+/* The luma of a frame's planes. That of RGB is computed, and lasts until the next call. */
+bool gst_cuda_vision_filter_luma (
+    GstCudaVisionFilter *self, CuvRunner *runner, const CuvImage *src, CuvPlane *luma);
 
 /* For the measure step: adds a whole-frame array of `size` bytes to result. Returns its address in
  * the runner's memory, which holds until the end of the frame, or NULL with a message there. */

@@ -1,5 +1,7 @@
 #include "common/base/negotiation.h"
 
+#include "common/support/element.h"
+
 /* Spelled out because a build without CUDA has no libgstcuda. */
 #define CUDA_MEMORY_TYPE "gst.cuda.memory"
 
@@ -13,7 +15,13 @@ gst_cuda_vision_choose_memory (
   g_autoptr (GstCaps) plain = gst_cuda_vision_caps_select (caps, FALSE);
   const gboolean cuda = gst_caps_is_empty (plain) ||
       (!downstream->needs_plain && gst_caps_can_intersect (named, caps));
+  const gchar *reason = cuda      ? "downstream asks for it"
+      : downstream->needs_plain   ? "a branch downstream ignores GstVideoMeta"
+      : gst_caps_is_empty (named) ? "downstream does not ask for CUDA memory"
+                                  : "this format or backend has no CUDA memory";
 
+  GST_CUDA_VISION_LOG (INFO, GST_PAD_PARENT (src_pad), "Choosing %s for the output: %s",
+      cuda ? "CUDA memory" : "plain caps", reason);
   return gst_cuda_vision_caps_select (caps, cuda);
 }
 

@@ -1,12 +1,14 @@
 #include "common/base/shared.h"
 
+#include "common/support/element.h"
+
 void
 gst_cuda_vision_install_roi (gpointer klass, gsize offset)
 {
   gst_cuda_vision_install_parsed (klass, offset + offsetof (GstCudaVisionShared, roi),
       gst_cuda_vision_parse_roi,
       g_param_spec_string ("roi", "Region of interest",
-          "\"x,y,width,height\" of the part to treat as the whole picture (default: the whole frame)",
+          "\"x,y,width,height\" of the part to treat as the whole image (default: the whole frame)",
           NULL, GST_CUDA_VISION_LIVE));
 }
 
@@ -77,14 +79,38 @@ gst_cuda_vision_shared_finish (GstCudaVisionShared *self)
   gst_cuda_vision_report (self->element, &error);
 }
 
+void
+gst_cuda_vision_shared_log_caps (GstCudaVisionShared *self, const gchar *side, const GstCaps *caps)
+{
+  const gchar *memory = gst_cuda_vision_caps_are_cuda (caps) ? "CUDA memory"
+      : self->backend.device->runner.cuda
+      ? "plain caps, under which a frame stays on the GPU until the CPU maps it"
+      : "system memory";
+  GstVideoInfo info;
+
+  if (gst_video_info_from_caps (&info, caps))
+    GST_CUDA_VISION_LOG (INFO, self->element, "%s: %s %dx%d, %s", side, GST_VIDEO_INFO_NAME (&info),
+        info.width, info.height, memory);
+}
+
 gboolean
 gst_cuda_vision_shared_decide_allocation (
     GstCudaVisionShared *self, GstPad *src_pad, GstQuery *query)
 {
   GError *error = NULL;
+  g_autoptr (GstBufferPool) pool = NULL;
+  GstCaps *caps;
 
-  gst_cuda_vision_decide_allocation (
-      &self->downstream, src_pad, self->backend.device, query, &error);
+  if (gst_cuda_vision_decide_allocation (
+          &self->downstream, src_pad, self->backend.device, query, &error)) {
+    gst_query_parse_allocation (query, &caps, NULL);
+    gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, NULL, NULL);
+    gst_cuda_vision_shared_log_caps (self, "Output", caps);
+    GST_CUDA_VISION_LOG (INFO, self->element,
+        "Output pool: %" GST_PTR_FORMAT ". Downstream holds %u buffers, and %s GstVideoMeta", pool,
+        self->downstream.held_buffers,
+        self->downstream.reads_video_meta ? "reads" : "does not read");
+  }
   return gst_cuda_vision_report (self->element, &error);
 }
 
@@ -96,14 +122,6 @@ gst_cuda_vision_shared_propose_allocation (
 
   gst_cuda_vision_propose_allocation (self->backend.device, query, held_buffers, &error);
   return gst_cuda_vision_report (self->element, &error);
-}
-
-gboolean
-gst_cuda_vision_shared_configure (
-    GstCudaVisionShared *self, const GstVideoInfo *info, CuvRect *region, GError **error)
-{
-  self->backend.device->runner.primed = FALSE;
-  return gst_cuda_vision_cut_roi (self->roi, info->width, info->height, region, error);
 }
 
 GstCaps *

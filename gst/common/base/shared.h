@@ -40,9 +40,9 @@ gboolean gst_cuda_vision_shared_decide_allocation (
 gboolean gst_cuda_vision_shared_propose_allocation (
     GstCudaVisionShared *self, GstQuery *query, guint held_buffers);
 
-/* The shared part of the configure step, once there are caps. */
-gboolean gst_cuda_vision_shared_configure (
-    GstCudaVisionShared *self, const GstVideoInfo *info, CuvRect *region, GError **error);
+/* `side` is "Input" or "Output". */
+void gst_cuda_vision_shared_log_caps (
+    GstCudaVisionShared *self, const gchar *side, const GstCaps *caps);
 
 /* The same pictures as caps, in the kinds of memory that the backend has. */
 GstCaps *gst_cuda_vision_shared_caps (GstCudaVisionShared *self, const GstCaps *caps);
@@ -52,6 +52,6 @@ void gst_cuda_vision_shared_explain (
     GstCudaVisionShared *self, GstQuery *query, GstPad *sink_pad, GstPad *src_pad);
 
 /* Before each frame: runs the controllers, and follows the frame to its CUDA context. Returns
- * whether that was a move, which loses the runner's slots and outdates the pools. */
+ * whether that was a move, which empties all buffers of the runner and outdates the pools. */
 gboolean gst_cuda_vision_shared_begin_frame (
     GstCudaVisionShared *self, const GstSegment *segment, GstBuffer *buffer, GError **error);

@@ -4,7 +4,9 @@
  * primary context, which costs hundreds of megabytes. */
 #include <cuda_runtime_api.h>
 
+#include "common/device/device.h"
 #include "common/device/memory.h"
+#include "common/device/transfers.h"
 #include "common/support/element.h"
 #include "common/video/caps.h"
 
@@ -13,7 +15,6 @@ G_DECLARE_FINAL_TYPE (GstCudaVisionCudaDevice, gst_cuda_vision_cuda_device, GST,
 
 struct _GstCudaVisionCudaDevice {
   GstCudaVisionDevice parent;
-  GstElement *element; /* Our owner. */
   gint device_id;
 
   /* Recursive, because the search for a context comes back through set_context. */
@@ -71,10 +72,15 @@ set_up (GstCudaVisionCudaDevice *self, GError **error)
         cuv_probe_cuda (runner) &&
             (self->shared_stream || CUV_CHECK (runner, cudaStreamCreate, &self->own_stream)) &&
             CUV_CHECK (runner, cudaEventCreateWithFlags, &self->handover, cudaEventDisableTiming) &&
-            (self->staging = gst_cuda_vision_allocator_new (self->context, self->element, runner)));
+            (self->staging = gst_cuda_vision_allocator_new (
+                 self->context, self->parent.element, FALSE, runner)));
     runner->stream =
         self->shared_stream ? gst_cuda_stream_get_handle (self->shared_stream) : self->own_stream;
   }
+  if (ok)
+    GST_CUDA_VISION_LOG (INFO, self->parent.element,
+        "Running on GPU %d, in CUDA context %p, on stream %p", device_id_of (self->context),
+        gst_cuda_context_get_handle (self->context), runner->stream);
   return ok || gst_cuda_vision_device_fail (&self->parent, error);
 }
 
@@ -86,15 +92,15 @@ tear_down (GstCudaVisionCudaDevice *self)
 
   if (ok) {
     ok = !runner->stream || cuv_wait_cuda (runner);
-    ok &= cuv_release_cuda (runner);
+    ok &= cuv_release (runner);
     ok &= !self->handover || CUV_CHECK (runner, cudaEventDestroy, self->handover);
     ok &= !self->own_stream || CUV_CHECK (runner, cudaStreamDestroy, self->own_stream);
     ok = pop (self, ok);
   }
   if (!ok)
-    GST_WARNING_OBJECT (self, "%s", runner->error);
+    GST_CUDA_VISION_LOG (WARNING, self->parent.element, "%s", runner->error);
 
-  *runner = (CuvRunner){ .cuda = true };
+  *runner = (CuvRunner){ .cuda = true, .observer = runner->observer };
   self->handover = NULL;
   self->own_stream = NULL;
   gst_clear_cuda_stream (&self->shared_stream);
@@ -107,7 +113,7 @@ set_context (GstCudaVisionDevice *device, GstContext *context)
   GstCudaVisionCudaDevice *self = SELF (device);
 
   g_rec_mutex_lock (&self->context_lock);
-  gst_cuda_handle_set_context (self->element, context, self->device_id, &self->context);
+  gst_cuda_handle_set_context (self->parent.element, context, self->device_id, &self->context);
   g_rec_mutex_unlock (&self->context_lock);
 }
 
@@ -117,7 +123,8 @@ query_context (GstCudaVisionDevice *device, GstQuery *query)
   GstCudaVisionCudaDevice *self = SELF (device);
 
   g_rec_mutex_lock (&self->context_lock);
-  const gboolean answered = gst_cuda_handle_context_query (self->element, query, self->context);
+  const gboolean answered =
+      gst_cuda_handle_context_query (self->parent.element, query, self->context);
   g_rec_mutex_unlock (&self->context_lock);
   return answered;
 }
@@ -126,13 +133,14 @@ static gboolean
 open_device (GstCudaVisionDevice *device, GError **error)
 {
   GstCudaVisionCudaDevice *self = SELF (device);
-  g_autoptr (GstContext) given = gst_element_get_context (self->element, GST_CUDA_CONTEXT_TYPE);
+  g_autoptr (GstContext) given =
+      gst_element_get_context (self->parent.element, GST_CUDA_CONTEXT_TYPE);
 
   if (given)
     set_context (device, given);
   g_rec_mutex_lock (&self->context_lock);
   const gboolean found =
-      gst_cuda_ensure_element_context (self->element, self->device_id, &self->context);
+      gst_cuda_ensure_element_context (self->parent.element, self->device_id, &self->context);
   g_rec_mutex_unlock (&self->context_lock);
 
   return found ? set_up (self, error)
@@ -158,7 +166,7 @@ follow (GstCudaVisionDevice *device, GstBuffer *buffer, GError **error)
       (self->device_id >= 0 && device_id_of (context) != self->device_id))
     return FALSE;
 
-  GST_INFO_OBJECT (self->element, "Moving to %" GST_PTR_FORMAT, context);
+  GST_CUDA_VISION_LOG (INFO, device->element, "Moving to the CUDA context of the frames");
   tear_down (self);
   g_rec_mutex_lock (&self->context_lock);
   gst_object_replace ((GstObject **) &self->context, GST_OBJECT (context));
@@ -172,6 +180,24 @@ static gboolean
 can_read (GstCudaVisionDevice *device, GstBuffer *buffer)
 {
   return context_of (buffer) == SELF (device)->context;
+}
+
+static void
+log_map (GstCudaVisionDevice *device, GstBuffer *buffer, GstMapFlags flags)
+{
+  if (!GST_CUDA_VISION_LOGS (DEBUG, device->element) || !context_of (buffer))
+    return;
+
+  GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
+  const gboolean upload = (flags & GST_MAP_CUDA) != 0;
+  if (!upload)
+    GST_CUDA_VISION_LOG (DEBUG, device->element,
+        "The input frame is in another CUDA context, so it goes through the host");
+  if (gst_is_cuda_memory (memory) &&
+      GST_MEMORY_FLAG_IS_SET (memory,
+          upload ? GST_CUDA_MEMORY_TRANSFER_NEED_UPLOAD : GST_CUDA_MEMORY_TRANSFER_NEED_DOWNLOAD))
+    gst_cuda_vision_log_transfer (device->element, upload, memory->size,
+        upload ? GST_CUDA_VISION_WRITTEN_BY_CPU : "from the other context", GST_PAD_SINK);
 }
 
 static GstBuffer *
@@ -191,8 +217,8 @@ new_plain_pool (GstCudaVisionCudaDevice *self, GstStructure **config)
 {
   if (!push (self))
     return NULL;
-  g_autoptr (GstAllocator) allocator =
-      gst_cuda_vision_allocator_new (self->context, self->element, &self->parent.runner);
+  g_autoptr (GstAllocator) allocator = gst_cuda_vision_allocator_new (
+      self->context, self->parent.element, TRUE, &self->parent.runner);
   if (!pop (self, allocator != NULL))
     return NULL;
 
@@ -225,6 +251,8 @@ new_pool (GstCudaVisionDevice *device, GstCaps *caps, GstBufferPool *offered, Gs
     gst_clear_cuda_stream (&self->shared_stream);
     self->shared_stream = stream;
     device->runner.stream = gst_cuda_stream_get_handle (stream);
+    GST_CUDA_VISION_LOG (
+        INFO, device->element, "Running on downstream's stream %p", device->runner.stream);
   } else if (self->shared_stream) {
     gst_buffer_pool_config_set_cuda_stream (*config, self->shared_stream);
   }
@@ -259,7 +287,7 @@ begin (GstCudaVisionDevice *device, GstMemory *memory, gboolean writing)
   self->idle = FALSE;
   if (gst_is_cuda_memory (memory)
           ? !stream_of (memory) || hand_over (self, stream_of (memory), device->runner.stream)
-          : gst_cuda_vision_memory_begin (memory, &device->runner, writing))
+          : gst_cuda_vision_memory_begin (memory, device->element, &device->runner, writing))
     return TRUE;
   return pop (self, FALSE);
 }
@@ -311,6 +339,7 @@ gst_cuda_vision_cuda_device_class_init (GstCudaVisionCudaDeviceClass *klass)
   device_class->query_context = query_context;
   device_class->follow = follow;
   device_class->can_read = can_read;
+  device_class->log_map = log_map;
   device_class->new_staging_buffer = new_staging_buffer;
   device_class->new_pool = new_pool;
   device_class->begin = begin;
@@ -334,7 +363,7 @@ check_driver (gint device_id, GError **error)
   }
   return MAX (device_id, 0) < count ||
       GST_CUDA_VISION_FAIL (
-          error, RESOURCE, NOT_FOUND, "this machine has %d, numbered from 0", count);
+          error, RESOURCE, NOT_FOUND, "this machine has %d GPU(s), numbered from 0", count);
 }
 
 GstCudaVisionDevice *
@@ -345,7 +374,7 @@ gst_cuda_vision_cuda_device_new (GstElement *element, gint device_id, GError **e
 
   GstCudaVisionCudaDevice *self =
       gst_object_ref_sink (g_object_new (gst_cuda_vision_cuda_device_get_type (), NULL));
-  self->element = element;
+  self->parent.element = element;
   self->device_id = device_id;
   return &self->parent;
 }

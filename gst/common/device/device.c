@@ -1,15 +1,46 @@
 #include "common/device/device.h"
 
 #include "common/device/pool.h"
+#include "common/device/profiler.h"
+#include "common/device/transfers.h"
+#include "common/support/element.h"
 #include "copy/copy.h"
 
 G_DEFINE_TYPE (GstCudaVisionDevice, gst_cuda_vision_device, GST_TYPE_OBJECT)
 #define CLASS(self) GST_CUDA_VISION_DEVICE_GET_CLASS (self)
 
+static GstCudaVisionDevice *
+owner_of (CuvRunner *runner)
+{
+  return G_STRUCT_MEMBER_P (runner, -G_STRUCT_OFFSET (GstCudaVisionDevice, runner));
+}
+
+/* Only when the method changes, not for every frame. */
+static void
+log_method (CuvRunner *runner, const gchar *operation, const gchar *method)
+{
+  GstCudaVisionDevice *self = owner_of (runner);
+
+  if (!GST_CUDA_VISION_LOGS (INFO, self->element) ||
+      g_strcmp0 (g_hash_table_lookup (self->methods, operation), method) == 0)
+    return;
+  g_hash_table_insert (self->methods, (gpointer) operation, (gpointer) method);
+  GST_CUDA_VISION_LOG (INFO, self->element, "Method of the %s: %s", operation, method);
+}
+
+static void
+log_transfer (CuvRunner *runner, bool upload, gsize size, const gchar *cause)
+{
+  gst_cuda_vision_log_transfer (owner_of (runner)->element, upload, size, cause, GST_PAD_UNKNOWN);
+}
+
 static void
 finalize (GObject *object)
 {
-  cuv_release_c (&((GstCudaVisionDevice *) object)->runner);
+  GstCudaVisionDevice *self = (GstCudaVisionDevice *) object;
+
+  cuv_release (&self->runner);
+  g_hash_table_unref (self->methods);
   G_OBJECT_CLASS (gst_cuda_vision_device_parent_class)->finalize (object);
 }
 
@@ -24,6 +55,10 @@ new_staging_buffer (GstCudaVisionDevice *self, gsize size)
 static void
 gst_cuda_vision_device_init (GstCudaVisionDevice *self)
 {
+  static const CuvObserver observer = { log_method, log_transfer };
+
+  self->runner.observer = &observer;
+  self->methods = g_hash_table_new (g_str_hash, g_str_equal);
 }
 
 static void
@@ -34,9 +69,13 @@ gst_cuda_vision_device_class_init (GstCudaVisionDeviceClass *klass)
 }
 
 GstCudaVisionDevice *
-gst_cuda_vision_cpu_device_new (void)
+gst_cuda_vision_cpu_device_new (GstElement *element)
 {
-  return gst_object_ref_sink (g_object_new (GST_TYPE_CUDA_VISION_DEVICE, NULL));
+  GstCudaVisionDevice *self =
+      gst_object_ref_sink (g_object_new (GST_TYPE_CUDA_VISION_DEVICE, NULL));
+
+  self->element = element;
+  return self;
 }
 
 gboolean
@@ -94,13 +133,22 @@ gst_cuda_vision_device_can_read (GstCudaVisionDevice *self, GstBuffer *buffer)
   return !CLASS (self)->can_read || CLASS (self)->can_read (self, buffer);
 }
 
+static gboolean
+map_and_log (GstCudaVisionDevice *self, GstVideoFrame *frame, const GstVideoInfo *info,
+    GstBuffer *buffer, GstMapFlags flags, GError **error)
+{
+  if (CLASS (self)->log_map)
+    CLASS (self)->log_map (self, buffer, flags);
+  return gst_cuda_vision_frame_map (frame, info, buffer, flags, error);
+}
+
 static GstBuffer *
 copy_picture (
     GstCudaVisionDevice *self, const GstVideoInfo *info, GstBuffer *buffer, GError **error)
 {
   GstVideoFrame from, to;
 
-  if (!gst_cuda_vision_frame_map (&from, info, buffer, GST_MAP_READ, error))
+  if (!map_and_log (self, &from, info, buffer, GST_MAP_READ, error))
     return NULL;
 
   GstBuffer *staged = CLASS (self)->new_staging_buffer (self, info->size);
@@ -138,7 +186,7 @@ static gboolean
 map_frame (GstCudaVisionDevice *self, GstVideoFrame *frame, const GstVideoInfo *info,
     GstBuffer *buffer, GstMapFlags access, GError **error)
 {
-  if (!gst_cuda_vision_frame_map (frame, info, buffer, access | CLASS (self)->map_flags, error))
+  if (!map_and_log (self, frame, info, buffer, access | CLASS (self)->map_flags, error))
     return FALSE;
   if (!CLASS (self)->begin ||
       CLASS (self)->begin (self, frame->map[0].memory, access == GST_MAP_WRITE))
@@ -151,6 +199,7 @@ gboolean
 gst_cuda_vision_device_map_all (
     GstCudaVisionDevice *self, GstCudaVisionAccess *frames, gint count, GError **error)
 {
+  gst_cuda_vision_range_push (GST_OBJECT_NAME (self->element));
   for (gint i = 0; i < count; i++) {
     if (frames[i].buffer &&
         !map_frame (
@@ -173,6 +222,7 @@ gst_cuda_vision_device_unmap_all (GstCudaVisionDevice *self, GstCudaVisionAccess
       ok = gst_cuda_vision_device_fail (self, error);
     gst_video_frame_unmap (&frames[i].frame);
   }
+  gst_cuda_vision_range_pop ();
   return ok;
 }
 
@@ -183,8 +233,7 @@ gst_cuda_vision_device_begin_array (GstCudaVisionDevice *self, gsize size, GstMa
   GstMemory *memory = array ? gst_buffer_peek_memory (array, 0) : NULL;
 
   if (!memory || !gst_memory_map (memory, map, GST_MAP_WRITE | CLASS (self)->map_flags)) {
-    g_snprintf (self->runner.error, sizeof self->runner.error,
-        "Out of %s memory for a result of %" G_GSIZE_FORMAT " bytes",
+    cuv_fail (&self->runner, "Out of %s memory for a result of %" G_GSIZE_FORMAT " bytes",
         self->runner.cuda ? "GPU" : "host", size);
     return NULL;
   }

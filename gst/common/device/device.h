@@ -12,7 +12,11 @@
 
 typedef struct {
   GstObject parent;
+  GstElement *element; /* Our owner. */
   CuvRunner runner; /* Ready for use while a frame is mapped. */
+
+  /*< private >*/
+  GHashTable *methods; /* The last that was logged, by operation. */
 } GstCudaVisionDevice;
 
 /* The CPU has only new_staging_buffer. Those without a GError fail with a message in the runner. */
@@ -26,6 +30,8 @@ typedef struct {
 
   gboolean (*follow) (GstCudaVisionDevice *self, GstBuffer *buffer, GError **error);
   gboolean (*can_read) (GstCudaVisionDevice *self, GstBuffer *buffer);
+  /* Before a frame is mapped with these flags. GStreamer's CUDA memory may make a transfer then. */
+  void (*log_map) (GstCudaVisionDevice *self, GstBuffer *buffer, GstMapFlags flags);
   GstBuffer *(*new_staging_buffer) (GstCudaVisionDevice *self, gsize size);
   /* Returns a pool, and in *config the part of its configuration that concerns the device. */
   GstBufferPool *(*new_pool) (
@@ -39,7 +45,7 @@ typedef struct {
 GType gst_cuda_vision_device_get_type (void);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCudaVisionDevice, gst_object_unref)
 
-GstCudaVisionDevice *gst_cuda_vision_cpu_device_new (void);
+GstCudaVisionDevice *gst_cuda_vision_cpu_device_new (GstElement *element);
 /* A GPU that is still to be opened, or NULL with the reason. The build picks the definition. */
 GstCudaVisionDevice *gst_cuda_vision_cuda_device_new (
     GstElement *element, gint device_id, GError **error);

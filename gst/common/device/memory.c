@@ -2,6 +2,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include "common/device/profiler.h"
+#include "common/device/transfers.h"
 #include "common/support/element.h"
 #include "common/support/errors.h"
 
@@ -29,6 +31,7 @@ struct _GstCudaVisionAllocator {
   GstAllocator parent;
   GstCudaContext *context;
   GWeakRef element; /* Which offers this memory to others. Buffers may outlive it. */
+  gboolean for_pool;
   /* For transfers that a map causes. Those on the default stream would wait for all others. */
   cudaStream_t stream;
   GQueue spare; /* Oldest first, under the object lock. */
@@ -159,13 +162,17 @@ mark_written (Block *block, gboolean device)
 }
 
 gboolean
-gst_cuda_vision_memory_begin (GstMemory *memory, CuvRunner *runner, gboolean writing)
+gst_cuda_vision_memory_begin (
+    GstMemory *memory, GstElement *reader, CuvRunner *runner, gboolean writing)
 {
   Block *block = ((Memory *) memory)->block;
   g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&block->lock);
 
   if (writing)
     mark_written (block, TRUE);
+  if (block->device_stale)
+    gst_cuda_vision_log_transfer (
+        reader, TRUE, block->size, GST_CUDA_VISION_WRITTEN_BY_CPU, GST_PAD_SINK);
   return block->device_stale ? refresh (block, runner, TRUE) : follow_last_use (block, runner);
 }
 
@@ -180,6 +187,19 @@ gst_cuda_vision_memory_end (GstMemory *memory, CuvRunner *runner)
 }
 
 /* GstAllocator. */
+
+/* Whoever maps a memory does not say who they are. */
+static void
+log_map (GstCudaVisionAllocator *self, const Block *block, gboolean device)
+{
+  g_autoptr (GstElement) element = g_weak_ref_get (&self->element);
+  const gchar *cause = device ? "because a frame that the CPU wrote is mapped for the GPU"
+      : self->for_pool        ? "because the CPU maps the frame"
+                              : "because the CPU maps an array of a result, or a kept image";
+
+  gst_cuda_vision_log_transfer (
+      element, device, block->size, cause, self->for_pool ? GST_PAD_SRC : GST_PAD_UNKNOWN);
+}
 
 static gpointer
 map_memory (GstMemory *memory, GstMapInfo *info, gsize size)
@@ -197,11 +217,18 @@ map_memory (GstMemory *memory, GstMapInfo *info, gsize size)
 
   g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&block->lock);
   const gboolean must_wait = device || writing || block->host_stale;
+  const gboolean transfers = device ? block->device_stale : block->host_stale;
+  if (transfers) {
+    log_map (self, block, device);
+    gst_cuda_vision_range_push (device ? "cudavision upload" : "cudavision download");
+  }
   if (!device && !block->host &&
       CUV_CHECK (&runner, cudaMallocHost, (void **) &block->host, block->size))
     memset (block->host, 0, block->size);
   if (must_wait && !*runner.error && refresh (block, &runner, device))
     CUV_CHECK (&runner, cudaEventSynchronize, block->last_use);
+  if (transfers)
+    gst_cuda_vision_range_pop ();
   if (!leave_or_post (self, &runner))
     return NULL;
 
@@ -308,12 +335,14 @@ gst_cuda_vision_allocator_class_init (GstCudaVisionAllocatorClass *klass)
 }
 
 GstAllocator *
-gst_cuda_vision_allocator_new (GstCudaContext *context, GstElement *element, CuvRunner *runner)
+gst_cuda_vision_allocator_new (
+    GstCudaContext *context, GstElement *element, gboolean for_pool, CuvRunner *runner)
 {
   GstCudaVisionAllocator *self =
       gst_object_ref_sink (g_object_new (gst_cuda_vision_allocator_get_type (), NULL));
 
   self->context = gst_object_ref (context);
+  self->for_pool = for_pool;
   g_weak_ref_init (&self->element, element);
   g_object_set_data (G_OBJECT (self), GST_CUDA_VISION_CONTEXT_KEY, context);
   if (!CUV_CHECK (runner, cudaStreamCreateWithFlags, &self->stream, cudaStreamNonBlocking))

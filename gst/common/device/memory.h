@@ -24,10 +24,12 @@ gst_cuda_vision_memory_context (GstMemory *memory)
 
 /* These three need the context to be current, and fail with a message in the runner. */
 
-/* Later failures to allocate or to map are posted as errors of the element, while it lives. */
+/* Later failures to allocate or to map are posted as errors of the element, while it lives.
+ * Memory that is not `for_pool` holds copies of inputs, and arrays. */
 GstAllocator *gst_cuda_vision_allocator_new (
-    GstCudaContext *context, GstElement *element, CuvRunner *runner);
+    GstCudaContext *context, GstElement *element, gboolean for_pool, CuvRunner *runner);
 /* Makes the runner's stream wait for the memory's earlier users, and upload it unless `writing`. */
-gboolean gst_cuda_vision_memory_begin (GstMemory *memory, CuvRunner *runner, gboolean writing);
+gboolean gst_cuda_vision_memory_begin (
+    GstMemory *memory, GstElement *reader, CuvRunner *runner, gboolean writing);
 /* Makes the memory's later users wait for the runner's stream. */
 gboolean gst_cuda_vision_memory_end (GstMemory *memory, CuvRunner *runner);

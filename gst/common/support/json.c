@@ -17,22 +17,50 @@ append_string (GString *json, const gchar *text)
   g_string_append_c (json, '"');
 }
 
+/* GLib numbers its fundamental types in this order. */
+static gboolean
+is_number (const GValue *value)
+{
+  const GType type = G_VALUE_TYPE (value);
+
+  return type >= G_TYPE_CHAR && type <= G_TYPE_DOUBLE && type != G_TYPE_BOOLEAN;
+}
+
+static void
+append_number (GString *json, const GValue *value)
+{
+  const gboolean real = G_VALUE_HOLDS_FLOAT (value) || G_VALUE_HOLDS_DOUBLE (value);
+  g_auto (GValue) converted = G_VALUE_INIT;
+  gchar digits[G_ASCII_DTOSTR_BUF_SIZE];
+
+  g_value_transform (value, g_value_init (&converted, real ? G_TYPE_DOUBLE : G_TYPE_INT64));
+  if (real ? !isfinite (g_value_get_double (&converted))
+           : G_VALUE_HOLDS_UINT64 (value) && g_value_get_uint64 (value) == GST_CLOCK_TIME_NONE)
+    g_string_append (json, "null");
+  else if (real)
+    g_string_append (json, g_ascii_dtostr (digits, sizeof digits, g_value_get_double (&converted)));
+  else if (G_VALUE_HOLDS_UINT64 (value) || G_VALUE_HOLDS_ULONG (value))
+    g_string_append_printf (json, "%" G_GUINT64_FORMAT, (guint64) g_value_get_int64 (&converted));
+  else
+    g_string_append_printf (json, "%" G_GINT64_FORMAT, g_value_get_int64 (&converted));
+}
+
 static void
 append_scalar (GString *json, const GValue *value)
 {
-  gchar number[G_ASCII_DTOSTR_BUF_SIZE] = "null";
+  if (is_number (value)) {
+    append_number (json, value);
+  } else if (G_VALUE_HOLDS_BOOLEAN (value)) {
+    g_string_append (json, g_value_get_boolean (value) ? "true" : "false");
+  } else {
+    g_autofree gchar *text =
+        G_VALUE_HOLDS_STRING (value) ? g_value_dup_string (value) : gst_value_serialize (value);
 
-  if (G_VALUE_HOLDS_STRING (value)) {
-    append_string (json, g_value_get_string (value));
-    return;
+    if (text)
+      append_string (json, text);
+    else
+      g_string_append (json, "null");
   }
-  if (G_VALUE_HOLDS_INT (value))
-    g_snprintf (number, sizeof number, "%d", g_value_get_int (value));
-  else if (G_VALUE_HOLDS_UINT64 (value) && g_value_get_uint64 (value) != GST_CLOCK_TIME_NONE)
-    g_snprintf (number, sizeof number, "%" G_GUINT64_FORMAT, g_value_get_uint64 (value));
-  else if (G_VALUE_HOLDS_DOUBLE (value) && isfinite (g_value_get_double (value)))
-    g_ascii_dtostr (number, sizeof number, g_value_get_double (value));
-  g_string_append (json, number);
 }
 
 static void

@@ -1,5 +1,7 @@
 #include "common/support/settings.h"
 
+#include <gobject/gvaluecollector.h>
+
 typedef struct {
   gsize offset;
   GstCudaVisionParseFunc parse;
@@ -20,19 +22,20 @@ typedef struct {
   GValue pending; /* For the next frame. */
   Choice other; /* During an update, the one that is not in the field: new at first, then old. */
   Choice active;
-} Slot;
+} Property;
 
 struct _GstCudaVisionSettings {
   GstElement *element;
   GstCudaVisionConfigureFunc configure;
   gboolean running;
-  gint changed; /* Atomic: some slot has a pending value. */
-  guint n_slots;
-  Slot slots[];
+  gint changed; /* Atomic: some property has a pending value. */
+  guint n_properties;
+  Property properties[];
 };
 
-#define FOR_EACH_SLOT(slot, self) \
-  for (Slot * (slot) = (self)->slots; (slot) < (self)->slots + (self)->n_slots; (slot)++)
+#define FOR_EACH_PROPERTY(property, self)          \
+  for (Property * (property) = (self)->properties; \
+       (property) < (self)->properties + (self)->n_properties; (property)++)
 
 static GQuark
 settings_quark (void)
@@ -54,12 +57,12 @@ assign (GValue *to, const GValue *from)
   g_value_copy (from, g_value_init (to, G_VALUE_TYPE (from)));
 }
 
-static Slot *
-find_slot (GstCudaVisionSettings *self, const GParamSpec *pspec)
+static Property *
+find_property (GstCudaVisionSettings *self, const GParamSpec *pspec)
 {
-  FOR_EACH_SLOT (slot, self)
-    if (slot->pspec == pspec)
-      return slot;
+  FOR_EACH_PROPERTY (property, self)
+    if (property->pspec == pspec)
+      return property;
   g_assert_not_reached ();
 }
 
@@ -69,13 +72,13 @@ static void
 set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
   GstCudaVisionSettings *self = g_object_get_qdata (object, settings_quark ());
-  Slot *slot = find_slot (self, pspec);
+  Property *property = find_property (self, pspec);
 
   GST_OBJECT_LOCK (object);
   const gboolean fixed = self->running && (pspec->flags & GST_PARAM_MUTABLE_READY);
   if (!fixed) {
-    g_value_copy (value, &slot->latest);
-    slot->in_batch = TRUE;
+    g_value_copy (value, &property->latest);
+    property->in_batch = TRUE;
   }
   GST_OBJECT_UNLOCK (object);
 
@@ -87,13 +90,13 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 static void
 get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  const Slot *slot = find_slot (g_object_get_qdata (object, settings_quark ()), pspec);
+  const Property *property = find_property (g_object_get_qdata (object, settings_quark ()), pspec);
 
   GST_OBJECT_LOCK (object);
   if (pspec->flags & G_PARAM_WRITABLE)
-    g_value_copy (&slot->latest, value);
+    g_value_copy (&property->latest, value);
   else
-    g_value_set_enum (value, G_STRUCT_MEMBER (gint, object, slot->binding->offset));
+    g_value_set_enum (value, G_STRUCT_MEMBER (gint, object, property->binding->offset));
   GST_OBJECT_UNLOCK (object);
 }
 
@@ -105,12 +108,13 @@ dispatch_properties_changed (GObject *object, guint n_pspecs, GParamSpec **pspec
 
   GST_OBJECT_LOCK (object);
   for (guint i = 0; self && i < n_pspecs; i++) {
-    Slot *slot =
-        g_param_spec_get_qdata (pspecs[i], settings_quark ()) ? find_slot (self, pspecs[i]) : NULL;
+    Property *property = g_param_spec_get_qdata (pspecs[i], settings_quark ())
+        ? find_property (self, pspecs[i])
+        : NULL;
 
-    if (slot && slot->in_batch) {
-      assign (&slot->pending, &slot->latest);
-      slot->in_batch = FALSE;
+    if (property && property->in_batch) {
+      assign (&property->pending, &property->latest);
+      property->in_batch = FALSE;
       g_atomic_int_set (&self->changed, TRUE);
     }
   }
@@ -120,12 +124,26 @@ dispatch_properties_changed (GObject *object, guint n_pspecs, GParamSpec **pspec
       ->dispatch_properties_changed (object, n_pspecs, pspecs);
 }
 
+static gboolean
+can_bind (const GParamSpec *pspec, GstCudaVisionParseFunc parse)
+{
+  if (!(pspec->flags & G_PARAM_WRITABLE))
+    return G_TYPE_IS_ENUM (pspec->value_type);
+  /* A fraction, for one, is stored through two pointers. */
+  return parse ? pspec->value_type == G_TYPE_STRING
+               : g_str_equal (g_type_value_table_peek (pspec->value_type)->lcopy_format, "p");
+}
+
 void
 gst_cuda_vision_install_parsed (
     gpointer klass, gsize offset, GstCudaVisionParseFunc parse, GParamSpec *pspec)
 {
   GObjectClass *object_class = klass;
   const Binding binding = { offset, parse };
+
+  if (!can_bind (pspec, parse))
+    g_error ("%s: a property of the type %s cannot be bound to a field", pspec->name,
+        g_type_name (pspec->value_type));
 
   object_class->set_property = set_property;
   object_class->get_property = get_property;
@@ -146,10 +164,10 @@ free_settings (gpointer data)
 {
   GstCudaVisionSettings *self = data;
 
-  FOR_EACH_SLOT (slot, self) {
-    g_value_unset (&slot->latest);
-    g_value_unset (&slot->pending);
-    clear_choice (&slot->active);
+  FOR_EACH_PROPERTY (property, self) {
+    g_value_unset (&property->latest);
+    g_value_unset (&property->pending);
+    clear_choice (&property->active);
   }
   g_free (self);
 }
@@ -160,7 +178,7 @@ gst_cuda_vision_settings_attach (GstElement *element, GstCudaVisionConfigureFunc
   guint count;
   g_autofree GParamSpec **pspecs =
       g_object_class_list_properties (G_OBJECT_GET_CLASS (element), &count);
-  GstCudaVisionSettings *self = g_malloc0 (sizeof *self + count * sizeof (Slot));
+  GstCudaVisionSettings *self = g_malloc0 (sizeof *self + count * sizeof (Property));
 
   self->element = element;
   self->configure = configure;
@@ -168,10 +186,10 @@ gst_cuda_vision_settings_attach (GstElement *element, GstCudaVisionConfigureFunc
     const Binding *binding = g_param_spec_get_qdata (pspecs[i], settings_quark ());
 
     if (binding) {
-      Slot *slot = &self->slots[self->n_slots++];
+      Property *property = &self->properties[self->n_properties++];
 
-      *slot = (Slot){ .pspec = pspecs[i], .binding = binding };
-      assign (&slot->latest, g_param_spec_get_default_value (pspecs[i]));
+      *property = (Property){ .pspec = pspecs[i], .binding = binding };
+      assign (&property->latest, g_param_spec_get_default_value (pspecs[i]));
     }
   }
   g_object_set_qdata_full (G_OBJECT (element), settings_quark (), self, free_settings);
@@ -181,57 +199,51 @@ gst_cuda_vision_settings_attach (GstElement *element, GstCudaVisionConfigureFunc
 /* The streaming thread's side. */
 
 static gboolean
-has_other (const Slot *slot)
+has_other (const Property *property)
 {
-  return G_VALUE_TYPE (&slot->other.value) != G_TYPE_INVALID;
+  return G_VALUE_TYPE (&property->other.value) != G_TYPE_INVALID;
+}
+
+/* As g_object_get would, but a string or an object stays the value's. */
+static void
+store (const GValue *value, ...)
+{
+  gchar *error = NULL;
+  va_list field;
+
+  va_start (field, value);
+  G_VALUE_LCOPY (value, field, G_VALUE_NOCOPY_CONTENTS, &error);
+  va_end (field);
+  g_assert (!error);
 }
 
 static void
-swap_choices (GstCudaVisionSettings *self, Slot *slot)
+swap_choices (GstCudaVisionSettings *self, Property *property)
 {
-  const Choice choice = slot->other;
-  const GValue *value = &choice.value;
-  gpointer field = G_STRUCT_MEMBER_P (self->element, slot->binding->offset);
+  const Choice choice = property->other;
+  gpointer field = G_STRUCT_MEMBER_P (self->element, property->binding->offset);
 
-  slot->other = slot->active;
-  slot->active = choice;
-  switch (G_TYPE_FUNDAMENTAL (G_VALUE_TYPE (value))) {
-    case G_TYPE_BOOLEAN:
-      *(gboolean *) field = g_value_get_boolean (value);
-      break;
-    case G_TYPE_INT:
-      *(gint *) field = g_value_get_int (value);
-      break;
-    case G_TYPE_UINT64:
-      *(guint64 *) field = g_value_get_uint64 (value);
-      break;
-    case G_TYPE_DOUBLE:
-      *(gdouble *) field = g_value_get_double (value);
-      break;
-    case G_TYPE_ENUM:
-      *(gint *) field = g_value_get_enum (value);
-      break;
-    case G_TYPE_FLAGS:
-      *(guint *) field = g_value_get_flags (value);
-      break;
-    default:
-      *(gconstpointer *) field = slot->binding->parse ? choice.parsed : g_value_get_string (value);
-  }
+  property->other = property->active;
+  property->active = choice;
+  if (property->binding->parse)
+    *(gpointer *) field = choice.parsed;
+  else
+    store (&choice.value, field);
 }
 
 static void
 swap_all (GstCudaVisionSettings *self)
 {
-  FOR_EACH_SLOT (slot, self)
-    if (has_other (slot))
-      swap_choices (self, slot);
+  FOR_EACH_PROPERTY (property, self)
+    if (has_other (property))
+      swap_choices (self, property);
 }
 
 static void
 clear_others (GstCudaVisionSettings *self)
 {
-  FOR_EACH_SLOT (slot, self)
-    clear_choice (&slot->other);
+  FOR_EACH_PROPERTY (property, self)
+    clear_choice (&property->other);
 }
 
 /* Moves the pending values, or on starting all of them, into `other`. */
@@ -241,42 +253,43 @@ take_values (GstCudaVisionSettings *self, gboolean starting)
   GST_OBJECT_LOCK (self->element);
   self->running = TRUE;
   g_atomic_int_set (&self->changed, FALSE);
-  FOR_EACH_SLOT (slot, self) {
-    const GValue *value = starting ? &slot->latest : &slot->pending;
+  FOR_EACH_PROPERTY (property, self) {
+    const GValue *value = starting ? &property->latest : &property->pending;
 
-    if (G_VALUE_TYPE (value) != G_TYPE_INVALID && (slot->pspec->flags & G_PARAM_WRITABLE))
-      assign (&slot->other.value, value);
-    g_value_unset (&slot->pending);
+    if (G_VALUE_TYPE (value) != G_TYPE_INVALID && (property->pspec->flags & G_PARAM_WRITABLE))
+      assign (&property->other.value, value);
+    g_value_unset (&property->pending);
   }
   GST_OBJECT_UNLOCK (self->element);
 }
 
 static gboolean
-parse_other (Slot *slot, GError **error)
+parse_other (Property *property, GError **error)
 {
-  const gchar *text =
-      slot->binding->parse && has_other (slot) ? g_value_get_string (&slot->other.value) : NULL;
+  const gchar *text = property->binding->parse && has_other (property)
+      ? g_value_get_string (&property->other.value)
+      : NULL;
 
   if (!text || !*text)
     return TRUE;
-  slot->other.parsed = slot->binding->parse (text, error);
-  if (!slot->other.parsed)
-    g_prefix_error (error, "%s: ", slot->pspec->name);
-  return slot->other.parsed != NULL;
+  property->other.parsed = property->binding->parse (text, error);
+  if (!property->other.parsed)
+    g_prefix_error (error, "%s: ", property->pspec->name);
+  return property->other.parsed != NULL;
 }
 
 static void
-reject_other (GstCudaVisionSettings *self, Slot *slot, GError **error)
+reject_other (GstCudaVisionSettings *self, Property *property, GError **error)
 {
-  clear_choice (&slot->other);
+  clear_choice (&property->other);
   GST_OBJECT_LOCK (self->element);
-  if (!slot->in_batch && G_VALUE_TYPE (&slot->pending) == G_TYPE_INVALID)
-    g_value_copy (&slot->active.value, &slot->latest);
+  if (!property->in_batch && G_VALUE_TYPE (&property->pending) == G_TYPE_INVALID)
+    g_value_copy (&property->active.value, &property->latest);
   GST_OBJECT_UNLOCK (self->element);
 
   GST_CUDA_VISION_POST (self->element, WARNING, *error);
   g_clear_error (error);
-  g_object_notify_by_pspec (G_OBJECT (self->element), slot->pspec);
+  g_object_notify_by_pspec (G_OBJECT (self->element), property->pspec);
 }
 
 gboolean
@@ -285,8 +298,8 @@ gst_cuda_vision_settings_start (GstCudaVisionSettings *self, GError **error)
   gboolean ok = TRUE;
 
   take_values (self, TRUE);
-  FOR_EACH_SLOT (slot, self)
-    ok = ok && parse_other (slot, error);
+  FOR_EACH_PROPERTY (property, self)
+    ok = ok && parse_other (property, error);
   swap_all (self);
   clear_others (self);
   return ok && self->configure (self->element, error);
@@ -298,13 +311,13 @@ apply_singly (GstCudaVisionSettings *self)
 {
   GError *error = NULL;
 
-  FOR_EACH_SLOT (slot, self) {
-    if (!has_other (slot))
+  FOR_EACH_PROPERTY (property, self) {
+    if (!has_other (property))
       continue;
-    swap_choices (self, slot);
+    swap_choices (self, property);
     if (!self->configure (self->element, &error)) {
-      swap_choices (self, slot);
-      reject_other (self, slot, &error);
+      swap_choices (self, property);
+      reject_other (self, property, &error);
     }
   }
 }
@@ -318,9 +331,9 @@ gst_cuda_vision_settings_update (GstCudaVisionSettings *self, gboolean force, GE
     return TRUE;
 
   take_values (self, FALSE);
-  FOR_EACH_SLOT (slot, self)
-    if (!parse_other (slot, &problem))
-      reject_other (self, slot, &problem);
+  FOR_EACH_PROPERTY (property, self)
+    if (!parse_other (property, &problem))
+      reject_other (self, property, &problem);
 
   swap_all (self);
   gboolean ok = self->configure (self->element, NULL);

@@ -18,7 +18,8 @@ typedef gpointer (*GstCudaVisionParseFunc) (const gchar *text, GError **error);
 typedef gboolean (*GstCudaVisionConfigureFunc) (GstElement *element, GError **error);
 
 /* Binds a property to the field at `offset` in the instance, which has the property's C type. A
- * read-only property must be an enum, which the element writes under the object lock. */
+ * read-only property must be an enum, which the element writes under the object lock. A type that
+ * does not fit one field aborts the class's initialisation. */
 void gst_cuda_vision_install (gpointer klass, gsize offset, GParamSpec *pspec);
 /* The field of this string property points to what `parse` made of it, or is NULL if it is empty.
  */

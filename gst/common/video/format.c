@@ -151,13 +151,13 @@ gst_cuda_vision_components (const GstVideoInfo *info, const CuvImage *planes)
 }
 
 bool
-gst_cuda_vision_luma (
-    CuvRunner *runner, int slot, const GstVideoInfo *info, const CuvImage *planes, CuvPlane *luma)
+gst_cuda_vision_luma (CuvRunner *runner, CuvBuffer *buffer, const GstVideoInfo *info,
+    const CuvImage *planes, CuvPlane *luma)
 {
   const CuvImage components = gst_cuda_vision_components (info, planes);
 
   *luma = components.plane[0];
-  return !GST_VIDEO_INFO_IS_RGB (info) || cuv_keep_luma (runner, slot, &components, luma);
+  return !GST_VIDEO_INFO_IS_RGB (info) || cuv_make_luma (runner, buffer, &components, luma);
 }
 
 static gboolean

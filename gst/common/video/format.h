@@ -52,6 +52,6 @@ bool gst_cuda_vision_fill_around (
 /* Planes as one plane per component, in the order Y U V or R G B A. */
 CuvImage gst_cuda_vision_components (const GstVideoInfo *info, const CuvImage *planes);
 
-/* The luma of these planes. That of RGB is computed, into a slot of the runner. */
-bool gst_cuda_vision_luma (
-    CuvRunner *runner, int slot, const GstVideoInfo *info, const CuvImage *planes, CuvPlane *luma);
+/* The luma of these planes. That of RGB is computed, into the buffer. */
+bool gst_cuda_vision_luma (CuvRunner *runner, CuvBuffer *buffer, const GstVideoInfo *info,
+    const CuvImage *planes, CuvPlane *luma);

@@ -64,7 +64,8 @@ check_size (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
   gst_event_parse_caps (probe->data, &caps);
   if (gst_video_info_from_caps (&info, caps) && MAX (info.width, info.height) > CUV_MAX_SIDE)
     GST_ELEMENT_ERROR (GST_PAD_PARENT (pad), STREAM, FORMAT,
-        ("it is %dx%d, and the limit is %d on a side", info.width, info.height, CUV_MAX_SIDE),
+        ("the image is %dx%d, but the maximum width and height is %d", info.width, info.height,
+            CUV_MAX_SIDE),
         (NULL));
   return GST_PAD_PROBE_OK;
 }
@@ -99,7 +100,7 @@ decode (const gchar *path, guint size, GError **error)
   gst_element_set_state (pipeline, GST_STATE_NULL);
 
   if (!sample && !*error)
-    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE, "it holds no picture");
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE, "the file contains no image");
   return sample;
 }
 
@@ -115,8 +116,19 @@ read_sample (const gchar *path, GError **error)
   const gsize size = g_mapped_file_get_length (file);
   if (!is_unfinished_jpeg (data, size))
     return decode (path, unparsed_size (data, size), error);
-  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE, "its JPEG picture is cut short");
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE, "the JPEG data is truncated");
   return NULL;
+}
+
+GstCudaVisionStill *
+gst_cuda_vision_still_new (const GstVideoInfo *info)
+{
+  static gint serials;
+  GstCudaVisionStill *still = g_malloc0 (sizeof *still + info->size);
+
+  still->serial = g_atomic_int_add (&serials, 1);
+  still->info = *info;
+  return still;
 }
 
 static GstCudaVisionStill *
@@ -130,10 +142,10 @@ copy_sample (GstSample *sample, GError **error)
           &frame, &info, gst_sample_get_buffer (sample), GST_MAP_READ, error))
     return NULL;
 
-  GstCudaVisionStill *still = g_malloc0 (sizeof *still + info.size);
+  GstCudaVisionStill *still = gst_cuda_vision_still_new (&info);
   const CuvImage from = gst_cuda_vision_planes (&frame, NULL, 16),
                  to = gst_cuda_vision_planes_at (still->data, &info, NULL, 16);
-  still->info = info;
+
   cuv_copy_c (NULL, &from, &to);
   gst_video_frame_unmap (&frame);
   return still;
@@ -151,7 +163,7 @@ gst_cuda_vision_read_still (const gchar *path, GError **error)
   if (!still)
     g_set_error (error, GST_RESOURCE_ERROR,
         is_file ? GST_RESOURCE_ERROR_READ : GST_RESOURCE_ERROR_NOT_FOUND,
-        "cannot read a picture from \"%s\": %s", path,
+        "cannot read an image from \"%s\": %s", path,
         cause ? cause->message : "there is no such file");
   return still;
 }
@@ -161,7 +173,7 @@ gst_cuda_vision_check_reference_size (
     const GstCudaVisionStill *still, const GstVideoInfo *stream, GError **error)
 {
   return !still || (still->info.width == stream->width && still->info.height == stream->height) ||
-      GST_CUDA_VISION_REFUSE (error, "reference-file: it is %dx%d, but the stream is %dx%d",
+      GST_CUDA_VISION_REFUSE (error, "reference-file: the image is %dx%d, but the stream is %dx%d",
           still->info.width, still->info.height, stream->width, stream->height);
 }
 
@@ -186,40 +198,64 @@ colors_at (gconstpointer data, const GstVideoInfo *info, gint bit_depth)
   return components;
 }
 
-bool
-gst_cuda_vision_keep_still (CuvRunner *runner, const GstCudaVisionStill *still,
-    const GstVideoInfo *stream, gint bit_depth, const CuvRect *rect, CuvImage *planes)
+static bool
+upload (CuvRunner *runner, const GstCudaVisionStill *still, gint depth, const CuvColor *out,
+    const GstVideoInfo *info, gpointer device)
 {
-  const gint depth = depth_of (still, stream, bit_depth);
-  const CuvColor in = gst_cuda_vision_color (&still->info, depth),
-                 out = gst_cuda_vision_color (stream, bit_depth);
+  const CuvColor in = gst_cuda_vision_color (&still->info, depth);
+  /* Alpha is opaque. */
+  g_autofree guint8 *converted = memset (g_malloc (info->size), 0xff, info->size);
+  const CuvImage from = colors_at (still->data, &still->info, depth),
+                 to = colors_at (converted, info, out->depth);
   CuvRunner host = { 0 };
-  GstVideoInfo info;
   CuvConvert params;
 
-  gst_video_info_set_format (
-      &info, GST_VIDEO_INFO_FORMAT (stream), still->info.width, still->info.height);
-  /* Alpha is opaque. */
-  g_autofree guint8 *converted = memset (g_malloc (info.size), 0xff, info.size);
-  const CuvImage from = colors_at (still->data, &still->info, depth),
-                 to = colors_at (converted, &info, bit_depth);
-  cuv_convert_plan (&params, &in, &out, false);
-  const bool ok = cuv_convert_c (&host, &params, &from, &to);
-  g_strlcpy (runner->error, host.error, sizeof runner->error);
-  cuv_release_c (&host);
-
-  gpointer kept = ok ? CUV_RUN (cuv_keep, runner, CUV_SLOT_STILL, info.size) : NULL;
-  if (kept)
-    *planes = gst_cuda_vision_planes_at (kept, &info, rect, bit_depth);
-  return kept && CUV_RUN (cuv_upload, runner, kept, converted, info.size);
+  cuv_convert_plan (&params, &in, out, false);
+  const bool ok = cuv_convert_c (&host, &params, &from, &to) || cuv_fail (runner, "%s", host.error);
+  cuv_release (&host);
+  return ok &&
+      cuv_upload (runner, device, converted, info->size, "for a new template or reference image");
 }
 
 bool
-gst_cuda_vision_keep_still_luma (CuvRunner *runner, const GstCudaVisionStill *still,
-    const GstVideoInfo *stream, gint bit_depth, CuvPlane *luma)
+gst_cuda_vision_still_planes (CuvRunner *runner, GstCudaVisionStillCache *cache,
+    const GstCudaVisionStill *still, const GstVideoInfo *stream, gint bit_depth,
+    const CuvRect *rect, CuvImage *planes)
+{
+  const CuvColor color = gst_cuda_vision_color (stream, bit_depth);
+  const gint source[] = { still->serial, GST_VIDEO_INFO_FORMAT (stream), bit_depth,
+    stream->colorimetry.matrix, stream->colorimetry.range, stream->chroma_site };
+  const CuvKey key[] = { { source, sizeof source } };
+  GstVideoInfo info;
+
+  gst_video_info_set_format (
+      &info, GST_VIDEO_INFO_FORMAT (stream), still->info.width, still->info.height);
+  gpointer device = CUV_CACHE_OPEN (runner, &cache->picture, info.size, key);
+  if (!device)
+    return false;
+
+  if (!cache->picture.valid) {
+    cache->changed = TRUE;
+    cache->luma.data = NULL;
+    cache->picture.valid =
+        upload (runner, still, depth_of (still, stream, bit_depth), &color, &info, device);
+  }
+  *planes = gst_cuda_vision_planes_at (device, &info, rect, bit_depth);
+  return cache->picture.valid;
+}
+
+bool
+gst_cuda_vision_still_luma (CuvRunner *runner, GstCudaVisionStillCache *cache,
+    const GstCudaVisionStill *still, const GstVideoInfo *stream, gint bit_depth, CuvPlane *luma)
 {
   CuvImage planes;
 
-  return gst_cuda_vision_keep_still (runner, still, stream, bit_depth, NULL, &planes) &&
-      gst_cuda_vision_luma (runner, CUV_SLOT_STILL_LUMA, stream, &planes, luma);
+  if (!gst_cuda_vision_still_planes (runner, cache, still, stream, bit_depth, NULL, &planes))
+    return false;
+  if (cache->luma.data)
+    *luma = cache->luma;
+  else if (!gst_cuda_vision_luma (runner, &cache->luma_buffer, stream, &planes, luma))
+    return false;
+  cache->luma = *luma;
+  return true;
 }

@@ -2,12 +2,17 @@
 #pragma once
 
 #include "common/video/format.h"
+#include "core/cache.h"
 
 /* As decoded, with no loss of depth. */
 typedef struct {
+  gint serial; /* Unlike its address, no later still has it. */
   GstVideoInfo info;
   guint8 data[];
 } GstCudaVisionStill;
+
+/* Zeros, for g_free. */
+GstCudaVisionStill *gst_cuda_vision_still_new (const GstVideoInfo *info);
 
 /* A GstCudaVisionParseFunc: the first picture of anything that GStreamer decodes. */
 gpointer gst_cuda_vision_read_still (const gchar *path, GError **error);
@@ -16,12 +21,23 @@ gpointer gst_cuda_vision_read_still (const gchar *path, GError **error);
 gboolean gst_cuda_vision_check_reference_size (
     const GstCudaVisionStill *still, const GstVideoInfo *stream, GError **error);
 
-/* Converts a still to the stream's format, depth and range, and puts it into CUV_SLOT_STILL. It
- * keeps its size. *planes is the part in rect, or all of it for NULL.
+/* A still in a runner's memory. Start from zeros. */
+typedef struct {
+  gboolean changed; /* Set whenever the picture is made again, for the owner to clear. */
+
+  /*< private >*/
+  CuvCache picture;
+  CuvBuffer luma_buffer;
+  CuvPlane luma; /* Has no data until it is asked for. */
+} GstCudaVisionStillCache;
+
+/* The still in the stream's format, depth and range, at its own size. It is converted and uploaded
+ * only if the cache does not have it. *planes is the part in rect, or all of it for NULL.
  *
  * 16-bit gray that fits the bit-depth of a GRAY16_LE stream is taken as saved from that stream. */
-bool gst_cuda_vision_keep_still (CuvRunner *runner, const GstCudaVisionStill *still,
-    const GstVideoInfo *stream, gint bit_depth, const CuvRect *rect, CuvImage *planes);
-/* The same for all of its luma. That of RGB goes into CUV_SLOT_STILL_LUMA. */
-bool gst_cuda_vision_keep_still_luma (CuvRunner *runner, const GstCudaVisionStill *still,
-    const GstVideoInfo *stream, gint bit_depth, CuvPlane *luma);
+bool gst_cuda_vision_still_planes (CuvRunner *runner, GstCudaVisionStillCache *cache,
+    const GstCudaVisionStill *still, const GstVideoInfo *stream, gint bit_depth,
+    const CuvRect *rect, CuvImage *planes);
+/* The same for all of its luma. */
+bool gst_cuda_vision_still_luma (CuvRunner *runner, GstCudaVisionStillCache *cache,
+    const GstCudaVisionStill *still, const GstVideoInfo *stream, gint bit_depth, CuvPlane *luma);

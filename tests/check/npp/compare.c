@@ -38,7 +38,7 @@ PEER (errors)
     ok &= NPP (runner, nppiMSE_8u_C1R_Ctx, BOTH (Npp8u), &results->mse, buffer, context);
     ok &= NPP (runner, nppiPSNR_8u_C1R_Ctx, BOTH (Npp8u), &results->psnr, buffer, context);
   }
-  return cuv_download_cuda (runner, (NppErrors *) params, results, sizeof *results) && ok;
+  return cuv_download (runner, (NppErrors *) params, results, sizeof *results, NULL) && ok;
 }
 
 /* The result stays on the device. */

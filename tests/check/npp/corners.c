@@ -13,7 +13,7 @@ respond (CuvRunner *runner, const CuvImage *src, int block_size, float k)
       !NPP (runner, nppiFilterHarrisCornersBorderGetBufferSize, size, &buffer_size))
     return NULL;
 
-  Npp32f *map = cuv_keep_cuda (runner, CUV_SLOTS - 1, map_size + buffer_size);
+  Npp32f *map = cuv_scratch (runner, map_size + buffer_size);
   return map &&
           NPP (runner, nppiFilterHarrisCornersBorder_8u32f_C1R_Ctx, DATA_AND_PITCH (src->plane[0]),
               size, ORIGIN, map, size.width * (int) sizeof *map, size, NPP_FILTER_SOBEL,
@@ -34,6 +34,6 @@ PEER (harris_map)
   const Npp32f *map = respond (runner, src, query->block_size, query->k);
 
   return map &&
-      cuv_download_cuda (
-          runner, query->map, map, sizeof *map * size_of (src).width * size_of (src).height);
+      cuv_download (
+          runner, query->map, map, sizeof *map * size_of (src).width * size_of (src).height, NULL);
 }

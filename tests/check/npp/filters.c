@@ -29,7 +29,7 @@ PEER (median)
   if (!peer_prepare (runner, 0) ||
       !CALL (nppiFilterMedianGetBufferSize, inside, WINDOW, &size, context))
     return false;
-  Npp8u *buffer = cuv_keep_cuda (runner, CUV_SLOTS - 1, (size_t) size + 1);
+  Npp8u *buffer = cuv_scratch (runner, (size_t) size + 1);
   return buffer &&
       CALL (nppiFilterMedian, SOURCE, DESTINATION, inside, WINDOW, ORIGIN, buffer, context);
 }
@@ -45,19 +45,20 @@ static bool
 erode (
     CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage *dst, CuvShape shape)
 {
-  const bool primed = runner->primed;
-  Npp8u *device = peer_prepare (runner, 0);
+  static CuvCache cache;
+  const CuvKey key[] = { { &SIZE, sizeof SIZE }, { &shape, sizeof shape } };
+  Npp8u *device =
+      peer_prepare (runner, 0) ? CUV_CACHE_OPEN (runner, &cache, SIZE * SIZE, key) : NULL;
 
-  if (device && !primed) {
+  if (device && !cache.valid) {
     const CuvWindow window = cuv_median_window (&(CuvMedian){ .size = SIZE, .shape = shape });
     Npp8u mask[CUV_MEDIAN_MAX_SIZE * CUV_MEDIAN_MAX_SIZE];
 
     for (int i = 0; i < SIZE * SIZE; i++)
       mask[i] = abs (i % SIZE - window.radius) <= window.reach[abs (i / SIZE - window.radius)];
-    if (!cuv_upload_cuda (runner, device, mask, SIZE * SIZE))
-      return false;
+    cache.valid = cuv_upload (runner, device, mask, SIZE * SIZE, NULL);
   }
-  return device && CALL (nppiErodeBorder, FRAMES, device, CENTRED, REPLICATED);
+  return device && cache.valid && CALL (nppiErodeBorder, FRAMES, device, CENTRED, REPLICATED);
 }
 
 PEER (erode_cross)
@@ -115,7 +116,7 @@ PEER (large_box)
       !NPP (runner, nppiFilterBoxBorderAdvancedGetDeviceBufferSize, size_of (src),
           src->plane[0].channels, &size))
     return false;
-  Npp8u *buffer = cuv_keep_cuda (runner, CUV_SLOTS - 1, (size_t) size + 1);
+  Npp8u *buffer = cuv_scratch (runner, (size_t) size + 1);
   return buffer &&
       CALL (nppiFilterBoxBorderAdvanced, FRAMES, CENTRED, NPP_BORDER_REPLICATE, buffer, context);
 }

@@ -59,8 +59,7 @@ PEER (integral)
 {
   const int size = *(const int *) params, width = src->plane[0].width;
   const size_t entries = ((size_t) (width + 1) * (src->plane[0].height + 1) | 255) + 1;
-  uint8_t *buffer =
-      peer_prepare (runner, 0) ? cuv_keep_cuda (runner, CUV_SLOTS - 1, 16 * entries + 256) : NULL;
+  uint8_t *buffer = peer_prepare (runner, 0) ? cuv_scratch (runner, 16 * entries + 256) : NULL;
 
   if (!buffer)
     return false;

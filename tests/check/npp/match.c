@@ -16,7 +16,7 @@ score (CuvRunner *runner, CuvMetric metric, const CuvImage *src, const CuvPlane 
 
   *bytes = (size_t) pitch * (size.height - window.height + 1);
   const size_t room = (*bytes | 255) + 1;
-  Npp32f *map = cuv_keep_cuda (runner, CUV_SLOTS - 1, room + buffer_size);
+  Npp32f *map = cuv_scratch (runner, room + buffer_size);
   if (!map)
     return NULL;
 
@@ -53,5 +53,5 @@ PEER (match_map)
   size_t bytes;
   const Npp32f *map = score (runner, query->metric, src, &query->tpl, &bytes);
 
-  return map && cuv_download_cuda (runner, query->map, map, bytes);
+  return map && cuv_download (runner, query->map, map, bytes, NULL);
 }

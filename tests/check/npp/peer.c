@@ -1,27 +1,20 @@
 #include "peer.h"
 
-#include <stdio.h>
-
 NppStreamContext context;
 
 bool
 peer_check (CuvRunner *runner, NppStatus status, const char *function)
 {
-  if (status != NPP_SUCCESS)
-    snprintf (runner->error, sizeof runner->error, "%s: status %d", function, status);
-  return status == NPP_SUCCESS;
+  return status == NPP_SUCCESS || cuv_fail (runner, "%s: status %d", function, status);
 }
 
-void *
-peer_prepare (CuvRunner *runner, int count)
+static bool
+describe_stream (CuvRunner *runner)
 {
-  static float weights[255 * 255];
   struct cudaDeviceProp device;
 
-  if (runner->primed)
-    return runner->scratch.data;
   if (!CUV_CHECK (runner, cudaGetDeviceProperties, &device, 0))
-    return NULL;
+    return false;
   context = (NppStreamContext){
     .hStream = runner->stream,
     .nMultiProcessorCount = device.multiProcessorCount,
@@ -31,13 +24,22 @@ peer_prepare (CuvRunner *runner, int count)
     .nCudaDevAttrComputeCapabilityMajor = device.major,
     .nCudaDevAttrComputeCapabilityMinor = device.minor,
   };
+  return true;
+}
+
+void *
+peer_prepare (CuvRunner *runner, int count)
+{
+  static float weights[255 * 255];
+  static CuvCache cache;
+  const CuvKey key[] = { { &count, sizeof count } };
+  void *memory = CUV_CACHE_OPEN (runner, &cache, PEER_BUFFER_SIZE, key);
+
+  if (!memory || cache.valid)
+    return memory;
   for (int i = 0; i < count; i++)
     weights[i] = 1.0f / (float) count;
-
-  void *scratch = cuv_scratch_cuda (runner, PEER_BUFFER_SIZE);
-  return scratch &&
-          CUV_CHECK (
-              runner, cudaMemcpy, scratch, weights, count * sizeof (float), cudaMemcpyHostToDevice)
-      ? scratch
-      : NULL;
+  cache.valid = describe_stream (runner) &&
+      cuv_upload (runner, memory, weights, count * sizeof (float), NULL);
+  return cache.valid ? memory : NULL;
 }

@@ -4,7 +4,7 @@
 #include <cuda_runtime_api.h>
 #include <nppi.h>
 
-#include "core/runner.h"
+#include "core/cache.h"
 
 /* Defines an Operation. In the benchmark, params points to the row's peer_size. */
 #define PEER(name)                                                                      \
@@ -22,9 +22,8 @@ extern NppStreamContext context;
 
 bool peer_check (CuvRunner *runner, NppStatus status, const char *function);
 
-/* Unless the runner is primed, as it is in timed calls, describes the stream in `context` and fills
- * the scratch memory with `count` equal weights. Returns that memory, which also serves as NPP's
- * buffer. */
+/* Describes the stream in `context`, and returns memory that starts with `count` equal weights.
+ * With a count of 0 it is NPP's buffer. Timed calls find all of that done. */
 void *peer_prepare (CuvRunner *runner, int count);
 
 static inline NppiSize

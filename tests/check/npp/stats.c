@@ -76,13 +76,13 @@ PEER (all_stats)
   Answers *out = (Answers *) memory, got;
   Npp32s *bins = (Npp32s *) (memory + ANSWERS_ROOM), *edges = bins + BINS_ROOM / sizeof *bins;
   Npp8u *buffer = memory + ANSWERS_ROOM + 2 * BINS_ROOM;
-  if (!cuv_upload_cuda (runner, edges, counting->edges, (counting->bins + 1) * sizeof *edges) ||
+  if (!cuv_upload (runner, edges, counting->edges, (counting->bins + 1) * sizeof *edges, NULL) ||
       !(deep ? measure_16u : measure_8u) (runner, query, src, out, bins, edges, buffer) ||
       !(deep ||
           NPP (runner, nppiCountInRange_8u_C1R_Ctx, DATA_AND_PITCH (src->plane[0]), size_of (src),
               &out->in_range, counting->low, counting->high, buffer, context)) ||
-      !cuv_download_cuda (runner, counting->histogram, bins, counting->bins * sizeof *bins) ||
-      !cuv_download_cuda (runner, &got, out, sizeof got))
+      !cuv_download (runner, counting->histogram, bins, counting->bins * sizeof *bins, NULL) ||
+      !cuv_download (runner, &got, out, sizeof got, NULL))
     return false;
 
   *query->stats = (PeerStats){ got.sum, got.mean, got.stddev, got.norm_inf, got.norm_l1,

@@ -1,4 +1,4 @@
-// The maps that the first CUDA step makes and the second applies.
+// The LUTs that the first CUDA step makes and the second applies.
 #pragma once
 
 #include "histeq/plan.h"
@@ -9,7 +9,7 @@ struct alignas (4) Cell {
   uint8_t corners[256][4]; // Top left, top right, bottom left, bottom right.
 };
 
-// The counts of an 8-bit frame, from which each block of the second step makes the map for itself
+// The counts of an 8-bit frame, from which each block of the second step makes the LUT for itself
 // while it waits for its samples. No block knows when all have read them, so instead of being
 // cleared they run on, modulo 2^32.
 struct RunningCounts {
@@ -20,10 +20,11 @@ struct RunningCounts {
 };
 
 // One of these is set.
-struct Maps {
+struct Luts {
   uint16_t *entries; // For each tile, by value: the level for CLAHE, and otherwise the output.
   Cell *cells; // One more each way than there are tiles.
   RunningCounts *counts;
 };
 
-bool make_maps (CuvRunner *runner, const CuvHisteqPlan &plan, const CuvPlane &src, Maps *maps);
+bool make_luts (CuvRunner *runner, CuvCache *tally_memory, const CuvHisteqPlan &plan,
+    const CuvPlane &src, Luts *luts);

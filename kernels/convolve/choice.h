@@ -1,10 +1,7 @@
-/* The methods of convolution, and the choice between them. */
+/* The choice between the methods of convolution. */
 #pragma once
 
-#include <math.h>
-
-#include "convolve/convolve.h"
-#include "copy/copy.h"
+#include "convolve/weights.h"
 
 CUV_BEGIN_DECLS
 
@@ -46,9 +43,5 @@ cuv_padded_taps (int count)
 
 /* Never CUV_METHOD_AUTO. */
 CuvMethod cuv_convolve_method (const CuvConvolve *params, const CuvPlane *plane, bool cuda);
-
-/* On either kind of runner. */
-bool cuv_convolve_fourier (
-    CuvRunner *runner, const CuvConvolve *params, const CuvImage *src, const CuvImage *dst);
 
 CUV_END_DECLS

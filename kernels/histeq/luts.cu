@@ -1,10 +1,10 @@
-// One launch counts each tile, and the tile's last block turns the counts into a map. That takes a
-// second launch if a map depends on the work of other blocks: when its values fill several ranges,
+// One launch counts each tile, and the tile's last block turns the counts into a LUT. That takes a
+// second launch if a LUT depends on the work of other blocks: when its values fill several ranges,
 // or a scene cut depends on several tiles.
 #include "core/histogram.cuh"
 #include "core/ticket.cuh"
 #include "core/tile.cuh"
-#include "histeq/maps.cuh"
+#include "histeq/luts.cuh"
 #include "histeq/sums.cuh"
 
 constexpr int THREADS = RUN_THREADS;
@@ -195,22 +195,22 @@ write_corners (const CuvHisteqPlan &plan, Cell *cells, int value, int entry)
           cells[y * (plan.tiles_x + 1) + x].corners[value][corner] = entry;
 }
 
-// Writes the map of tile blockIdx.z, for n values from `first` on.
+// Writes the LUT of tile blockIdx.z, for n values from `first` on.
 static __device__ __forceinline__ void
-write_map (const CuvHisteqPlan &plan, const uint32_t *sums, const TileTally *tiles,
-    const Maps &maps, int first, int n)
+write_lut (const CuvHisteqPlan &plan, const uint32_t *sums, const TileTally *tiles,
+    const Luts &luts, int first, int n)
 {
   const bool cut = plan.smoothed && is_scene_cut (plan, tiles);
-  const TileMap<THREADS> map (plan, sums);
+  const TileLut<THREADS> lut (plan, sums);
 
   for (int value = first + threadIdx.x; value < first + n; value += THREADS) {
     const int i = blockIdx.z * plan.levels + value;
-    const int level = plan.smoothed ? cuv_smooth_entry (&plan, i, map (value), cut) : map (value);
+    const int level = plan.smoothed ? cuv_smooth_entry (&plan, i, lut (value), cut) : lut (value);
 
-    if (maps.cells)
-      write_corners (plan, maps.cells, value, level);
+    if (luts.cells)
+      write_corners (plan, luts.cells, value, level);
     else
-      maps.entries[i] =
+      luts.entries[i] =
           plan.mode == CUV_HISTEQ_CLAHE ? level : cuv_histeq_finish (&plan, value, level);
   }
 }
@@ -219,7 +219,7 @@ write_map (const CuvHisteqPlan &plan, const uint32_t *sums, const TileTally *til
 template <typename Sample>
 static __global__ void
 __launch_bounds__ (THREADS, 2) tally_kernel (const __grid_constant__ CuvHisteqPlan plan,
-    const __grid_constant__ CuvPlane src, Tally tally, Maps maps)
+    const __grid_constant__ CuvPlane src, Tally tally, Luts luts)
 {
   extern __shared__ uint4 storage[];
   uint32_t *const counts = (uint32_t *) storage;
@@ -238,7 +238,7 @@ __launch_bounds__ (THREADS, 2) tally_kernel (const __grid_constant__ CuvHisteqPl
   accumulate<THREADS> (storage, n, plan.limit);
 
   if (!tally.sums)
-    return write_map (plan, counts, tally.tiles, maps, 0, n);
+    return write_lut (plan, counts, tally.tiles, luts, 0, n);
   for (int i = threadIdx.x; i < n / 4; i += THREADS)
     ((uint4 *) (tally.sums + at))[i] = storage[i];
 }
@@ -246,27 +246,39 @@ __launch_bounds__ (THREADS, 2) tally_kernel (const __grid_constant__ CuvHisteqPl
 // blockIdx.z is the tile, and blockIdx.x a part of its values.
 static __global__ void
 __launch_bounds__ (THREADS)
-    map_kernel (const __grid_constant__ CuvHisteqPlan plan, Tally tally, Maps maps)
+    lut_kernel (const __grid_constant__ CuvHisteqPlan plan, Tally tally, Luts luts)
 {
   const int n = plan.levels / gridDim.x;
 
-  write_map (plan, tally.sums + blockIdx.z * plan.levels, tally.tiles, maps, blockIdx.x * n, n);
+  write_lut (plan, tally.sums + blockIdx.z * plan.levels, tally.tiles, luts, blockIdx.x * n, n);
+}
+
+// The kernels need what they left in this memory, or zeros for a new layout.
+static void *
+open_tally (CuvRunner *runner, CuvCache *cache, size_t size, const size_t (&layout)[3])
+{
+  const CuvKey key[] = { { layout, sizeof layout } };
+  void *memory = CUV_CACHE_OPEN (runner, cache, size, key);
+
+  cache->valid = memory != nullptr;
+  return memory;
 }
 
 bool
-make_maps (CuvRunner *runner, const CuvHisteqPlan &plan, const CuvPlane &src, Maps *maps)
+make_luts (CuvRunner *runner, CuvCache *tally_memory, const CuvHisteqPlan &plan,
+    const CuvPlane &src, Luts *luts)
 {
   const bool clahe = plan.mode == CUV_HISTEQ_CLAHE;
   const int ranges = cuv_div_up (plan.levels, RANGE);
   const int runs = cuv_div_up (plan.width * src.bytes, 16) * plan.height;
   const dim3 grid (run_blocks (runs, plan.n_tiles * ranges), ranges, plan.n_tiles);
 
-  *maps = {};
+  *luts = {};
   if (src.bytes == 1 && !clahe && !plan.smoothed) {
-    maps->counts = (RunningCounts *) cuv_scratch_cuda (runner, sizeof (RunningCounts));
-    if (!maps->counts)
+    luts->counts = (RunningCounts *) open_tally (runner, tally_memory, sizeof (RunningCounts), {});
+    if (!luts->counts)
       return false;
-    count_kernel<<<grid, THREADS, 0, runner->stream>>> (src, maps->counts);
+    count_kernel<<<grid, THREADS, 0, runner->stream>>> (src, luts->counts);
     return CUV_LAUNCHED (runner);
   }
 
@@ -275,17 +287,18 @@ make_maps (CuvRunner *runner, const CuvHisteqPlan &plan, const CuvPlane &src, Ma
   const size_t n_cells = src.bytes == 1 && clahe ? (plan.tiles_x + 1) * (plan.tiles_y + 1) : 0;
   Tally tally;
 
-  tally.counts = (uint32_t *) cuv_scratch_cuda (runner,
+  tally.counts = (uint32_t *) open_tally (runner, tally_memory,
       (n_counts + n_sums) * sizeof (uint32_t) + plan.n_tiles * sizeof (TileTally) +
-          (n_cells ? n_cells * sizeof (Cell) : n_values * sizeof (uint16_t)));
+          (n_cells ? n_cells * sizeof (Cell) : n_values * sizeof (uint16_t)),
+      { n_counts, n_sums, (size_t) plan.n_tiles });
   if (!tally.counts)
     return false;
   tally.sums = n_sums ? tally.counts + n_counts : nullptr;
   tally.tiles = (TileTally *) (tally.counts + n_counts + n_sums);
   if (n_cells)
-    maps->cells = (Cell *) (tally.tiles + plan.n_tiles);
+    luts->cells = (Cell *) (tally.tiles + plan.n_tiles);
   else
-    maps->entries = (uint16_t *) (tally.tiles + plan.n_tiles);
+    luts->entries = (uint16_t *) (tally.tiles + plan.n_tiles);
 
   const auto kernel = src.bytes == 1 ? tally_kernel<uint8_t> : tally_kernel<uint16_t>;
   const size_t shared = sizeof (uint32_t) *
@@ -294,13 +307,13 @@ make_maps (CuvRunner *runner, const CuvHisteqPlan &plan, const CuvPlane &src, Ma
       !CUV_CHECK (runner, cudaFuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
           shared))
     return false;
-  kernel<<<grid, THREADS, shared, runner->stream>>> (plan, src, tally, *maps);
+  kernel<<<grid, THREADS, shared, runner->stream>>> (plan, src, tally, *luts);
   if (!CUV_LAUNCHED (runner))
     return false;
 
   // A single tile is spread wider, for the sake of latency.
   const int parts = cuv_div_up (plan.levels, (plan.n_tiles > 1 ? 8 : 1) * THREADS);
   if (tally.sums)
-    map_kernel<<<dim3 (parts, 1, plan.n_tiles), THREADS, 0, runner->stream>>> (plan, tally, *maps);
+    lut_kernel<<<dim3 (parts, 1, plan.n_tiles), THREADS, 0, runner->stream>>> (plan, tally, *luts);
   return CUV_LAUNCHED (runner);
 }

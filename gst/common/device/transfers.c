@@ -1,0 +1,63 @@
+#include "common/device/transfers.h"
+
+#include "common/support/element.h"
+
+#define MAX_LISTED 8
+
+/* The pad of a real element that `pad` is linked to, through any bins, or NULL. */
+static GstPad *
+real_peer (GstPad *pad)
+{
+  GstPad *peer = gst_pad_get_peer (pad);
+
+  while (peer && GST_IS_PROXY_PAD (peer)) {
+    g_autoptr (GstPad) proxy = peer;
+    g_autoptr (GstPad) other = GST_PAD (gst_proxy_pad_get_internal (GST_PROXY_PAD (proxy)));
+
+    peer = other ? gst_pad_get_peer (other) : NULL;
+  }
+  return peer;
+}
+
+/* The next element on that side, or NULL at an end or at a branch. */
+static GstElement *
+neighbour (GstElement *element, GstPadDirection side)
+{
+  GST_OBJECT_LOCK (element);
+  const GList *pads = side == GST_PAD_SRC ? element->srcpads : element->sinkpads;
+  g_autoptr (GstPad) pad = pads && !pads->next ? gst_object_ref (pads->data) : NULL;
+  GST_OBJECT_UNLOCK (element);
+
+  g_autoptr (GstPad) peer = pad ? real_peer (pad) : NULL;
+  return peer ? gst_pad_get_parent_element (peer) : NULL;
+}
+
+/* As in a launch line, from or up to the element itself. */
+static gchar *
+list_elements (GstElement *element, GstPadDirection side)
+{
+  g_autoptr (GstElement) next = gst_object_ref (element);
+  GString *list = g_string_new (NULL);
+
+  for (gint i = 0; next && i < MAX_LISTED; i++) {
+    g_autoptr (GstElement) listed = next;
+    g_autofree gchar *name = gst_element_get_name (listed);
+    const gssize at = side == GST_PAD_SRC ? -1 : 0;
+
+    g_string_insert (g_string_insert (list, at, i ? " ! " : ""), at, name);
+    next = neighbour (listed, side);
+  }
+  return g_string_free (list, FALSE);
+}
+
+void
+gst_cuda_vision_log_transfer (
+    GstElement *element, gboolean upload, gsize size, const gchar *cause, GstPadDirection side)
+{
+  if (!GST_CUDA_VISION_LOGS (DEBUG, element))
+    return;
+
+  g_autofree gchar *list = element && side ? list_elements (element, side) : NULL;
+  GST_CUDA_VISION_LOG (DEBUG, element, "%s %" G_GSIZE_FORMAT " bytes %s%s%s",
+      upload ? "Uploading" : "Downloading", size, cause, list ? ": " : "", list ? list : "");
+}

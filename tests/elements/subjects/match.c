@@ -1,0 +1,11 @@
+#include "subjects.h"
+
+static const Subject subject = {
+  .name = "cudamatch",
+  .description = "cudamatch @ name=it overlay=true template-file=$TEMPLATE",
+  .settings = { LEFT "max-matches=1 metric=sqdiff", RIGHT "max-matches=3 metric=ccorr" },
+  .file_property = "template-file",
+  .variants = { "cudamatch @ overlay=true" },
+};
+
+ADD_SUBJECT (subject)
