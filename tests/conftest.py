@@ -1,5 +1,6 @@
 """Options, the GPU fixtures, and the closing count."""
 
+import fcntl
 import os
 import re
 from collections import Counter
@@ -41,6 +42,19 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "gpu" in item.fixturenames or re.search(r"[\[/-]cuda[\]/-]", item.name):
             item.add_marker("gpu")
+    items.sort(key=runs_alone)
+
+
+def runs_alone(item):
+    return item.get_closest_marker("alone") is not None
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_protocol(item):
+    """Tests run in a process for each core, and share this lock unless they run alone."""
+    with open(support.BUILD / "tests.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX if runs_alone(item) else fcntl.LOCK_SH)
+        yield
 
 
 @pytest.hookimpl(hookwrapper=True)
