@@ -45,10 +45,10 @@ plugin_sources = files(
   'filters/histeq.c',
   'filters/median.c',
   'plugin.c',
-  'profilometry/calibration.c',
   'profilometry/files.c',
   'profilometry/fringesrc.c',
   'profilometry/ftp.c',
+  'profilometry/reference_image.c',
 )
 
 if have_cuda

@@ -58,19 +58,6 @@ set_context (GstElement *element, GstContext *context)
   GST_ELEMENT_CLASS (PARENT_CLASS)->set_context (element, context);
 }
 
-/* A stop waits for the output's thread. */
-static GstStateChangeReturn
-change_state (GstElement *element, GstStateChange transition)
-{
-  GstCudaVisionFlow *flow = &SELF (element)->reference.flow;
-
-  gst_cuda_vision_flow_begin_interruption (flow);
-  const GstStateChangeReturn result =
-      GST_ELEMENT_CLASS (PARENT_CLASS)->change_state (element, transition);
-  gst_cuda_vision_flow_end_interruption (flow);
-  return result;
-}
-
 static void
 finalize (GObject *object)
 {
@@ -107,7 +94,6 @@ gst_cuda_vision_aggregator_class_init (GstCudaVisionAggregatorClass *klass)
 
   G_OBJECT_CLASS (klass)->constructed = constructed;
   G_OBJECT_CLASS (klass)->finalize = finalize;
-  GST_ELEMENT_CLASS (klass)->change_state = change_state;
   GST_ELEMENT_CLASS (klass)->set_context = set_context;
   aggregator_class->start = start;
   aggregator_class->stop = stop;

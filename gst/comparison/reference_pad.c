@@ -52,6 +52,18 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   return result;
 }
 
+/* Deactivating the source pad, as a stop does, waits for the output's thread. */
+static gboolean
+activate_output (GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active)
+{
+  GstCudaVisionRefPad *self = pad->activatemodedata;
+
+  gst_cuda_vision_flow_begin_interruption (&self->flow);
+  const gboolean ok = self->activate_output (pad, parent, mode, active);
+  gst_cuda_vision_flow_end_interruption (&self->flow);
+  return ok;
+}
+
 /* A source may be unable to answer until it has negotiated. That would fail the whole query, and
  * GstAggregator would set no deadline for the live frames of the first input. */
 static GstPadProbeReturn
@@ -91,6 +103,8 @@ gst_cuda_vision_ref_pad_init (GstCudaVisionRefPad *self, GstAggregator *aggregat
   self->pad = add_pad (GST_ELEMENT (aggregator), "reference");
   self->queue_buffer = GST_PAD_CHAINFUNC (self->pad);
   gst_pad_set_chain_function_full (GST_PAD (self->pad), chain, self, NULL);
+  self->activate_output = GST_PAD_ACTIVATEMODEFUNC (aggregator->srcpad);
+  gst_pad_set_activatemode_function_full (aggregator->srcpad, activate_output, self, NULL);
   gst_pad_add_probe (GST_PAD (self->pad),
       GST_PAD_PROBE_TYPE_QUERY_UPSTREAM | GST_PAD_PROBE_TYPE_PUSH, answer_latency, self, NULL);
   g_signal_connect_swapped (self->pad, "unlinked", G_CALLBACK (stop_waiting), self);
@@ -134,7 +148,7 @@ gst_cuda_vision_ref_pad_await_stream (GstCudaVisionRefPad *self, gint64 link_dea
   if (!linked && g_get_monotonic_time () >= link_deadline)
     return FALSE;
   /* Otherwise the next try at pairing gets further. */
-  if (!FLOW (self).ended && !gst_aggregator_pad_has_buffer (self->pad))
+  if (!FLOW (self).ended && (self->frames.waiting || !gst_aggregator_pad_has_buffer (self->pad)))
     gst_cuda_vision_flow_idle (&self->flow, linked ? G_MAXINT64 : link_deadline);
   return TRUE;
 }

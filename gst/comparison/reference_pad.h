@@ -24,8 +24,11 @@ typedef enum {
 typedef struct {
   GstAggregator *aggregator;
   GstAggregatorPad *pad, *sink_pad;
-  GstPadChainFunction queue_buffer; /* GstAggregator's. */
   GstCudaVisionPairing pairing;
+
+  /* GstAggregator's, which ours call. */
+  GstPadChainFunction queue_buffer;
+  GstPadActivateModeFunction activate_output;
 
   /* The aggregator's thread has these. */
   struct GstCudaVisionRefPadFrames {

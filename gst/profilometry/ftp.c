@@ -6,8 +6,8 @@
 #include "common/base/arrays.h"
 #include "common/base/filter.h"
 #include "ftp/view.h"
-#include "profilometry/calibration.h"
 #include "profilometry/files.h"
+#include "profilometry/reference_image.h"
 
 #define DEFAULT_BANDWIDTH 0.9
 #define DEFAULT_MIN_MODULATION 0.25
@@ -26,7 +26,7 @@ struct _GstCudaFtp {
   CuvScale fixed_scale;
   const GstCudaVisionMapName *height_location;
 
-  GstCudaVisionCalibration calibration;
+  GstCudaVisionRefImage reference;
   CuvScale found_scale;
   gboolean metric; /* found_scale is in mm. */
   const gchar *problem, *last_problem; /* Why no pixel is valid. */
@@ -79,12 +79,12 @@ configure_for_stream (GstCudaFtp *self, GError **error)
     return GST_CUDA_VISION_REFUSE (error,
         "zero-order-point: %d,%d is outside the %dx%d pixels that are measured", point[0], point[1],
         region.width, region.height);
-  if (!gst_cuda_vision_calibration_check_file (&self->calibration, &recipe, file, stream, error))
+  if (!gst_cuda_vision_ref_image_check_file (&self->reference, &recipe, file, stream, error))
     return FALSE;
 
   self->surface.point_x = x;
   self->surface.point_y = y;
-  gst_cuda_vision_calibration_configure (&self->calibration, &recipe, file, stream);
+  gst_cuda_vision_ref_image_configure (&self->reference, &recipe, file, stream);
   return TRUE;
 }
 
@@ -107,14 +107,14 @@ reset (GstCudaVisionFilter *filter)
 {
   GstCudaFtp *self = GST_CUDA_FTP (filter);
 
-  self->calibration.ftp.job.continues = false;
+  self->reference.ftp.job.continues = false;
   self->found_scale = (CuvScale){ 0 };
 }
 
 static void
 stop (GstCudaVisionFilter *filter)
 {
-  gst_cuda_vision_calibration_clear (&GST_CUDA_FTP (filter)->calibration);
+  gst_cuda_vision_ref_image_clear (&GST_CUDA_FTP (filter)->reference);
   GST_CUDA_FTP (filter)->last_problem = NULL;
 }
 
@@ -125,7 +125,7 @@ find_heights (
   GstCudaVisionFilter *filter = &self->parent;
   const GstVideoInfo *stream = &filter->in_info;
   const CuvRect region = filter->region;
-  CuvFtpState *ftp = &self->calibration.ftp;
+  CuvFtpState *ftp = &self->reference.ftp;
   CuvImage frame = *src;
   CuvPlane luma;
 
@@ -134,8 +134,8 @@ find_heights (
     frame.plane[i] =
         cuv_crop (frame.plane[i], (CuvRect){ -region.x, -region.y, stream->width, stream->height });
   if (!heights || !gst_cuda_vision_filter_luma (filter, runner, &frame, &luma) ||
-      !gst_cuda_vision_calibration_update (
-          &self->calibration, filter->shared.backend.device, stream, &luma))
+      !gst_cuda_vision_ref_image_update (
+          &self->reference, filter->shared.backend.device, stream, &luma))
     return false;
 
   luma = cuv_crop (luma, region);
@@ -145,7 +145,7 @@ find_heights (
 
   self->problem = summary->count ? NULL
       : ftp->has_reference ? "the frame has no fringes like the reference's, or they are too faint"
-                           : self->calibration.problem;
+                           : self->reference.problem;
   if (self->metric != cuv_is_metric (&self->surface))
     self->found_scale = (CuvScale){ 0 };
   self->metric = cuv_is_metric (&self->surface);
@@ -181,8 +181,7 @@ save (GstCudaFtp *self, CuvRunner *runner, const float *heights, const GstStruct
     .region = filter->region,
     .axis_x = (filter->in_info.width - 1) / 2.0,
     .axis_y = (filter->in_info.height - 1) / 2.0,
-    .pixel_size =
-        self->metric ? self->surface.plane_period / period_of (&self->calibration.ftp) : 1,
+    .pixel_size = self->metric ? self->surface.plane_period / period_of (&self->reference.ftp) : 1,
     .distance = self->metric ? self->surface.distance : INFINITY,
   };
   g_autoptr (GError) error = NULL;
@@ -198,7 +197,7 @@ static bool
 measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, GstStructure *result)
 {
   GstCudaFtp *self = GST_CUDA_FTP (filter);
-  const CuvFtpState *ftp = &self->calibration.ftp;
+  const CuvFtpState *ftp = &self->reference.ftp;
   const CuvRect region = filter->region;
   float *heights =
       gst_cuda_vision_filter_add_array (filter, result, "height-map", map_size (filter));
@@ -237,7 +236,7 @@ process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, co
   return (filter->measured ||
              find_heights (self, runner, src,
                  cuv_reserve (runner, &self->heights, map_size (filter)), &summary)) &&
-      cuv_ftp_view (runner, &self->calibration.ftp, self->output, scale_of (self), &dst->plane[0]);
+      cuv_ftp_view (runner, &self->reference.ftp, self->output, scale_of (self), &dst->plane[0]);
 }
 
 /* Warns when a problem begins, not for every frame that has it. */
@@ -246,18 +245,18 @@ annotate (GstCudaVisionFilter *filter, GstBuffer *output)
 {
   GstCudaFtp *self = GST_CUDA_FTP (filter);
 
-  if (self->calibration.refusal)
-    GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS, ("%s", self->calibration.refusal), (NULL));
+  if (self->reference.refusal)
+    GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS, ("%s", self->reference.refusal), (NULL));
   if (self->problem && g_strcmp0 (self->problem, self->last_problem) != 0)
     GST_ELEMENT_WARNING (self, STREAM, FAILED, ("No height is valid: %s", self->problem), (NULL));
-  self->calibration.refusal = NULL;
+  self->reference.refusal = NULL;
   self->last_problem = self->problem;
 }
 
 static void
 capture_reference (GstCudaFtp *self)
 {
-  g_atomic_int_set (&self->calibration.capture, TRUE);
+  g_atomic_int_set (&self->reference.capture, TRUE);
 }
 
 static void

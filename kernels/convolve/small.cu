@@ -82,10 +82,8 @@ static const WindowMethod shapes[] = {
   {                    \
     W, H, launch<W, H> \
   }
-
   SHAPE (5, 1),
   SHAPE (1, 7),
-
   SHAPE (3, 3),
   SHAPE (9, 1),
   SHAPE (1, CUV_SMALL_COLUMN),

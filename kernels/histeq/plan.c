@@ -11,7 +11,6 @@ cuv_histeq_plan (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *para
   *plan = (CuvHisteqPlan){
     .mode = params->mode,
     .limited = params->limited,
-
     .depth = plane->depth,
     .levels = 1 << plane->depth,
     .tiles_x = clahe ? params->tiles_x : 1,

@@ -193,12 +193,29 @@ only_gpu_frames_have_a_device_pointer (void)
   gst_cuda_vision_frame_release (frame);
 }
 
+/* As shmsink does. The log's line for the download lists the elements. */
+static void
+a_locked_element_can_map_a_frame_while_transfers_are_logged (void)
+{
+  g_autoptr (Rig) rig = rig_new ("cudamedian @ name=it", SMALL, NULL);
+  g_autoptr (GstBuffer) input = noise (SMALL, 1);
+  g_autoptr (GstBuffer) output = rig_process (rig, input);
+  guint8 sample;
+
+  gst_debug_set_threshold_for_name ("cudamedian", GST_LEVEL_DEBUG);
+  GST_OBJECT_LOCK (rig->element);
+  g_assert_cmpuint (gst_buffer_extract (output, 0, &sample, 1), ==, 1);
+  GST_OBJECT_UNLOCK (rig->element);
+  gst_debug_unset_threshold_for_name ("cudamedian");
+}
+
 void
 add_buffer_tests (void)
 {
   ADD_TEST (decoder_padding_is_not_picture);
   ADD_TEST (planes_may_be_in_separate_memories);
   ADD_TEST (input_is_never_modified);
+  ADD_GPU_TEST (a_locked_element_can_map_a_frame_while_transfers_are_logged);
   ADD_TEST (metadata_passes_through);
   ADD_TEST (colour_metas_end_where_the_colours_change);
   ADD_TEST (upstream_is_offered_video_meta_but_not_cropping);

@@ -94,6 +94,10 @@ a_waiting_frame_holds_up_no_flush_and_no_stop (void)
   waiting_clear (&waiting);
 
   start_waiting (&waiting);
+  g_assert_true (gst_pad_set_active (waiting.rig->element->srcpads->data, FALSE));
+  waiting_clear (&waiting);
+
+  start_waiting (&waiting);
   g_assert_cmpint (
       gst_element_set_state (waiting.rig->element, GST_STATE_NULL), ==, GST_STATE_CHANGE_SUCCESS);
 }

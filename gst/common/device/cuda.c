@@ -193,9 +193,14 @@ log_map (GstCudaVisionDevice *device, GstBuffer *buffer, GstMapFlags flags)
   if (!upload)
     GST_CUDA_VISION_LOG (DEBUG, device->element,
         "The input frame is in another CUDA context, so it goes through the host");
-  if (gst_is_cuda_memory (memory) &&
-      GST_MEMORY_FLAG_IS_SET (memory,
+  if (!gst_is_cuda_memory (memory) ||
+      !GST_MEMORY_FLAG_IS_SET (memory,
           upload ? GST_CUDA_MEMORY_TRANSFER_NEED_UPLOAD : GST_CUDA_MEMORY_TRANSFER_NEED_DOWNLOAD))
+    return;
+  if (flags & GST_MAP_WRITE)
+    gst_cuda_vision_log_transfer (device->element, upload, memory->size,
+        "because the CPU wrote this output buffer when it was last used", GST_PAD_SRC);
+  else
     gst_cuda_vision_log_transfer (device->element, upload, memory->size,
         upload ? GST_CUDA_VISION_WRITTEN_BY_CPU : "from the other context", GST_PAD_SINK);
 }

@@ -19,11 +19,14 @@ real_peer (GstPad *pad)
   return peer;
 }
 
-/* The next element on that side, or NULL at an end or at a branch. */
+/* The next element on that side, or NULL at an end or at a branch. Also NULL if the element is
+ * locked: shmsink, for one, maps frames while it holds its own lock. */
 static GstElement *
 neighbour (GstElement *element, GstPadDirection side)
 {
-  GST_OBJECT_LOCK (element);
+  if (!GST_OBJECT_TRYLOCK (element))
+    return NULL;
+
   const GList *pads = side == GST_PAD_SRC ? element->srcpads : element->sinkpads;
   g_autoptr (GstPad) pad = pads && !pads->next ? gst_object_ref (pads->data) : NULL;
   GST_OBJECT_UNLOCK (element);
@@ -41,10 +44,10 @@ list_elements (GstElement *element, GstPadDirection side)
 
   for (gint i = 0; next && i < MAX_LISTED; i++) {
     g_autoptr (GstElement) listed = next;
-    g_autofree gchar *name = gst_element_get_name (listed);
+
     const gssize at = side == GST_PAD_SRC ? -1 : 0;
 
-    g_string_insert (g_string_insert (list, at, i ? " ! " : ""), at, name);
+    g_string_insert (g_string_insert (list, at, i ? " ! " : ""), at, GST_OBJECT_NAME (listed));
     next = neighbour (listed, side);
   }
   return g_string_free (list, FALSE);

@@ -206,15 +206,12 @@ has_other (const Property *property)
 
 /* As g_object_get would, but a string or an object stays the value's. */
 static void
-store (const GValue *value, ...)
+store (const GValue *value, gpointer field)
 {
-  gchar *error = NULL;
-  va_list field;
+  const GTypeValueTable *table = g_type_value_table_peek (G_VALUE_TYPE (value));
 
-  va_start (field, value);
-  G_VALUE_LCOPY (value, field, G_VALUE_NOCOPY_CONTENTS, &error);
-  va_end (field);
-  g_assert (!error);
+  g_free (
+      table->lcopy_value (value, 1, &(GTypeCValue){ .v_pointer = field }, G_VALUE_NOCOPY_CONTENTS));
 }
 
 static void

@@ -1,4 +1,4 @@
-#include "profilometry/calibration.h"
+#include "profilometry/reference_image.h"
 
 #include "common/support/errors.h"
 #include "copy/copy.h"
@@ -15,7 +15,7 @@ same_recipe (const GstCudaVisionRecipe *a, const GstCudaVisionRecipe *b)
 }
 
 void
-gst_cuda_vision_calibration_clear (GstCudaVisionCalibration *self)
+gst_cuda_vision_ref_image_clear (GstCudaVisionRefImage *self)
 {
   self->picture.data = NULL;
   self->recipe_is_new = TRUE;
@@ -24,12 +24,12 @@ gst_cuda_vision_calibration_clear (GstCudaVisionCalibration *self)
 }
 
 void
-gst_cuda_vision_calibration_configure (GstCudaVisionCalibration *self,
-    const GstCudaVisionRecipe *recipe, const GstCudaVisionStill *file, const GstVideoInfo *stream)
+gst_cuda_vision_ref_image_configure (GstCudaVisionRefImage *self, const GstCudaVisionRecipe *recipe,
+    const GstCudaVisionStill *file, const GstVideoInfo *stream)
 {
   if (self->backup &&
       (stream->width != self->picture.width || stream->height != self->picture.height))
-    gst_cuda_vision_calibration_clear (self);
+    gst_cuda_vision_ref_image_clear (self);
   self->recipe_is_new |= !same_recipe (recipe, &self->recipe);
   self->file_is_new |= file != self->file;
   self->recipe = *recipe;
@@ -37,7 +37,7 @@ gst_cuda_vision_calibration_configure (GstCudaVisionCalibration *self,
 }
 
 static bool
-offer (GstCudaVisionCalibration *self, CuvRunner *runner, const GstVideoInfo *info, CuvPlane luma,
+offer (GstCudaVisionRefImage *self, CuvRunner *runner, const GstVideoInfo *info, CuvPlane luma,
     CuvFtpVerdict *verdict)
 {
   const GstCudaVisionRecipe *recipe = &self->recipe;
@@ -50,11 +50,11 @@ offer (GstCudaVisionCalibration *self, CuvRunner *runner, const GstVideoInfo *in
 
 /* On the host, where the file is, because a value can be refused only between two frames. */
 gboolean
-gst_cuda_vision_calibration_check_file (const GstCudaVisionCalibration *self,
+gst_cuda_vision_ref_image_check_file (const GstCudaVisionRefImage *self,
     const GstCudaVisionRecipe *recipe, const GstCudaVisionStill *file, const GstVideoInfo *stream,
     GError **error)
 {
-  GstCudaVisionCalibration trial = { .recipe = *recipe };
+  GstCudaVisionRefImage trial = { .recipe = *recipe };
   CuvRunner host = { 0 };
   CuvFtpVerdict verdict;
   CuvPlane luma;
@@ -71,13 +71,13 @@ gst_cuda_vision_calibration_check_file (const GstCudaVisionCalibration *self,
 }
 
 static gsize
-picture_size (const GstCudaVisionCalibration *self)
+picture_size (const GstCudaVisionRefImage *self)
 {
   return self->picture.pitch * self->picture.height;
 }
 
 static bool
-place_picture (GstCudaVisionCalibration *self, CuvRunner *runner)
+place_picture (GstCudaVisionRefImage *self, CuvRunner *runner)
 {
   self->picture.data = cuv_reserve (runner, &self->picture_buffer, picture_size (self));
   return self->picture.data != NULL;
@@ -92,7 +92,7 @@ copy_plane (CuvRunner *runner, const CuvPlane *from, const CuvPlane *to)
 }
 
 static bool
-back_up (GstCudaVisionCalibration *self, GstCudaVisionDevice *device)
+back_up (GstCudaVisionRefImage *self, GstCudaVisionDevice *device)
 {
   CuvPlane copy = self->picture;
   GstMapInfo map;
@@ -109,7 +109,7 @@ back_up (GstCudaVisionCalibration *self, GstCudaVisionDevice *device)
 
 /* Through the host. A new backup then lets the old context go. */
 static bool
-restore (GstCudaVisionCalibration *self, GstCudaVisionDevice *device)
+restore (GstCudaVisionRefImage *self, GstCudaVisionDevice *device)
 {
   CuvRunner *runner = &device->runner;
   GstMapInfo map;
@@ -126,7 +126,7 @@ restore (GstCudaVisionCalibration *self, GstCudaVisionDevice *device)
 
 /* Offers a new picture, and keeps it if it is taken. */
 static bool
-adopt (GstCudaVisionCalibration *self, GstCudaVisionDevice *device, const GstVideoInfo *info,
+adopt (GstCudaVisionRefImage *self, GstCudaVisionDevice *device, const GstVideoInfo *info,
     const CuvPlane *luma, CuvFtpVerdict *verdict)
 {
   CuvRunner *runner = &device->runner;
@@ -144,7 +144,7 @@ adopt (GstCudaVisionCalibration *self, GstCudaVisionDevice *device, const GstVid
 }
 
 static bool
-adopt_file (GstCudaVisionCalibration *self, GstCudaVisionDevice *device, const GstVideoInfo *stream)
+adopt_file (GstCudaVisionRefImage *self, GstCudaVisionDevice *device, const GstVideoInfo *stream)
 {
   CuvRunner *runner = &device->runner;
   static const gchar empty[] = "reference-file: " NO_FRINGES;
@@ -164,7 +164,7 @@ adopt_file (GstCudaVisionCalibration *self, GstCudaVisionDevice *device, const G
 }
 
 static bool
-update_from_pictures (GstCudaVisionCalibration *self, GstCudaVisionDevice *device,
+update_from_pictures (GstCudaVisionRefImage *self, GstCudaVisionDevice *device,
     const GstVideoInfo *stream, const CuvPlane *luma)
 {
   CuvRunner *runner = &device->runner;
@@ -195,7 +195,7 @@ update_from_pictures (GstCudaVisionCalibration *self, GstCudaVisionDevice *devic
 }
 
 bool
-gst_cuda_vision_calibration_update (GstCudaVisionCalibration *self, GstCudaVisionDevice *device,
+gst_cuda_vision_ref_image_update (GstCudaVisionRefImage *self, GstCudaVisionDevice *device,
     const GstVideoInfo *stream, const CuvPlane *luma)
 {
   CuvRunner *runner = &device->runner;

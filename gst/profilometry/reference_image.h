@@ -29,19 +29,19 @@ typedef struct {
   GstVideoInfo picture_info;
   GstCudaVisionStillCache file_cache;
   GstBuffer *backup; /* A copy that outlasts a move to another CUDA context. */
-} GstCudaVisionCalibration;
+} GstCudaVisionRefImage;
 
 /* Refuses a file without fringes that is set while frames are being measured. */
-gboolean gst_cuda_vision_calibration_check_file (const GstCudaVisionCalibration *self,
+gboolean gst_cuda_vision_ref_image_check_file (const GstCudaVisionRefImage *self,
     const GstCudaVisionRecipe *recipe, const GstCudaVisionStill *file, const GstVideoInfo *stream,
     GError **error);
 
 /* Notes what has changed. `file` may be NULL. */
-void gst_cuda_vision_calibration_configure (GstCudaVisionCalibration *self,
+void gst_cuda_vision_ref_image_configure (GstCudaVisionRefImage *self,
     const GstCudaVisionRecipe *recipe, const GstCudaVisionStill *file, const GstVideoInfo *stream);
 /* Drops the reference. */
-void gst_cuda_vision_calibration_clear (GstCudaVisionCalibration *self);
+void gst_cuda_vision_ref_image_clear (GstCudaVisionRefImage *self);
 
 /* Acts on those before a frame is measured. `luma` is the whole frame's. */
-bool gst_cuda_vision_calibration_update (GstCudaVisionCalibration *self,
-    GstCudaVisionDevice *device, const GstVideoInfo *stream, const CuvPlane *luma);
+bool gst_cuda_vision_ref_image_update (GstCudaVisionRefImage *self, GstCudaVisionDevice *device,
+    const GstVideoInfo *stream, const CuvPlane *luma);
