@@ -29,7 +29,7 @@ sweep (int width, int height, Visit visit)
 }
 
 // Working memory for reduce_grid, which leaves it as zeros.
-struct Partials {
+struct alignas (16) Partials {
   double block[SWEEP_BLOCKS][4];
   unsigned ticket;
 };
@@ -73,10 +73,10 @@ reduce_grid (T *value, Partials *partials)
     return false;
 
   total = {};
-  for (unsigned i = threadIdx.x; i < gridDim.x; i += SWEEP_THREADS) {
+  for (unsigned i = threadIdx.x; i < gridDim.x; i += SWEEP_THREADS)
     merge (&total, blocks[i]);
-    memset (&blocks[i], 0, sizeof (T));
-  }
   *value = reduce_block<merge> (total);
+  for (unsigned i = threadIdx.x; i * sizeof (uint4) < gridDim.x * sizeof (T); i += SWEEP_THREADS)
+    ((uint4 *) blocks)[i] = {};
   return true;
 }
