@@ -91,7 +91,7 @@ main (int argc, char **argv)
 
   g_option_context_add_main_entries (parser, options, NULL);
   if (!g_option_context_parse (parser, &argc, &argv, &error) ||
-      !(check.rows = rows = g_regex_new (match ? match : "", 0, 0, &error))) {
+      !(rows = g_regex_new (match ? match : "", 0, 0, &error))) {
     g_printerr ("%s\n", error->message);
     return EXIT_FAILURE;
   }
@@ -114,7 +114,9 @@ main (int argc, char **argv)
   if (npp && !check.peers)
     return EXIT_SKIPPED;
 
-  g_autoptr (GRand) rand = check.rand = g_rand_new_with_seed (seed);
+  g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
+  check.rand = rand;
+  check.rows = rows;
   if (mixed) {
     check_mixed (&check, cases);
     g_print ("mixed: %d cases with --seed %d, %d failures\n", cases, seed, check.failures);

@@ -159,16 +159,16 @@ bench_match (Check *check)
 {
   static const struct {
     const char *name;
-    int max_matches;
     const Format *format;
+    int max_matches;
     Fill fill;
     const char *peer;
   } rows[] = {
-    { "Best match of 64x64", 1, &gray8, FILL_NATURAL, "match" },
-    { "Best match of 64x64, 16 bits", 1, &gray16, FILL_NATURAL, NULL },
-    { "100 matches of 64x64, flat", 100, &gray8, FILL_FLAT, NULL },
-    { "100 matches of 64x64, checkerboard", 100, &gray8, FILL_CHECKERS, NULL },
-    { "4096 matches of 64x64, noise", CUV_MATCH_MAX_COUNT, &gray8, FILL_NOISE, NULL },
+    { "Best match of 64x64", &gray8, 1, FILL_NATURAL, "match" },
+    { "Best match of 64x64, 16 bits", &gray16, 1, FILL_NATURAL, NULL },
+    { "100 matches of 64x64, flat", &gray8, 100, FILL_FLAT, NULL },
+    { "100 matches of 64x64, checkerboard", &gray8, 100, FILL_CHECKERS, NULL },
+    { "4096 matches of 64x64, noise", &gray8, CUV_MATCH_MAX_COUNT, FILL_NOISE, NULL },
   };
 
   for (size_t i = 0; i < G_N_ELEMENTS (rows) && MIN (check->width, check->height) >= 64; i++) {

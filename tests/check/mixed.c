@@ -47,8 +47,9 @@ pick_operation (void)
 static char *
 run_case (Check check, const Case *job, int *failures)
 {
-  g_autoptr (GRand) rand = check.rand = g_rand_new_with_seed (job->seed);
+  g_autoptr (GRand) rand = g_rand_new_with_seed (job->seed);
 
+  check.rand = rand;
   check.operation = job->operation;
   check.index = job->index;
   check.width = job->width;
