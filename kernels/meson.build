@@ -8,6 +8,7 @@ kernel_files = [
   'convert/aligned.cu',
   'convert/convert.c',
   'convert/convert.cu',
+  'convert/fields.c',
   'convert/plan.c',
   'convert/yuv420.cu',
   'convolve/choice.c',

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import support
+from tracing import trace  # noqa: F401
 
 
 def pytest_addoption(parser):

@@ -17,6 +17,7 @@ def packed(*offsets, step):
 
 
 PLANAR = [(0, 0, 1), (1, 0, 1), (2, 0, 1)]
+GBR = [(2, 0, 1), (0, 0, 1), (1, 0, 1)]
 SEMI_PLANAR = [(0, 0, 1), (1, 0, 2), (1, 1, 2)]
 YUV = {
     "NV12": Format(SEMI_PLANAR, (1, 1)),
@@ -26,6 +27,13 @@ YUV = {
     "I420_10LE": Format(PLANAR, (1, 1), 10),
     "Y42B": Format(PLANAR, (1, 0)),
     "Y444": Format(PLANAR),
+    "P012_LE": Format(SEMI_PLANAR, (1, 1), 12, 4),
+    "I420_12LE": Format(PLANAR, (1, 1), 12),
+    "I422_10LE": Format(PLANAR, (1, 0), 10),
+    "I422_12LE": Format(PLANAR, (1, 0), 12),
+    "Y444_10LE": Format(PLANAR, depth=10),
+    "Y444_12LE": Format(PLANAR, depth=12),
+    "Y444_16LE": Format(PLANAR, depth=16),
     "YUY2": Format([(0, 0, 2), *packed(1, 3, step=4)], (1, 0)),
     "UYVY": Format([(0, 1, 2), *packed(0, 2, step=4)], (1, 0)),
 }
@@ -37,6 +45,10 @@ RGB = {
     "RGBx": Format(packed(0, 1, 2, 3, step=4)),
     "BGRx": Format(packed(2, 1, 0, 3, step=4)),
     "RGBP": Format(PLANAR),
+    "GBR": Format(GBR),
+    "GBR_10LE": Format(GBR, depth=10),
+    "GBR_12LE": Format(GBR, depth=12),
+    "RGBA64_LE": Format(packed(0, 1, 2, 3, step=4), depth=16),
 }
 GRAY = {"GRAY8": Format([(0, 0, 1)]), "GRAY16_LE": Format([(0, 0, 1)], depth=16)}
 FORMATS = {**YUV, **RGB, **GRAY}
@@ -65,16 +77,15 @@ def shapes(format, height, width):
 def layout(format, height, width):
     """The frame's size, and for each component the shape, offset and strides of its samples."""
     size = sample_type(format).itemsize
+    components = list(zip(FORMATS[format].components, shapes(format, height, width)))
     end, planes, views = 0, {}, []
-    for (plane, first, step), shape in zip(
-        FORMATS[format].components, shapes(format, height, width)
-    ):
+    for (plane, _, step), shape in sorted(components, key=lambda each: each[0][0]):
         if plane not in planes:
             pitch = (shape[1] * step * size + 3) // 4 * 4
             planes[plane] = end, pitch
-            end += pitch * (
-                shape[0] + (height % 2 if plane == 0 and FORMATS[format].halved[1] else 0)
-            )
+            even = format.startswith("I422") or (plane == 0 and FORMATS[format].halved[1])
+            end += pitch * (shape[0] + (height % 2 if even else 0))
+    for (plane, first, step), shape in components:
         start, pitch = planes[plane]
         views.append((shape, start + first * size, (pitch, step * size)))
     return end, views

@@ -17,7 +17,7 @@ def luma(format, picture):
     if format not in frames.RGB:
         return picture[0]
     red, green, blue = (component.astype(int) for component in picture[:3])
-    return ((299 * red + 587 * green + 114 * blue + 500) // 1000).astype("u1")
+    return ((299 * red + 587 * green + 114 * blue + 500) // 1000).astype(picture[0].dtype)
 
 
 def texture(height, width, seed=0, full=255, sigma=2):

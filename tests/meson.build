@@ -1,6 +1,7 @@
 subdir('benchmark')
 subdir('check')
 subdir('elements')
+subdir('neighbours')
 subdir('parsers')
 subdir('released')
 subdir('values')

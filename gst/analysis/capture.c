@@ -15,11 +15,7 @@ GstCudaVisionStill *
 gst_cuda_vision_capture_still (
     CuvRunner *runner, const GstVideoInfo *stream, const CuvImage *planes, CuvRect rect)
 {
-  GstVideoInfo info;
-
-  gst_video_info_set_format (&info, GST_VIDEO_INFO_FORMAT (stream), rect.width, rect.height);
-  info.colorimetry = stream->colorimetry;
-  info.chroma_site = stream->chroma_site;
+  const GstVideoInfo info = gst_cuda_vision_info_at_size (stream, rect.width, rect.height);
   gpointer cut_out = cuv_scratch (runner, info.size);
   if (!cut_out)
     return NULL;

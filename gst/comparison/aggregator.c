@@ -31,6 +31,7 @@ reset (GstCudaVisionAggregator *self)
   gst_clear_caps (&self->stream.caps);
   self->stream = (struct GstCudaVisionAggregatorStream){ 0 };
   self->has_still = FALSE;
+  self->reference_check = (GstCudaVisionDepthCheck){ 0 };
   gst_cuda_vision_qos_reset (&self->qos, GST_ELEMENT (self));
   gst_cuda_vision_ref_pad_reset (&self->reference);
   CLASS (self)->summarize (self, NULL);

@@ -20,7 +20,7 @@ typedef struct {
   GstAggregator parent;
 
   /* For subclasses to read. */
-  GstVideoInfo info;
+  GstVideoInfo info; /* Of the planes that the steps get. */
   CuvRect region; /* The roi, cut to the frame. */
   gint bit_depth;
   /* The subclass sets this if the picture comes out unchanged. */
@@ -30,6 +30,7 @@ typedef struct {
   GstCudaVisionShared shared;
   GstCudaVisionRefPad reference;
   GstCudaVisionQos qos;
+  GstCudaVisionDepthCheck reference_check;
 
   const GstCudaVisionStill *still; /* From reference-file. */
   gboolean has_still; /* The last good configuration had one. */
@@ -37,6 +38,7 @@ typedef struct {
 
   struct GstCudaVisionAggregatorStream {
     GstCaps *caps; /* Of the first input. */
+    GstVideoInfo info; /* As they say. */
     gboolean negotiated;
     gboolean segment_sent;
     guint32 segment_seqnum;

@@ -1,4 +1,5 @@
 /* Queries, caps and pools. */
+#include "common/video/planar.h"
 #include "comparison/aggregator_parts.h"
 
 /* Of each input: one in our hands, one queued in the pad, and one waiting to enter it. */
@@ -52,7 +53,7 @@ sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
   if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS ? !answer_caps (self, GST_PAD (pad), other, query)
                                                : !PARENT_CLASS->sink_query (aggregator, pad, query))
     return FALSE;
-  gst_cuda_vision_shared_explain (&self->shared, query, GST_PAD (pad), aggregator->srcpad);
+  gst_cuda_vision_shared_finish_query (&self->shared, query, GST_PAD (pad), aggregator->srcpad);
   return TRUE;
 }
 
@@ -111,9 +112,11 @@ gst_cuda_vision_aggregator_set_caps (GstCudaVisionAggregator *self, GstEvent *ev
   gst_event_unref (event);
 
   gst_cuda_vision_shared_log_caps (&self->shared, "Input", self->stream.caps);
-  self->stream.negotiated = gst_cuda_vision_info_from_caps (&self->info, self->stream.caps);
-  if (self->stream.negotiated)
+  self->stream.negotiated = gst_cuda_vision_info_from_caps (&self->stream.info, self->stream.caps);
+  if (self->stream.negotiated) {
+    self->info = gst_cuda_vision_planar_info (&self->stream.info);
     self->stream.negotiated = gst_cuda_vision_settings_update (self->shared.settings, TRUE, &error);
+  }
   /* Now, so that upstream's allocation query learns of downstream's needs and CUDA stream. */
   if (self->stream.negotiated)
     gst_aggregator_negotiate (&self->parent);
@@ -134,8 +137,8 @@ propose_allocation (
   GstCudaVisionAggregator *self = SELF (aggregator);
   const gboolean forwards = self->passthrough && pad != self->reference.pad;
 
-  return gst_cuda_vision_shared_propose_allocation (
-      &self->shared, query, HELD_BUFFERS + (forwards ? self->shared.downstream.held_buffers : 0));
+  return gst_cuda_vision_shared_propose_allocation (&self->shared, GST_PAD (pad), query,
+      HELD_BUFFERS + (forwards ? self->shared.downstream.held_buffers : 0));
 }
 
 void

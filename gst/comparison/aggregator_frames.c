@@ -26,6 +26,12 @@ work (GstCudaVisionAggregator *self, const GstCudaVisionAccess *frames, gboolean
       !gst_cuda_vision_still_planes (
           runner, &self->still_cache, self->still, &self->info, self->bit_depth, &self->region, &b))
     return false;
+  if (!gst_cuda_vision_check_depth (
+          &self->shared.depth_check, GST_ELEMENT (self), runner, &self->info, &a) ||
+      (frames[REFERENCE].buffer &&
+          !gst_cuda_vision_check_depth (
+              &self->reference_check, GST_ELEMENT (self), runner, &self->info, &b)))
+    return false;
   if (result && !CLASS (self)->measure (self, runner, &a, &b, result))
     return false;
   if (!frames[OUTPUT].buffer)
@@ -46,10 +52,12 @@ new_output (GstCudaVisionAggregator *self, GstBuffer *in, GstBuffer **out, GErro
       ? gst_buffer_pool_acquire_buffer (pool, out, NULL)
       : GST_FLOW_ERROR;
 
-  if (flow == GST_FLOW_OK)
+  if (flow == GST_FLOW_OK) {
     gst_buffer_copy_into (*out, in, GST_BUFFER_COPY_METADATA, 0, -1);
-  else if (flow == GST_FLOW_ERROR)
-    gst_cuda_vision_device_fail_allocation (self->shared.backend.device, &self->info, error);
+    gst_cuda_vision_drop_crop (*out, in, &self->stream.info);
+  } else if (flow == GST_FLOW_ERROR) {
+    gst_cuda_vision_device_fail_allocation (self->shared.backend.device, &self->stream.info, error);
+  }
   return flow;
 }
 
@@ -57,7 +65,7 @@ static gboolean
 can_forward (GstCudaVisionAggregator *self, GstBuffer *buffer)
 {
   return gst_cuda_vision_can_forward (
-      &self->shared.downstream, self->shared.backend.device, buffer, &self->info);
+      &self->shared.downstream, self->shared.backend.device, buffer, &self->stream.info);
 }
 
 /* Replaces *buffer by the output. Returns GST_FLOW_ERROR only with an error set. */
@@ -72,7 +80,7 @@ make_output (GstCudaVisionAggregator *self, GstBuffer **buffer, gboolean draws,
 
   if (!result && !draws && can_forward (self, *buffer))
     return GST_FLOW_OK;
-  if (!gst_cuda_vision_device_stage (device, &self->info, buffer, error) ||
+  if (!gst_cuda_vision_device_stage (device, &self->stream.info, buffer, error) ||
       (partner && !gst_cuda_vision_device_stage (device, partner_info, partner, error)))
     return GST_FLOW_ERROR;
 
@@ -82,9 +90,9 @@ make_output (GstCudaVisionAggregator *self, GstBuffer **buffer, gboolean draws,
     return flow;
 
   GstCudaVisionAccess frames[N_FRAMES] = {
-    [INPUT] = { .buffer = *buffer, &self->info, GST_MAP_READ },
+    [INPUT] = { .buffer = *buffer, &self->stream.info, GST_MAP_READ },
     [REFERENCE] = { .buffer = partner ? *partner : NULL, partner_info, GST_MAP_READ },
-    [OUTPUT] = { .buffer = out, &self->info, GST_MAP_WRITE },
+    [OUTPUT] = { .buffer = out, &self->stream.info, GST_MAP_WRITE },
   };
   if (!gst_cuda_vision_device_map_all (device, frames, N_FRAMES, error) ||
       !gst_cuda_vision_device_unmap_all (
@@ -98,7 +106,7 @@ make_output (GstCudaVisionAggregator *self, GstBuffer **buffer, gboolean draws,
 static gboolean
 check_partner (GstCudaVisionAggregator *self, GError **error)
 {
-  const GstVideoInfo *a = &self->info, *b = &self->reference.frames.info;
+  const GstVideoInfo *a = &self->stream.info, *b = &self->reference.frames.info;
 
   return (a->finfo == b->finfo && a->width == b->width && a->height == b->height) ||
       GST_CUDA_VISION_FAIL (error, STREAM, FORMAT,

@@ -48,15 +48,34 @@ prefer (GstCaps **caps, const gchar *field, const gchar *value)
       gst_caps_take (caps, gst_caps_intersect_full (*caps, filter, GST_CAPS_INTERSECT_FIRST));
 }
 
+/* An encoder lists NV12 first, and takes RGB only in 32 bits. It would convert that back itself. */
+static gboolean
+feeds_encoder (GstCudaVisionFilter *filter)
+{
+  GstPad *pad = GST_BASE_TRANSFORM_SRC_PAD (filter);
+  g_autoptr (GstCaps) ours = gst_pad_get_pad_template_caps (pad);
+  /* A filter on the query would put the formats in its own order. */
+  g_autoptr (GstCaps) peer = gst_pad_peer_query_caps (pad, NULL);
+  g_autoptr (GstCaps) caps = gst_caps_intersect_full (peer, ours, GST_CAPS_INTERSECT_FIRST);
+
+  if (gst_caps_is_empty (caps) || prefer (&caps, "format", "RGB") ||
+      prefer (&caps, "format", "BGR"))
+    return FALSE;
+  caps = gst_caps_fixate (caps);
+  return g_strcmp0 (
+             gst_structure_get_string (gst_caps_get_structure (caps, 0), "format"), "NV12") == 0;
+}
+
 /* RGB unless downstream wants something else, losing as little as it allows. */
 static GstVideoFormat
-choose_format (const GstVideoInfo *in, GstCaps **caps)
+choose_format (GstCudaVisionFilter *filter, const GstVideoInfo *in, GstCaps **caps)
 {
   const gboolean gray = GST_VIDEO_INFO_IS_GRAY (in), deep = GST_VIDEO_INFO_COMP_DEPTH (in, 0) > 8;
-  g_autofree gchar *list = g_strconcat (
+  const gchar *encoded = feeds_encoder (filter) ? "NV12, " : "";
+  g_autofree gchar *list = g_strconcat (gray ? "" : encoded,
       GST_VIDEO_INFO_IS_YUV (in) ? "RGB" : GST_VIDEO_INFO_NAME (in),
-      GST_VIDEO_INFO_HAS_ALPHA (in) ? ", RGBA, BGRA" : "", gray ? ", GRAY8" : "",
-      ", " GST_CUDA_VISION_RGB ", NV12, ", deep ? "GRAY16_LE, " : "", GST_CUDA_VISION_GRAY, NULL);
+      GST_VIDEO_INFO_HAS_ALPHA (in) ? ", RGBA, BGRA" : "", gray ? ", GRAY8, " : ", ", encoded,
+      GST_CUDA_VISION_RGB ", NV12, ", deep ? "GRAY16_LE, " : "", GST_CUDA_VISION_GRAY, NULL);
   g_auto (GStrv) formats = g_strsplit (list, ", ", -1);
 
   for (gchar **format = formats; *format; format++)
@@ -66,10 +85,10 @@ choose_format (const GstVideoInfo *in, GstCaps **caps)
 }
 
 static GstCaps *
-choose_output (const GstVideoInfo *in, GstCaps *candidates)
+choose_output (GstCudaVisionFilter *filter, const GstVideoInfo *in, GstCaps *candidates)
 {
   GstCaps *caps = gst_caps_ref (candidates);
-  const GstVideoFormat format = choose_format (in, &caps);
+  const GstVideoFormat format = choose_format (filter, in, &caps);
   GstVideoInfo out;
 
   /* Only a source pad with no peer can be offered an input-only format. */
@@ -124,6 +143,7 @@ configure (GstCudaVisionFilter *filter, GError **error)
 static bool
 process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, const CuvImage *dst)
 {
+  const CuvConvert *params = &GST_CUDA_NV12_CONVERT (filter)->params;
   const CuvImage from = gst_cuda_vision_components (&filter->in_info, src);
   CuvImage to = gst_cuda_vision_components (&filter->out_info, dst);
 
@@ -133,7 +153,8 @@ process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, co
     to.plane[3].data += 3;
     to.n_planes = 4;
   }
-  return CUV_RUN (cuv_convert, runner, &GST_CUDA_NV12_CONVERT (filter)->params, &from, &to);
+  return filter->interlaced ? cuv_convert_fields (runner, params, &from, &to)
+                            : CUV_RUN (cuv_convert, runner, params, &from, &to);
 }
 
 static void
@@ -177,6 +198,7 @@ gst_cuda_nv12_convert_class_init (GstCudaNv12ConvertClass *klass)
           GST_CUDA_VISION_CONTROLLABLE));
 
   klass->parent_class.whole_frames = TRUE;
+  klass->parent_class.any_layout = TRUE;
   klass->parent_class.widen_caps = widen_caps;
   klass->parent_class.choose_output = choose_output;
   klass->parent_class.configure = configure;

@@ -65,11 +65,13 @@ convert_planes (
 }
 
 static void
-write_alpha (const CuvPlane *src, const CuvPlane *dst)
+write_alpha (const CuvImage *src, const CuvImage *dst)
 {
-  for (int y = 0; y < dst->height; y++)
-    for (int x = 0; x < dst->width; x++)
-      cuv_store (dst, cuv_row (dst, y), x, src ? cuv_load (src, cuv_row (src, y), x) : 255);
+  const CuvPlane *alpha = &dst->plane[3];
+
+  for (int y = 0; y < alpha->height; y++)
+    for (int x = 0; x < alpha->width; x++)
+      cuv_store (alpha, cuv_row (alpha, y), x, cuv_convert_alpha (src, dst, x, y));
 }
 
 bool
@@ -85,6 +87,6 @@ cuv_convert_c (
   if (params->halves_chroma)
     convert_planes (*params, src, dst, 1, 3, scratch);
   if (dst->n_planes == 4)
-    write_alpha (src->n_planes == 4 ? &src->plane[3] : NULL, &dst->plane[3]);
+    write_alpha (src, dst);
   return true;
 }

@@ -1,5 +1,5 @@
-// What the tuned kernels leave: unaligned planes, and the last columns of a ragged width. A thread
-// converts 2x2 pixels, the area of one output chroma sample.
+// What the tuned kernels leave: rare formats, unaligned planes, and the last columns of a ragged
+// width. A thread converts 2x2 pixels, the area of one output chroma sample.
 #include "convert/tuned.cuh"
 
 struct Conversion {
@@ -58,9 +58,7 @@ convert_kernel (const __grid_constant__ Conversion job)
   for (int i = 0; i < 4; i++) {
     x[i] = min (2 * half_x + i % 2, width - 1);
     y[i] = min (2 * half_y + i / 2, height - 1);
-    alpha[i] = job.src.n_planes == 4
-        ? cuv_load (&job.src.plane[3], cuv_row (&job.src.plane[3], y[i]), x[i])
-        : 255;
+    alpha[i] = job.dst.n_planes == 4 ? cuv_convert_alpha (&job.src, &job.dst, x[i], y[i]) : 0;
     pixels[i][0] = resample<false> (job.src.plane[0], params.to_pixels[0], x[i], y[i]);
   }
 #pragma unroll

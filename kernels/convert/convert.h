@@ -4,7 +4,8 @@
  * saturated. The arithmetic is integer, so both versions agree exactly, and within 1 of float64.
  *
  * Here an image has one plane per component, in the order Y U V or R G B A, and `channels` is the
- * step from one of its samples to the next. Alpha is copied, or opaque if the source has none. */
+ * step from one of its samples to the next. Alpha is scaled to the output's depth, or is opaque if
+ * the source has none. */
 #pragma once
 
 #include "core/runner.h"
@@ -61,9 +62,26 @@ cuv_convert_mix (const CuvConvert *params, int output, int first, int second, in
       (params->precision + 4));
 }
 
+CUV_INLINE int
+cuv_convert_alpha (const CuvImage *src, const CuvImage *dst, int x, int y)
+{
+  const unsigned from = cuv_full_scale (src->plane), to = cuv_full_scale (dst->plane);
+
+  if (src->n_planes < 4)
+    return (int) to;
+
+  const unsigned alpha = cuv_load (&src->plane[3], cuv_row (&src->plane[3], y), x);
+  return (int) (from == to ? alpha : (alpha * to + from / 2) / from);
+}
+
 bool cuv_convert_c (
     CuvRunner *runner, const CuvConvert *params, const CuvImage *src, const CuvImage *dst);
 bool cuv_convert_cuda (
+    CuvRunner *runner, const CuvConvert *params, const CuvImage *src, const CuvImage *dst);
+
+/* Runs that on each field of an interlaced frame, because the rows of 4:2:0 chroma belong to the
+ * two fields in turn. */
+bool cuv_convert_fields (
     CuvRunner *runner, const CuvConvert *params, const CuvImage *src, const CuvImage *dst);
 
 CUV_END_DECLS

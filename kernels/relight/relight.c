@@ -17,13 +17,18 @@ cuv_relight_c (CuvRunner *runner, const CuvPlane *before, const CuvPlane *after,
     return false;
   for (int y = 0; y < before->height; y++) {
     for (int x = 0; x < before->width; x++) {
+      if (before->bytes == 2) {
+        cuv_relight_deep_at (before, after, src, dst, x, y);
+        continue;
+      }
+
       const int from = cuv_row (before, y)[x], to = cuv_row (after, y)[x];
       int channels[3];
 
       for (int i = 0; i < 3; i++)
         channels[i] = *sample_at (src, x, y, i);
 
-      const CuvShrink shrink = cuv_relight_shrink (from, to, channels);
+      const CuvShrink shrink = cuv_relight_shrink (from, to, channels, 255);
       const int factor = shrink.need > 1 ? (shrink.room << 16) / shrink.need : shrink.room << 16;
       for (int i = 0; i < 3; i++)
         *sample_at (dst, x, y, i) = (uint8_t) cuv_relight_channel (from, to, factor, channels[i]);

@@ -70,7 +70,7 @@ static __global__ void __launch_bounds__ (32 * WARPS)
     constexpr int STEP = C == 1 ? PIXELS : 1;
     int *const pixel = samples + C * i;
     const int channels[3] = { pixel[0], pixel[STEP], pixel[2 * STEP] };
-    const int factor = factor_of (cuv_relight_shrink (before[i], after[i], channels));
+    const int factor = factor_of (cuv_relight_shrink (before[i], after[i], channels, 255));
 #pragma unroll
     for (int j = 0; j < 3; j++)
       pixel[j * STEP] = cuv_relight_channel (before[i], after[i], factor, channels[j]);
@@ -87,15 +87,27 @@ static __global__ void __launch_bounds__ (32 * WARPS)
     store_bytes (address (job.dst, run), runs[run], C * width - start (run));
 }
 
+static __global__ void
+deep_relight_kernel (const __grid_constant__ RelightJob job)
+{
+  const int x = blockIdx.x * 32 + threadIdx.x, y = blockIdx.y * WARPS + threadIdx.y;
+
+  if (x < job.before.width && y < job.before.height)
+    cuv_relight_deep_at (&job.before, &job.after, &job.src, &job.dst, x, y);
+}
+
 bool
 cuv_relight_cuda (CuvRunner *runner, const CuvPlane *before, const CuvPlane *after,
     const CuvImage *src, const CuvImage *dst)
 {
   const int channels = src->plane[0].channels;
-  const auto kernel = channels == 1 ? relight_kernel<1>
-      : channels == 3               ? relight_kernel<3>
-                                    : relight_kernel<4>;
-  const dim3 grid (cuv_div_up (before->width, 32 * PIXELS), cuv_div_up (before->height, WARPS));
+  const bool deep = before->bytes == 2;
+  const auto kernel = deep ? deep_relight_kernel
+      : channels == 1      ? relight_kernel<1>
+      : channels == 3      ? relight_kernel<3>
+                           : relight_kernel<4>;
+  const dim3 grid (
+      cuv_div_up (before->width, deep ? 32 : 32 * PIXELS), cuv_div_up (before->height, WARPS));
 
   kernel<<<grid, dim3 (32, WARPS), 0, runner->stream>>> ({ *before, *after, *src, *dst });
   return CUV_LAUNCHED (runner);

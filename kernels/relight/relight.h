@@ -1,6 +1,6 @@
-/* Gives 8-bit RGB, packed or planar, a new luma. Each pixel keeps its differences from its luma, as
+/* Gives RGB a new luma. Each pixel keeps its differences from its luma, as
  * YUV keeps its chroma. Where they no longer fit the scale, all three shrink by one factor, because
- * clipping one would turn the hue. Alpha is copied. */
+ * clipping one would turn the hue. Alpha is copied. RGB of more than 8 bits is planar. */
 #pragma once
 
 #include "core/runner.h"
@@ -14,7 +14,7 @@ typedef struct {
 
 /* The channels may come in any order. */
 CUV_INLINE CuvShrink
-cuv_relight_shrink (int before, int after, const int channels[3])
+cuv_relight_shrink (int before, int after, const int channels[3], int full)
 {
   int highest = before, lowest = before;
   CuvShrink shrink = { 1, 1 };
@@ -26,22 +26,45 @@ cuv_relight_shrink (int before, int after, const int channels[3])
   }
 
   const int above = highest - before, below = before - lowest;
-  if (above > 255 - after) {
-    shrink.room = 255 - after;
+  if (above > full - after) {
+    shrink.room = full - after;
     shrink.need = above;
   }
-  if (below * shrink.room > after * shrink.need) {
+  /* Unsigned, because products of 16-bit samples need all 32 bits. */
+  if ((unsigned) below * shrink.room > (unsigned) after * shrink.need) {
     shrink.room = after;
     shrink.need = below;
   }
   return shrink;
 }
 
-/* The factor has 16 bits below the point, rounded down. */
+/* For 8 bits. The factor has 16 bits below the point, rounded down. */
 CUV_INLINE int
 cuv_relight_channel (int before, int after, int factor, int channel)
 {
   return (channel * factor + ((after << 16) + (1 << 15) - before * factor)) >> 16;
+}
+
+/* A whole pixel of more than 8 bits, where that factor would be too coarse. */
+CUV_INLINE void
+cuv_relight_deep_at (const CuvPlane *before, const CuvPlane *after, const CuvImage *src,
+    const CuvImage *dst, int x, int y)
+{
+  const int from = cuv_load (before, cuv_row (before, y), x),
+            to = cuv_load (after, cuv_row (after, y), x);
+  int channels[3];
+
+  for (int i = 0; i < 3; i++)
+    channels[i] = cuv_load (&src->plane[i], cuv_row (&src->plane[i], y), x);
+
+  const CuvShrink shrink = cuv_relight_shrink (from, to, channels, cuv_full_scale (before));
+  const unsigned room = shrink.room, need = shrink.need > 1 ? shrink.need : 1;
+  for (int i = 0; i < 3; i++) {
+    /* The sum is at most full scale times need, so the wrap of a negative term cancels. */
+    const unsigned sum = to * need + (channels[i] - from) * room;
+
+    cuv_store (&dst->plane[i], cuv_row (&dst->plane[i], y), x, (int) ((sum + need / 2) / need));
+  }
 }
 
 bool cuv_relight_c (CuvRunner *runner, const CuvPlane *before, const CuvPlane *after,

@@ -39,7 +39,8 @@ const Format *
 check_format (Check *check)
 {
   static const Format *const formats[] = { &gray8, &gray8, &gray12, &gray16, &nv12, &nv12, &p010,
-    &p016, &i420, &i420_10, &y42b, &y444, &rgb, &bgr, &rgba, &bgra, &rgbp };
+    &p016, &i420, &i420_10, &y42b, &y444, &rgb, &bgr, &rgba, &bgra, &rgbp, &p012, &i422_10,
+    &y444_16, &rgbp10, &rgbp16 };
 
   return CHECK_ONE_OF (check, formats);
 }

@@ -3,6 +3,7 @@
 typedef struct {
   CuvConvert plan;
   const Format *in, *out;
+  bool fields;
 } Conversion;
 
 static bool
@@ -12,7 +13,8 @@ run (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage 
   const CuvImage from = split_components (conversion->in, src, dst->plane[0].width);
   const CuvImage to = split_components (conversion->out, dst, dst->plane[0].width);
 
-  return CUV_RUN (cuv_convert, runner, &conversion->plan, &from, &to);
+  return conversion->fields ? cuv_convert_fields (runner, &conversion->plan, &from, &to)
+                            : CUV_RUN (cuv_convert, runner, &conversion->plan, &from, &to);
 }
 
 /* BT.709 as video has it. */
@@ -42,7 +44,7 @@ static Conversion
 pick_conversion (Check *check, const Format *in, const Format *out, bool bilinear)
 {
   const CuvColor from = pick_color (check, in), to = pick_color (check, out);
-  Conversion conversion = { .in = in, .out = out };
+  Conversion conversion = { .in = in, .out = out, .fields = check_pick (check, 0, 3) == 0 };
 
   cuv_convert_plan (&conversion.plan, &from, &to, bilinear);
   return conversion;
@@ -54,7 +56,7 @@ check_pair (Check *check, const Format *in, const Format *out, bool bilinear)
   const Conversion conversion = pick_conversion (check, in, out, bilinear);
 
   check_operation (check, &(OperationCase){ run, &conversion, .in = in, .out = out },
-      "to %s, bilinear %d", out->name, bilinear);
+      "to %s, bilinear %d, fields %d", out->name, bilinear, conversion.fields);
 }
 
 /* Random planes are seldom all aligned, so each pair's own kernel needs a decoder's. */
@@ -85,7 +87,8 @@ check_convert (Check *check)
 {
   /* The formats of the 4:2:0 kernel come first. */
   static const Format *const in[] = { &nv12, &i420, &p010, &p016, &i420_10, &y42b, &y444, &yuy2,
-    &uyvy, &gray8, &gray12, &gray16, &rgb, &bgr, &rgba, &bgra, &rgbp };
+    &uyvy, &gray8, &gray12, &gray16, &rgb, &bgr, &rgba, &bgra, &rgbp, &p012, &i422_10, &y444_16,
+    &rgbp10, &rgbp16, &rgba64 };
   static const Format *const out[] = { &rgb, &bgr, &rgba, &bgra, &rgbp, &gray8, &gray12, &gray16,
     &nv12 };
   /* The lengths have no common factor, so counting through both lists reaches every pair. */
@@ -97,6 +100,8 @@ check_convert (Check *check)
   if (from->halved[0])
     check_aligned_pair (check, from, to, true);
   check_pair (check, in[check_pick (check, 0, 1)], out[check_pick (check, 0, 4)], false);
+  /* As the elements unpack and pack RGBA64_LE. */
+  check_pair (check, &rgba64, check->index % 2 ? &rgbp16 : &rgba64, false);
 }
 
 static void

@@ -12,10 +12,13 @@ run (CuvRunner *runner, const void *format, const CuvImage *src, const CuvImage 
 static void
 check_luma (Check *check)
 {
-  static const Format *const formats[] = { &rgb, &bgr, &rgba, &bgra, &rgbp };
+  static const Format *const formats[] = { &rgb, &bgr, &rgba, &bgra, &rgbp, &rgbp10, &rgbp16 };
   const Format *format = CHECK_ONE_OF (check, formats);
 
-  check_operation (check, &(OperationCase){ run, format, .in = format, .out = &gray8 }, "luma");
+  Format gray = format->depth == 8 ? gray8 : gray16;
+
+  gray.depth = format->depth;
+  check_operation (check, &(OperationCase){ run, format, .in = format, .out = &gray }, "luma");
 }
 
 static void

@@ -25,6 +25,12 @@ const Format bgr = { "BGR", CUV_MODEL_RGB, 8, 0, { 0, 0 }, { { 0, 2, 3 }, { 0, 1
 const Format rgba = { "RGBA", CUV_MODEL_RGB, 8, 0, { 0, 0 }, { { 0, 0, 4 }, { 0, 1, 4 }, { 0, 2, 4 }, { 0, 3, 4 } } };
 const Format bgra = { "BGRA", CUV_MODEL_RGB, 8, 0, { 0, 0 }, { { 0, 2, 4 }, { 0, 1, 4 }, { 0, 0, 4 }, { 0, 3, 4 } } };
 const Format rgbp = { "RGBP", CUV_MODEL_RGB, 8, 0, { 0, 0 }, PLANAR };
+const Format p012 = { "P012", CUV_MODEL_YUV, 12, 4, { 1, 1 }, SEMI_PLANAR };
+const Format i422_10 = { "I422_10", CUV_MODEL_YUV, 10, 0, { 1, 0 }, PLANAR };
+const Format y444_16 = { "Y444_16", CUV_MODEL_YUV, 16, 0, { 0, 0 }, PLANAR };
+const Format rgbp10 = { "RGBP10", CUV_MODEL_RGB, 10, 0, { 0, 0 }, PLANAR };
+const Format rgbp16 = { "RGBP16", CUV_MODEL_RGB, 16, 0, { 0, 0 }, PLANAR };
+const Format rgba64 = { "RGBA64", CUV_MODEL_RGB, 16, 0, { 0, 0 }, { { 0, 0, 4 }, { 0, 1, 4 }, { 0, 2, 4 }, { 0, 3, 4 } } };
 /* clang-format on */
 
 static int

@@ -16,7 +16,7 @@ typedef struct {
 } Format;
 
 extern const Format gray8, gray12, gray16, nv12, p010, p016, i420, i420_10, y42b, y444, yuy2, uyvy,
-    rgb, bgr, rgba, bgra, rgbp;
+    rgb, bgr, rgba, bgra, rgbp, p012, i422_10, y444_16, rgbp10, rgbp16, rgba64;
 
 typedef enum {
   FILL_NOISE,

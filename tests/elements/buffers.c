@@ -67,6 +67,35 @@ planes_may_be_in_separate_memories (void)
 }
 
 static void
+a_crop_meta_selects_the_picture_and_ends_there (void)
+{
+  const gchar *caps = RAW ("NV12", 40, 30);
+  g_autoptr (GstBuffer) whole = noise (SMALL, 1);
+  g_autoptr (GstBuffer) part = noise (caps, 2);
+  guint8 row[40];
+
+  /* As videocrop cuts at 7,5: chroma starts at the sample that has that pixel. */
+  for (gint y = 0; y < 30 + 15; y++) {
+    gst_buffer_extract (
+        whole, y < 30 ? (5 + y) * 64 + 7 : (48 + 2 + y - 30) * 64 + 6, row, sizeof row);
+    gst_buffer_fill (part, y * sizeof row, row, sizeof row);
+  }
+  gst_buffer_add_video_meta (whole, 0, GST_VIDEO_FORMAT_NV12, 64, 48);
+  GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta (whole);
+  crop->x = 7;
+  crop->y = 5;
+  crop->width = 40;
+  crop->height = 30;
+
+  expect_same_outputs (caps, part, whole);
+  for (const gchar *const *element = every_element; *element; element++) {
+    g_autoptr (GstBuffer) output = process_once (*element, caps, whole);
+
+    g_assert_null (gst_buffer_get_video_crop_meta (output));
+  }
+}
+
+static void
 input_is_never_modified (void)
 {
   g_autoptr (GstBuffer) input = noise (SMALL, 1);
@@ -214,6 +243,7 @@ add_buffer_tests (void)
 {
   ADD_TEST (decoder_padding_is_not_picture);
   ADD_TEST (planes_may_be_in_separate_memories);
+  ADD_TEST (a_crop_meta_selects_the_picture_and_ends_there);
   ADD_TEST (input_is_never_modified);
   ADD_GPU_TEST (a_locked_element_can_map_a_frame_while_transfers_are_logged);
   ADD_TEST (metadata_passes_through);

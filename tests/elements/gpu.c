@@ -95,6 +95,16 @@ expect_same_results (GstBuffer *want, GstBuffer *got)
   g_assert_true (gst_structure_is_equal (cpu, result_of (got, "it")));
 }
 
+static gboolean
+cuda_memory_holds (const gchar *format)
+{
+  static const gchar *const later[] = { "P012_LE", "I420_12LE", "Y444_10LE", "Y444_12LE",
+    "GBR_10LE", "GBR_12LE", NULL };
+
+  return !g_str_has_prefix (format, "GRAY") && !g_str_equal (format, "RGBA64_LE") &&
+      (GST_CHECK_VERSION (1, 24, 0) || !g_strv_contains (later, format));
+}
+
 /* From and to both kinds of memory, where the formats allow it. */
 static void
 expect_like_cpu (
@@ -111,8 +121,8 @@ expect_like_cpu (
 
   for (gint kinds = 0; kinds < 4; kinds++) {
     const gboolean from_cuda = kinds / 2, to_cuda = kinds % 2;
-    if ((from_cuda && g_str_has_prefix (in_format, "GRAY")) ||
-        (to_cuda && g_str_has_prefix (out_format, "GRAY")))
+    if ((from_cuda && !cuda_memory_holds (in_format)) ||
+        (to_cuda && !cuda_memory_holds (out_format)))
       continue;
 
     g_autoptr (Rig) rig =

@@ -44,8 +44,9 @@ static void
 a_captured_template_is_exact_in_every_layout (void)
 {
   static const gchar *const stream[] = { CAPS, RAW ("P010_10LE", 64, 48), RAW ("I420_10LE", 64, 48),
-    RAW ("Y42B", 64, 48), RAW ("GRAY16_LE", 64, 48), RAW ("BGRx", 64, 48), RAW ("RGBP", 64, 48) };
-  /* Half of the GRAY16_LE samples are above this depth. */
+    RAW ("Y42B", 64, 48), RAW ("GRAY16_LE", 64, 48), RAW ("BGRx", 64, 48), RAW ("RGBP", 64, 48),
+    RAW ("GBR", 64, 48),
+    RAW ("RGBA64_LE", 64, 48) }; /* Half of the GRAY16_LE samples are above this depth. */
   g_autoptr (Rig) rig =
       rig_new ("cudamatch @ name=it metric=sqdiff roi=3,5,60,40 bit-depth=15", CAPS, NULL);
 
@@ -56,6 +57,7 @@ a_captured_template_is_exact_in_every_layout (void)
     gst_structure_free (measure (rig, stream[i], 2));
     g_assert_cmpfloat (expect_match_at (rig, stream[i], 1, 44 + i, 30), ==, 0);
   }
+  rig_expect (rig, GST_MESSAGE_WARNING, "do not fit in 15 bits");
 }
 
 /* A file of what noise() has in a rectangle of GRAY8. */
@@ -196,6 +198,10 @@ measuring_settings_apply_to_the_next_frame (void)
     g_autoptr (GstStructure) got_result = measure (changed, caps, 1);
     g_autoptr (GstStructure) want_result = measure (fresh, caps, 1);
     g_autoptr (GstBuffer) got = rig_process (changed, input);
+    if (g_str_equal (changes[i].property, "bit-depth")) {
+      rig_expect (changed, GST_MESSAGE_WARNING, "do not fit in 12 bits");
+      rig_expect (fresh, GST_MESSAGE_WARNING, "do not fit in 12 bits");
+    }
     g_assert_true (gst_structure_is_equal (got_result, want_result));
     g_assert_true (same_picture (caps, got, want));
     g_assert_cmpint (

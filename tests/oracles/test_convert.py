@@ -4,9 +4,9 @@ import pytest
 import scipy.ndimage
 
 import frames
-from support import feed, process
+from support import feed, launch, process
 
-OUTPUTS = [*frames.RGB, *frames.GRAY, "NV12"]
+OUTPUTS = ["RGB", "BGR", "RGBA", "BGRA", "RGBx", "BGRx", "RGBP", *frames.GRAY, "NV12"]
 # GStreamer's number for each matrix, and its weights of red and blue.
 MATRICES = {"bt601": (4, 0.299, 0.114), "bt709": (3, 0.2126, 0.0722), "bt2020": (6, 0.2627, 0.0593)}
 # Whether chroma lies on the first of its two pixels, across and down.
@@ -94,8 +94,9 @@ def test_every_pair_of_formats_follows_float64(format, out):
         want[1:] = map(mean_of_blocks, want[1:])
     if len(got) == 4:
         # An x byte that is converted is opaque; a picture that is not converted is untouched.
-        kept = format in ("RGBA", "BGRA") or format == out
-        want.append(picture[3] if kept else np.full_like(got[3], 255))
+        kept = "A" in format.replace("GRAY", "") or format == out
+        opaque = np.full_like(got[3], 255)
+        want.append(picture[3] / frames.full_scale(format) * 255 if kept else opaque)
     frames.assert_within(got, clamp(out, want), ROUNDED)
 
 
@@ -219,3 +220,38 @@ def test_chroma_does_not_drift_along_a_row(backend, width):
     got = process("cudanv12convert", "NV12", [y, u, v], out="RGB", backend=backend)
     assert all((plane == plane[:, :1]).all() for plane in got)
     assert len(set(got[2][:, 0])) == 20
+
+
+def fields_of(plane):
+    return plane[::2], plane[1::2]
+
+
+@pytest.mark.parametrize("format, out", [("NV12", "RGB"), ("I420_10LE", "BGRA"), ("RGB", "NV12")])
+@pytest.mark.parametrize("upsampling", ["nearest", "bilinear"])
+def test_each_field_of_an_interlaced_frame_is_a_picture(backend, format, out, upsampling):
+    picture, element = (
+        frames.noise(format, 24, 40),
+        f"cudanv12convert chroma-upsampling={upsampling}",
+    )
+    got = process(element, format, picture, "interlace-mode=interleaved", out, backend=backend)
+    for field, result in zip(zip(*map(fields_of, picture)), zip(*map(fields_of, got))):
+        frames.assert_within(result, process(element, format, field, out=out), 0)
+
+
+@pytest.mark.parametrize("height", [240, 241, 242, 243])
+def test_a_red_field_and_a_blue_one_do_not_mix(backend, height, tmp_path):
+    red, blue = (81, 90, 240), (41, 240, 110)
+    picture = frames.flat("NV12", height, 32, red)
+    for plane, value in zip(picture, blue):
+        plane[1::2] = value
+    # GStreamer gives an interlaced frame an even number of chroma rows.
+    (tmp_path / "in").write_bytes(frames.pack("NV12", picture) + bytes(32))
+    launch(
+        f"filesrc location={tmp_path}/in blocksize=99999"
+        f" ! video/x-raw,format=NV12,width=32,height={height},framerate=25/1"
+        ",interlace-mode=interleaved"
+        f" ! cudanv12convert backend={backend} ! filesink location={tmp_path}/out"
+    )
+    (got,) = frames.unpack("RGB", height, 32, (tmp_path / "out").read_bytes())
+    top, bottom = fields_of(np.dstack(got).astype(int))
+    assert np.abs(top - (255, 0, 0)).max() <= 1 and np.abs(bottom - (0, 0, 255)).max() <= 1

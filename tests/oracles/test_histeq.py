@@ -161,18 +161,23 @@ def test_strength_blends_with_the_input(mode):
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("format", frames.RGB)
 def test_rgb_gets_the_equalised_luma_and_keeps_its_hue(format, mode):
-    picture = frames.noise(format, 75, 99, low=60, high=200)
+    full = frames.full_scale(format)
+    picture = frames.noise(format, 75, 99, low=60 * full // 255, high=200 * full // 255)
     got = process(f"cudahisteq mode={mode}", format, picture)
     before, after = (np.dstack(each[:3]).astype(int) for each in (picture, got))
     weights = np.array([299, 587, 114])
     luma = (before @ weights + 500) // 1000
-    target = MODES[mode](luma.astype("u1")).astype(int)
+    if full == 255:
+        target = MODES[mode](luma.astype("u1")).astype(int)
+    else:  # The tests of deep gray hold this to its references.
+        gray = f"cudahisteq mode={mode} bit-depth={frames.FORMATS[format].depth}"
+        target = process(gray, "GRAY16_LE", [luma.astype("<u2")])[0].astype(int)
     assert np.abs(after @ weights / 1000 - target).max() <= 1
 
     # The colour's differences from luma keep their direction, and their length where that fits.
     differences = before - luma[..., None]
     with np.errstate(divide="ignore", invalid="ignore"):
-        room = np.where(differences > 0, 255 - target[..., None], target[..., None])
+        room = np.where(differences > 0, full - target[..., None], target[..., None])
         factor = np.fmin(np.nanmin(room / np.abs(differences), axis=2, initial=1), 1)
     assert 0.05 < (factor < 1).mean() < 0.95 or mode == "clahe"
     assert np.abs(after - target[..., None] - factor[..., None] * differences).max() <= ROUNDED

@@ -13,7 +13,7 @@ def green_in(format):
     """By BT.601's formula, in the stream's code values."""
     depth = frames.FORMATS[format].depth
     if format in frames.RGB:
-        return 0, 255, 0
+        return 0, 2**depth - 1, 0
     if format in frames.GRAY:
         return [2**depth - 1]
     y, u, v = 16 + 219 * 0.587, 128 - 224 * 0.587 / 1.772, 128 - 224 * 0.587 / 1.402

@@ -59,6 +59,30 @@ def test_10_bit_hevc_keeps_its_depth(decoder, deep_video, tmp_path):
     assert len(np.unique(got)) > 512
 
 
+@pytest.mark.parametrize(
+    "name, depth",
+    [("yuv420p12le", 12), ("yuv444p", 8), ("yuv444p10le", 10), ("yuv444p12le", 12)]
+    # Before 1.24 the decoder calls these YUV.
+    + [("gbrp", 8), ("gbrp10le", 10)] * (support.gstreamer_version() >= (1, 24)),
+)
+def test_the_decoders_rare_formats_keep_their_depth(decoder, name, depth, tmp_path):
+    source = (
+        f"filesrc location={quote(CLIP.with_name(f'lossless-{name}.mp4'))} ! parsebin ! nvh265dec"
+    )
+    stats = f"cudastats location={tmp_path}/stats"
+    shown = launch(f"-v {source} ! cudamedian ! {stats} ! fakesink").stdout
+    (result,) = read_results(tmp_path / "stats")
+    assert "cudamedian0.GstPad:sink: caps = video/x-raw(memory:CUDAMemory)" in shown
+
+    # The decoder puts the bits at the top of 16, except in P012_LE.
+    scale = 1 if depth == 8 or "P012_LE" in shown else 1 << 16 - depth
+    for channel, first in zip("rgb" if "gbr" in name else "yuv", (0, 20, 41)):
+        last_step = 4 if first and "420" in name else 9
+        got = result[f"{channel}-min"], result[f"{channel}-max"]
+        assert got == (first * scale, (first + 16 * last_step) * scale)
+    assert digest(f"{source} ! {chain('cuda')}") == digest(f"{source} ! {chain('cpu')}")
+
+
 def test_the_chain_equals_its_elements_one_by_one(backend):
     picture = frames.noise("NV12", 75, 99)
     got = support.process(
@@ -146,6 +170,14 @@ if support.gstreamer_version() >= (1, 28):
         ("I420", "GRAY8,NV12", "NV12"),
         ("GRAY16_LE", "RGB,GRAY8", "GRAY8"),
         ("P010_10LE", "GRAY8,GRAY16_LE", "GRAY16_LE"),
+        ("GBR", "", "RGB"),
+        ("RGBA64_LE", "", "RGBA"),
+        ("NV12", "NV12,Y444,RGBA", "NV12"),
+        ("RGBA", "Y444,NV12,RGBA,BGRx", "NV12"),
+        ("GRAY8", "NV12,RGBA", "NV12"),
+        ("GRAY8", "NV12,GRAY8", "GRAY8"),
+        ("NV12", "RGBA,NV12", "RGBA"),
+        ("NV12", "NV12,BGR", "BGR"),
     ],
 )
 def test_conversion_picks_the_format_that_loses_least(format, allowed, chosen):

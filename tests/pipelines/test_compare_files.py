@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 import pytest
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
-from test_traffic import count, frames_moved, trace  # noqa: F401
 
 import frames
 import support
 from support import CLIP, CLIP_FRAMES, ROOT, launch, quote, read_results, refusal, run
+from tracing import count, frames_moved
 
 REENCODED = CLIP.with_name("clip-reencoded.mp4")
 # GStreamer's decoders, and the programs that a script runs, are not ours to keep free of leaks.

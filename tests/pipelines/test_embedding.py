@@ -8,14 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import test_traffic
-from test_traffic import frames_moved
 
 import frames
 import support
 from support import BUILD, CLIP, CLIP_FRAMES, CLIP_PIXELS, ROOT, run
-
-trace = test_traffic.trace
+from tracing import frames_moved
 
 EMBED = BUILD / "pipelines/embed"
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}

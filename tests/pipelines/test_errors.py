@@ -1,7 +1,11 @@
 """Bad settings and missing hardware: the message names the property and the cause."""
 
+import re
+
 import pytest
 
+import frames
+import support
 from support import chain, launch, quote, read_results, refusal
 
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
@@ -101,3 +105,22 @@ def test_a_failed_start_keeps_the_old_results(tmp_path):
     (tmp_path / "out").write_text("old")
     refusal(f"cudastats backend=cpu levels=2,1 location={tmp_path}/out")
     assert (tmp_path / "out").read_text() == "old"
+
+
+def depth_warnings(element, pictures, backend):
+    done = support.feed(f"{element} backend={backend} ! fakesink", "GRAY16_LE", pictures)
+    return re.findall(r"WARNING: from element \S+ (bit-depth: .*)", done.stdout + done.stderr)
+
+
+@pytest.mark.parametrize("element", ["cudamedian", "cudastats", "cudanv12convert range=limited"])
+def test_data_in_the_high_bits_gets_one_warning(backend, element):
+    black, (twelve,) = (
+        frames.flat("GRAY16_LE", 20, 20, [0]),
+        frames.noise("GRAY16_LE", 20, 20, high=4096),
+    )
+    pictures = [black] + [[twelve << 4]] * 250
+    (warning,) = depth_warnings(f"{element} bit-depth=12", pictures, backend)
+    assert "do not fit in 12 bits" in warning and "high bits" in warning
+
+    twelve[3, :5] = 65535
+    assert not depth_warnings(f"{element} bit-depth=12", [[twelve]], backend)

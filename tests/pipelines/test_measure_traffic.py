@@ -1,12 +1,10 @@
 """What measuring and drawing ask of the CUDA driver."""
 
 import cv2
-import test_traffic
-from test_traffic import count, frames_moved, pattern
+from test_traffic import pattern
 
 from measuring import texture
-
-trace = test_traffic.trace
+from tracing import count, frames_moved
 
 
 def test_a_further_frame_costs_its_upload_and_no_download_or_allocation(trace, tmp_path):

@@ -6,12 +6,11 @@ import sys
 import cv2
 import numpy as np
 import pytest
-import test_traffic
 
+import tracing
 from fringes import grid, peaks, render, rms, scan
 from support import ROOT, launch, quote, read_results, refusal, run
 
-trace = test_traffic.trace
 # GStreamer's codecs and the shell's tools are not ours to keep free of leaks.
 QUIET = {"ASAN_OPTIONS": "detect_leaks=0"}
 
@@ -43,7 +42,7 @@ def test_no_frame_leaves_the_gpu_and_the_steady_state_allocates_nothing(trace):
         events = trace(f"{source(frames, 320, 240)} ! cudaftp backend=cuda ! fakesink")
         downloads = [size for event, size in events if event == "download"]
         assert max(downloads, default=0) < 1000
-        return test_traffic.count(events, "allocate", "cuEventCreate", "cuCtxSynchronize")
+        return tracing.count(events, "allocate", "cuEventCreate", "cuCtxSynchronize")
 
     assert costs(10) == costs(40)
 

@@ -106,8 +106,15 @@ gst_cuda_vision_backend_stop (GstCudaVisionBackend *self, GstElement *element)
 gboolean
 gst_cuda_vision_backend_allows_cuda (GstCudaVisionBackend *self, GstElement *element)
 {
+  GstCudaVisionBackendKind wanted;
+
+  g_object_get (element, "backend", &wanted, NULL);
   GST_OBJECT_LOCK (element);
-  const gboolean allows = self->active != GST_CUDA_VISION_BACKEND_CPU;
+  /* playbin asks a sink in READY what its decoder should put out. In NULL, links are being made,
+   * and one that fails could not say why. */
+  const gboolean allows = self->active == GST_CUDA_VISION_BACKEND_AUTO
+      ? wanted != GST_CUDA_VISION_BACKEND_CPU || GST_STATE (element) == GST_STATE_NULL
+      : self->active == GST_CUDA_VISION_BACKEND_CUDA;
   GST_OBJECT_UNLOCK (element);
   return allows;
 }

@@ -1,6 +1,7 @@
 #include "common/base/filter.h"
 
 #include "common/base/qos.h"
+#include "common/video/planar.h"
 
 G_DEFINE_ABSTRACT_TYPE (GstCudaVisionFilter, gst_cuda_vision_filter, GST_TYPE_BASE_TRANSFORM)
 #define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (gst_cuda_vision_filter_parent_class)
@@ -97,7 +98,7 @@ query (GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
   if (!PARENT_CLASS->query (trans, direction, query))
     return FALSE;
   if (direction == GST_PAD_SINK)
-    gst_cuda_vision_shared_explain (shared, query, trans->sinkpad, trans->srcpad);
+    gst_cuda_vision_shared_finish_query (shared, query, trans->sinkpad, trans->srcpad);
   return TRUE;
 }
 
@@ -124,7 +125,7 @@ fixate_caps (
   GstVideoInfo in;
 
   if (klass->choose_output && gst_cuda_vision_info_from_caps (&in, in_caps))
-    gst_caps_take (&caps, klass->choose_output (&in, caps));
+    gst_caps_take (&caps, klass->choose_output (self, &in, caps));
   return gst_caps_fixate (
       gst_cuda_vision_choose_memory (&self->shared.downstream, trans->srcpad, caps));
 }
@@ -133,17 +134,22 @@ static gboolean
 set_caps (GstBaseTransform *trans, GstCaps *in_caps, GstCaps *out_caps)
 {
   GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (trans);
-  const GstVideoInfo before = self->in_info;
+  const GstVideoInfo before = self->in_stream;
+  const gboolean any_layout = GST_CUDA_VISION_FILTER_GET_CLASS (self)->any_layout;
   const gboolean had_caps = self->negotiated;
   GError *error = NULL;
 
   gst_cuda_vision_shared_log_caps (&self->shared, "Input", in_caps);
-  self->negotiated = gst_cuda_vision_info_from_caps (&self->in_info, in_caps) &&
-      gst_cuda_vision_info_from_caps (&self->out_info, out_caps);
-  if (had_caps && self->negotiated && !gst_video_info_is_equal (&before, &self->in_info))
+  self->negotiated = gst_cuda_vision_info_from_caps (&self->in_stream, in_caps) &&
+      gst_cuda_vision_info_from_caps (&self->out_stream, out_caps);
+  if (had_caps && self->negotiated && !gst_video_info_is_equal (&before, &self->in_stream))
     reset (self);
-  if (self->negotiated)
+  if (self->negotiated) {
+    self->in_info = any_layout ? self->in_stream : gst_cuda_vision_planar_info (&self->in_stream);
+    self->out_info =
+        any_layout ? self->out_stream : gst_cuda_vision_planar_info (&self->out_stream);
     gst_cuda_vision_settings_update (self->shared.settings, TRUE, &error);
+  }
   return gst_cuda_vision_report (self, &error) && self->negotiated;
 }
 
@@ -162,8 +168,8 @@ propose_allocation (GstBaseTransform *trans, GstQuery *decide_query, GstQuery *q
   /* Unlike buffers, queries reach a pad that is stopping or has stopped. */
   if (!gst_pad_is_active (trans->sinkpad) || !self->shared.backend.device)
     return FALSE;
-  return gst_cuda_vision_shared_propose_allocation (
-      &self->shared, query, self->passthrough ? self->shared.downstream.held_buffers : 0);
+  return gst_cuda_vision_shared_propose_allocation (&self->shared, trans->sinkpad, query,
+      self->passthrough ? self->shared.downstream.held_buffers : 0);
 }
 
 /* Frames. */
@@ -206,7 +212,7 @@ can_forward (GstCudaVisionFilter *self, GstBuffer *buffer)
 {
   return self->passthrough &&
       gst_cuda_vision_can_forward (
-          &self->shared.downstream, self->shared.backend.device, buffer, &self->in_info);
+          &self->shared.downstream, self->shared.backend.device, buffer, &self->in_stream);
 }
 
 static bool
@@ -264,16 +270,21 @@ static gboolean
 run (GstCudaVisionFilter *self, GstBuffer *in, GstBuffer *out, GstStructure *result, GError **error)
 {
   GstCudaVisionDevice *device = self->shared.backend.device;
-  GstCudaVisionAccess frames[] = { { .buffer = in, &self->in_info, GST_MAP_READ },
-    { .buffer = out, &self->out_info, GST_MAP_WRITE } };
+  const gboolean as_stored = GST_CUDA_VISION_FILTER_GET_CLASS (self)->any_layout;
+  GstCudaVisionAccess frames[] = { { .buffer = in, &self->in_stream, GST_MAP_READ, as_stored },
+    { .buffer = out, &self->out_stream, GST_MAP_WRITE, as_stored } };
 
   if (!gst_cuda_vision_device_map_all (device, frames, G_N_ELEMENTS (frames), error))
     return FALSE;
 
   const CuvImage src = gst_cuda_vision_planes (&frames[0].frame, &self->region, self->bit_depth);
   self->measured = result != NULL;
-  gboolean ok = !result ||
-      GST_CUDA_VISION_FILTER_GET_CLASS (self)->measure (self, &device->runner, &src, result);
+  self->interlaced = GST_VIDEO_FRAME_IS_INTERLACED (&frames[0].frame);
+  gboolean ok = gst_cuda_vision_check_depth (
+      &self->shared.depth_check, GST_ELEMENT (self), &device->runner, &self->in_info, &src);
+  ok = ok &&
+      (!result ||
+          GST_CUDA_VISION_FILTER_GET_CLASS (self)->measure (self, &device->runner, &src, result));
   ok = ok && (!out || write_frame (self, &device->runner, &frames[0].frame, &frames[1].frame));
   ok &= close_arrays (self);
   return gst_cuda_vision_device_unmap_all (device, frames, G_N_ELEMENTS (frames), ok, error);
@@ -285,7 +296,7 @@ make_output (GstCudaVisionFilter *self, GstBuffer **in, GstStructure *result, Gs
     GError **error)
 {
   if ((result || !can_forward (self, *in)) &&
-      !gst_cuda_vision_device_stage (self->shared.backend.device, &self->in_info, in, error))
+      !gst_cuda_vision_device_stage (self->shared.backend.device, &self->in_stream, in, error))
     return GST_FLOW_ERROR;
 
   if (can_forward (self, *in)) {
@@ -300,8 +311,11 @@ make_output (GstCudaVisionFilter *self, GstBuffer **in, GstStructure *result, Gs
   const GstFlowReturn flow =
       PARENT_CLASS->prepare_output_buffer (GST_BASE_TRANSFORM (self), *in, out);
   if (flow == GST_FLOW_ERROR)
-    gst_cuda_vision_device_fail_allocation (self->shared.backend.device, &self->out_info, error);
-  return flow != GST_FLOW_OK || run (self, *in, *out, result, error) ? flow : GST_FLOW_ERROR;
+    gst_cuda_vision_device_fail_allocation (self->shared.backend.device, &self->out_stream, error);
+  if (flow != GST_FLOW_OK)
+    return flow;
+  gst_cuda_vision_drop_crop (*out, *in, &self->in_stream);
+  return run (self, *in, *out, result, error) ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 
 static GstFlowReturn

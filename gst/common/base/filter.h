@@ -18,7 +18,7 @@ typedef struct {
 
   /* For subclasses to read. The first configure step comes before the caps. */
   gboolean negotiated;
-  GstVideoInfo in_info, out_info;
+  GstVideoInfo in_info, out_info; /* Of the planes that the steps get. */
   CuvRect region; /* The roi, cut to the frame. */
   gint bit_depth;
   gint depth; /* The significant bits of the input's samples, or 8 before the caps. */
@@ -26,7 +26,10 @@ typedef struct {
   gboolean passthrough;
   gboolean measured; /* For the process step: the measure step has run on this frame. */
 
+  gboolean interlaced; /* Likewise: this frame has two fields. */
+
   /*< private >*/
+  GstVideoInfo in_stream, out_stream; /* As the caps say. */
   GstCudaVisionShared shared;
   GSList *open_arrays;
   CuvBuffer luma;
@@ -36,12 +39,13 @@ typedef struct {
 typedef struct {
   GstBaseTransformClass parent_class;
   gboolean whole_frames; /* There is no roi. */
+  gboolean any_layout; /* The steps get frames as they are stored, not as in planar.h. */
 
   /* For an element that changes the format. The first, on any thread, widens writable caps of the
    * pad with that direction to what the other could carry. The second picks the output for an
    * input, leaving the kind of memory open. */
   void (*widen_caps) (GstCudaVisionFilter *self, GstPadDirection direction, GstCaps *caps);
-  GstCaps *(*choose_output) (const GstVideoInfo *in, GstCaps *caps);
+  GstCaps *(*choose_output) (GstCudaVisionFilter *self, const GstVideoInfo *in, GstCaps *caps);
 
   /* Runs at the start, and again whenever a property or the caps have changed. */
   gboolean (*configure) (GstCudaVisionFilter *self, GError **error);

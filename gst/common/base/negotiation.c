@@ -1,28 +1,76 @@
 #include "common/base/negotiation.h"
 
+#include "common/base/route.h"
 #include "common/support/element.h"
 
 /* Spelled out because a build without CUDA has no libgstcuda. */
 #define CUDA_MEMORY_TYPE "gst.cuda.memory"
 
-GstCaps *
-gst_cuda_vision_choose_memory (
-    const GstCudaVisionDownstream *downstream, GstPad *src_pad, const GstCaps *caps)
+/* Why the output should have plain caps, or NULL. They cost no transfer until the CPU maps a frame.
+ */
+static const gchar *
+reason_for_plain (const GstCudaVisionDownstream *downstream, GstPad *src_pad, const GstCaps *caps)
 {
   /* Asked with a filter, a sink that takes anything would echo our own CUDA caps. */
   g_autoptr (GstCaps) peer = gst_pad_peer_query_caps (src_pad, NULL);
   g_autoptr (GstCaps) named = gst_cuda_vision_caps_select (peer, TRUE);
+  const GstCudaVisionRoute route = gst_cuda_vision_route_from (src_pad);
+
+  if (route.harm && (route.foreign_reader || !gst_caps_is_empty (named)))
+    return route.harm;
+  if (downstream->needs_plain)
+    return "a branch downstream ignores GstVideoMeta";
+  if (gst_caps_is_empty (named))
+    return "downstream does not ask for CUDA memory";
+  if (!gst_caps_can_intersect (named, caps))
+    return "this format or backend has no CUDA memory";
+  if (route.converter && !route.foreign_reader)
+    return "an element downstream may start to work on the CPU";
+  return NULL;
+}
+
+GstCaps *
+gst_cuda_vision_choose_memory (
+    const GstCudaVisionDownstream *downstream, GstPad *src_pad, const GstCaps *caps)
+{
   g_autoptr (GstCaps) plain = gst_cuda_vision_caps_select (caps, FALSE);
-  const gboolean cuda = gst_caps_is_empty (plain) ||
-      (!downstream->needs_plain && gst_caps_can_intersect (named, caps));
-  const gchar *reason = cuda      ? "downstream asks for it"
-      : downstream->needs_plain   ? "a branch downstream ignores GstVideoMeta"
-      : gst_caps_is_empty (named) ? "downstream does not ask for CUDA memory"
-                                  : "this format or backend has no CUDA memory";
+  const gchar *reason =
+      gst_caps_is_empty (plain) ? NULL : reason_for_plain (downstream, src_pad, caps);
 
   GST_CUDA_VISION_LOG (INFO, GST_PAD_PARENT (src_pad), "Choosing %s for the output: %s",
-      cuda ? "CUDA memory" : "plain caps", reason);
-  return gst_cuda_vision_caps_select (caps, cuda);
+      reason ? "plain caps" : "CUDA memory", reason ? reason : "downstream asks for it");
+  return gst_cuda_vision_caps_select (caps, !reason);
+}
+
+void
+gst_cuda_vision_narrow_input (GstPad *sink_pad, GstQuery *query)
+{
+  GstCaps *caps;
+
+  gst_query_parse_caps_result (query, &caps);
+  g_autoptr (GstCaps) plain = gst_cuda_vision_caps_select (caps, FALSE);
+  /* A question about CUDA caps alone is about frames that are on their way already. */
+  if (gst_caps_is_empty (plain) || !gst_cuda_vision_caps_allow_cuda (caps))
+    return;
+
+  const GstCudaVisionRoute route = gst_cuda_vision_route_to (sink_pad, caps);
+  if (route.harm && !route.required) {
+    GST_CUDA_VISION_LOG (
+        INFO, GST_PAD_PARENT (sink_pad), "Not asking for CUDA memory: %s", route.harm);
+    gst_query_set_caps_result (query, plain);
+  }
+}
+
+gboolean
+gst_cuda_vision_regrets_input (GstPad *sink_pad, const GstCaps *caps)
+{
+  g_autoptr (GstCaps) anything = gst_pad_get_pad_template_caps (sink_pad);
+
+  if (!gst_cuda_vision_caps_are_cuda (caps))
+    return FALSE;
+
+  const GstCudaVisionRoute route = gst_cuda_vision_route_to (sink_pad, anything);
+  return route.harm && !route.required;
 }
 
 static gboolean
@@ -91,6 +139,9 @@ gst_cuda_vision_propose_allocation (
   gst_query_parse_allocation (query, &caps, NULL);
   if (!caps)
     return TRUE;
+  /* Without it videocrop fails on CUDA memory. */
+  if (gst_cuda_vision_caps_are_cuda (caps))
+    gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
 
   /* With two, upstream fills one buffer while the GPU reads the other. */
   GstBufferPool *pool =
@@ -107,6 +158,8 @@ gst_cuda_vision_can_forward (const GstCudaVisionDownstream *downstream, GstCudaV
   const gboolean cuda_memory = gst_buffer_n_memory (buffer) > 0 &&
       gst_memory_is_type (gst_buffer_peek_memory (buffer, 0), CUDA_MEMORY_TYPE);
 
+  if (gst_cuda_vision_get_crop (buffer, info))
+    return FALSE;
   if (downstream->cuda_caps)
     return cuda_memory && gst_cuda_vision_device_can_read (device, buffer);
   return !cuda_memory &&

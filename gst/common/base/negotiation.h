@@ -16,6 +16,13 @@ typedef struct {
 GstCaps *gst_cuda_vision_choose_memory (
     const GstCudaVisionDownstream *downstream, GstPad *src_pad, const GstCaps *caps);
 
+/* Takes CUDA memory out of the answer to a caps query, if it would harm an element that the frames
+ * also pass. */
+void gst_cuda_vision_narrow_input (GstPad *sink_pad, GstQuery *query);
+/* Whether caps that have arrived show such harm, as when a decoder is the first to say
+ * "interlaced". */
+gboolean gst_cuda_vision_regrets_input (GstPad *sink_pad, const GstCaps *caps);
+
 /* Puts a pool for the output into downstream's answer, and notes what that answer says. */
 gboolean gst_cuda_vision_decide_allocation (GstCudaVisionDownstream *downstream, GstPad *src_pad,
     GstCudaVisionDevice *device, GstQuery *query, GError **error);

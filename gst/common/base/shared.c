@@ -53,6 +53,8 @@ gst_cuda_vision_shared_stop (GstCudaVisionShared *self)
   gst_cuda_vision_backend_stop (&self->backend, self->element);
   gst_cuda_vision_settings_stop (self->settings);
   self->downstream = (GstCudaVisionDownstream){ 0 };
+  self->regretted = FALSE;
+  self->depth_check = (GstCudaVisionDepthCheck){ 0 };
   gst_cuda_vision_report (self->element, &error);
 }
 
@@ -116,9 +118,18 @@ gst_cuda_vision_shared_decide_allocation (
 
 gboolean
 gst_cuda_vision_shared_propose_allocation (
-    GstCudaVisionShared *self, GstQuery *query, guint held_buffers)
+    GstCudaVisionShared *self, GstPad *sink_pad, GstQuery *query, guint held_buffers)
 {
   GError *error = NULL;
+  GstCaps *caps;
+
+  /* The producer waits for this answer, so it negotiates again before its first frame. Only once:
+   * it may have no choice. */
+  gst_query_parse_allocation (query, &caps, NULL);
+  const gboolean regrets = caps && gst_cuda_vision_regrets_input (sink_pad, caps);
+  if (regrets && !self->regretted)
+    gst_pad_push_event (sink_pad, gst_event_new_reconfigure ());
+  self->regretted = regrets;
 
   gst_cuda_vision_propose_allocation (self->backend.device, query, held_buffers, &error);
   return gst_cuda_vision_report (self->element, &error);
@@ -132,11 +143,15 @@ gst_cuda_vision_shared_caps (GstCudaVisionShared *self, const GstCaps *caps)
 }
 
 void
-gst_cuda_vision_shared_explain (
+gst_cuda_vision_shared_finish_query (
     GstCudaVisionShared *self, GstQuery *query, GstPad *sink_pad, GstPad *src_pad)
 {
   GstCaps *caps = NULL;
   gboolean accepted = TRUE;
+
+  /* While a pipeline is being built, its links must allow all that it may come to need. */
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS && gst_pad_is_active (sink_pad))
+    gst_cuda_vision_narrow_input (sink_pad, query);
 
   if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
     gst_query_parse_caps_result (query, &caps);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/backend.h"
+#include "common/base/depth.h"
 #include "common/base/negotiation.h"
 #include "common/base/results.h"
 #include "common/support/settings.h"
@@ -13,7 +14,9 @@ typedef struct {
   GstCudaVisionSettings *settings;
   GstCudaVisionBackend backend;
   GstCudaVisionDownstream downstream;
+  gboolean regretted; /* The memory of the input, at the last allocation query. */
   GstCudaVisionResults results;
+  GstCudaVisionDepthCheck depth_check;
 } GstCudaVisionShared;
 
 /* The offsets are those of the GstCudaVisionShared, and of a gint, in the instance. */
@@ -38,7 +41,7 @@ void gst_cuda_vision_shared_finish (GstCudaVisionShared *self);
 gboolean gst_cuda_vision_shared_decide_allocation (
     GstCudaVisionShared *self, GstPad *src_pad, GstQuery *query);
 gboolean gst_cuda_vision_shared_propose_allocation (
-    GstCudaVisionShared *self, GstQuery *query, guint held_buffers);
+    GstCudaVisionShared *self, GstPad *sink_pad, GstQuery *query, guint held_buffers);
 
 /* `side` is "Input" or "Output". */
 void gst_cuda_vision_shared_log_caps (
@@ -46,9 +49,9 @@ void gst_cuda_vision_shared_log_caps (
 
 /* The same pictures as caps, in the kinds of memory that the backend has. */
 GstCaps *gst_cuda_vision_shared_caps (GstCudaVisionShared *self, const GstCaps *caps);
-/* After a query on a sink pad has been answered: says why, if it found no caps for lack of a GPU.
- */
-void gst_cuda_vision_shared_explain (
+/* After a query on a sink pad has been answered: takes CUDA memory out of the answer if that would
+ * harm a neighbour, and says why if no caps were found for lack of a GPU. */
+void gst_cuda_vision_shared_finish_query (
     GstCudaVisionShared *self, GstQuery *query, GstPad *sink_pad, GstPad *src_pad);
 
 /* Before each frame: runs the controllers, and follows the frame to its CUDA context. Returns

@@ -4,6 +4,7 @@
 #include "common/device/profiler.h"
 #include "common/device/transfers.h"
 #include "common/support/element.h"
+#include "common/video/planar.h"
 #include "copy/copy.h"
 
 G_DEFINE_TYPE (GstCudaVisionDevice, gst_cuda_vision_device, GST_TYPE_OBJECT)
@@ -177,6 +178,7 @@ gst_cuda_vision_device_stage (
   if (!staged)
     return FALSE;
   gst_buffer_copy_into (staged, *buffer, GST_BUFFER_COPY_METADATA, 0, -1);
+  gst_cuda_vision_drop_crop (staged, *buffer, info);
   gst_buffer_unref (*buffer);
   *buffer = staged;
   return TRUE;
@@ -203,8 +205,17 @@ gst_cuda_vision_device_map_all (
   for (gint i = 0; i < count; i++) {
     if (frames[i].buffer &&
         !map_frame (
-            self, &frames[i].frame, frames[i].info, frames[i].buffer, frames[i].access, error))
+            self, &frames[i].stored, frames[i].info, frames[i].buffer, frames[i].access, error))
       return gst_cuda_vision_device_unmap_all (self, frames, i, FALSE, NULL);
+  }
+  for (gint i = 0; i < count; i++) {
+    GstCudaVisionAccess *one = &frames[i];
+
+    one->frame = one->stored;
+    if (one->buffer && !one->as_stored &&
+        !gst_cuda_vision_unpack (&self->runner, &self->unpacked[i], &one->stored,
+            one->access == GST_MAP_READ, &one->frame))
+      return gst_cuda_vision_device_unmap_all (self, frames, count, FALSE, error);
   }
   return TRUE;
 }
@@ -213,14 +224,19 @@ gboolean
 gst_cuda_vision_device_unmap_all (GstCudaVisionDevice *self, GstCudaVisionAccess *frames,
     gint count, gboolean worked, GError **error)
 {
+  for (gint i = 0; worked && i < count; i++)
+    if (frames[i].buffer && frames[i].access == GST_MAP_WRITE && !frames[i].as_stored)
+      worked = gst_cuda_vision_pack (
+          &self->runner, &frames[i].frame, &frames[0].stored, &frames[i].stored);
+
   gboolean ok = worked || gst_cuda_vision_device_fail (self, error);
 
   for (gint i = count - 1; i >= 0; i--) {
     if (!frames[i].buffer)
       continue;
-    if (CLASS (self)->end && !CLASS (self)->end (self, frames[i].frame.map[0].memory) && ok)
+    if (CLASS (self)->end && !CLASS (self)->end (self, frames[i].stored.map[0].memory) && ok)
       ok = gst_cuda_vision_device_fail (self, error);
-    gst_video_frame_unmap (&frames[i].frame);
+    gst_video_frame_unmap (&frames[i].stored);
   }
   gst_cuda_vision_range_pop ();
   return ok;

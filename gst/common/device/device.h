@@ -10,6 +10,8 @@
 #define GST_CUDA_VISION_DEVICE_GET_CLASS(object) \
   (G_TYPE_INSTANCE_GET_CLASS (object, GST_TYPE_CUDA_VISION_DEVICE, GstCudaVisionDeviceClass))
 
+#define GST_CUDA_VISION_MAX_FRAMES 3 /* Mapped at one time. */
+
 typedef struct {
   GstObject parent;
   GstElement *element; /* Our owner. */
@@ -17,6 +19,7 @@ typedef struct {
 
   /*< private >*/
   GHashTable *methods; /* The last that was logged, by operation. */
+  CuvBuffer unpacked[GST_CUDA_VISION_MAX_FRAMES];
 } GstCudaVisionDevice;
 
 /* The CPU has only new_staging_buffer. Those without a GError fail with a message in the runner. */
@@ -68,11 +71,14 @@ typedef struct {
   GstBuffer *buffer; /* Or NULL, to leave this one out. */
   const GstVideoInfo *info;
   GstMapFlags access; /* GST_MAP_READ, or GST_MAP_WRITE to replace the whole picture. */
-  GstVideoFrame frame; /* While it is mapped. */
+  gboolean as_stored; /* The work takes any layout, so `frame` need not be planar. */
+  GstVideoFrame frame; /* While it is mapped: what the kernels see, as in planar.h. */
+  GstVideoFrame stored; /* Private. */
 } GstCudaVisionAccess;
 
-/* The runner's work between these two comes after the buffers' earlier users and before their later
- * ones. `worked` is whether that work went well; if not, the runner's message becomes the error. */
+/* The first of the frames is the input. The runner's work between these two comes after the
+ * buffers' earlier users and before their later ones. `worked` is whether that work went well; if
+ * not, the runner's message becomes the error. */
 gboolean gst_cuda_vision_device_map_all (
     GstCudaVisionDevice *self, GstCudaVisionAccess *frames, gint count, GError **error);
 gboolean gst_cuda_vision_device_unmap_all (GstCudaVisionDevice *self, GstCudaVisionAccess *frames,

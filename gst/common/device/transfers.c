@@ -4,21 +4,6 @@
 
 #define MAX_LISTED 8
 
-/* The pad of a real element that `pad` is linked to, through any bins, or NULL. */
-static GstPad *
-real_peer (GstPad *pad)
-{
-  GstPad *peer = gst_pad_get_peer (pad);
-
-  while (peer && GST_IS_PROXY_PAD (peer)) {
-    g_autoptr (GstPad) proxy = peer;
-    g_autoptr (GstPad) other = GST_PAD (gst_proxy_pad_get_internal (GST_PROXY_PAD (proxy)));
-
-    peer = other ? gst_pad_get_peer (other) : NULL;
-  }
-  return peer;
-}
-
 /* The next element on that side, or NULL at an end or at a branch. Also NULL if the element is
  * locked: shmsink, for one, maps frames while it holds its own lock. */
 static GstElement *
@@ -31,7 +16,7 @@ neighbour (GstElement *element, GstPadDirection side)
   g_autoptr (GstPad) pad = pads && !pads->next ? gst_object_ref (pads->data) : NULL;
   GST_OBJECT_UNLOCK (element);
 
-  g_autoptr (GstPad) peer = pad ? real_peer (pad) : NULL;
+  g_autoptr (GstPad) peer = pad ? gst_cuda_vision_real_peer (pad) : NULL;
   return peer ? gst_pad_get_parent_element (peer) : NULL;
 }
 

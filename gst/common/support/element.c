@@ -22,3 +22,17 @@ gst_cuda_vision_category (gconstpointer element)
 
   return own ? own : GST_CAT_DEFAULT;
 }
+
+GstPad *
+gst_cuda_vision_real_peer (GstPad *pad)
+{
+  GstPad *peer = gst_pad_get_peer (pad);
+
+  while (peer && GST_IS_PROXY_PAD (peer)) {
+    g_autoptr (GstPad) proxy = peer;
+    g_autoptr (GstPad) other = GST_PAD (gst_proxy_pad_get_internal (GST_PROXY_PAD (proxy)));
+
+    peer = other ? gst_pad_get_peer (other) : NULL;
+  }
+  return peer;
+}

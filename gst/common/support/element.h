@@ -27,3 +27,6 @@ GST_DEBUG_CATEGORY_EXTERN (gst_cuda_vision_debug);
 void gst_cuda_vision_add_category (GType type, const gchar *name);
 /* GST_CAT_DEFAULT for NULL. */
 GstDebugCategory *gst_cuda_vision_category (gconstpointer element);
+
+/* The pad of a real element that `pad` is linked to, through any bins, or NULL. */
+GstPad *gst_cuda_vision_real_peer (GstPad *pad);

@@ -5,6 +5,15 @@
 /* Spelled out because a build without CUDA has no libgstcuda. */
 #define CUDA_FEATURE "memory:CUDAMemory"
 
+/* libgstcuda aborts if it is asked to allocate these. */
+#if GST_CHECK_VERSION(1, 24, 0)
+#define PLAIN_ONLY GST_CUDA_VISION_GRAY ", RGBA64_LE"
+#else
+#define PLAIN_ONLY                                                               \
+  GST_CUDA_VISION_GRAY ", RGBA64_LE, P012_LE, I420_12LE, Y444_10LE, Y444_12LE, " \
+                       "GBR_10LE, GBR_12LE"
+#endif
+
 #define SIDE_RANGE "(int) [ 1, " G_STRINGIFY (CUV_MAX_SIDE) " ]"
 #define VIDEO_FIELDS                                                       \
   "format = (string) { %s }, width = " SIDE_RANGE ", height = " SIDE_RANGE \
@@ -17,9 +26,9 @@ gst_cuda_vision_template_caps (const gchar *formats)
   g_autofree gchar *cuda =
       g_strdup_printf ("video/x-raw(" CUDA_FEATURE "), " VIDEO_FIELDS, formats);
   g_autoptr (GstCaps) all = gst_caps_from_string (cuda);
-  g_autoptr (GstCaps) gray =
-      gst_caps_from_string ("video/x-raw(" CUDA_FEATURE "), format = { " GST_CUDA_VISION_GRAY " }");
-  GstCaps *caps = gst_caps_subtract (all, gray);
+  g_autoptr (GstCaps) impossible =
+      gst_caps_from_string ("video/x-raw(" CUDA_FEATURE "), format = { " PLAIN_ONLY " }");
+  GstCaps *caps = gst_caps_subtract (all, impossible);
 
   gst_caps_append (caps, gst_caps_from_string (plain));
   return caps;
@@ -41,6 +50,15 @@ gst_cuda_vision_caps_are_cuda (const GstCaps *caps)
     if (!names_cuda (caps, i))
       return FALSE;
   return gst_caps_get_size (caps) > 0;
+}
+
+gboolean
+gst_cuda_vision_caps_allow_cuda (const GstCaps *caps)
+{
+  static GstStaticCaps cuda = GST_STATIC_CAPS ("video/x-raw(" CUDA_FEATURE ")");
+  g_autoptr (GstCaps) any_cuda = gst_static_caps_get (&cuda);
+
+  return gst_caps_can_intersect (caps, any_cuda);
 }
 
 GstCaps *

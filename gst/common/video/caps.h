@@ -3,10 +3,13 @@
 
 #include <gst/gst.h>
 
-/* Caps for a comma-separated list of formats: in CUDA memory, which cannot hold gray, and plain. */
+/* Caps for a comma-separated list of formats: in CUDA memory, as far as it can hold them, and
+ * plain. */
 GstCaps *gst_cuda_vision_template_caps (const gchar *formats);
 
 gboolean gst_cuda_vision_caps_are_cuda (const GstCaps *caps);
+/* Whether raw video in CUDA memory fits them, by name or as ANY. */
+gboolean gst_cuda_vision_caps_allow_cuda (const GstCaps *caps);
 /* The structures of caps that name CUDA memory, or those that do not. ANY names nothing. */
 GstCaps *gst_cuda_vision_caps_select (const GstCaps *caps, gboolean cuda);
 /* The same pictures in every kind of memory: both with `cuda`, else plain from plain only. */

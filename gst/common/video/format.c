@@ -25,6 +25,18 @@ gst_cuda_vision_info_from_caps (GstVideoInfo *info, const GstCaps *caps)
   return TRUE;
 }
 
+GstVideoInfo
+gst_cuda_vision_info_at_size (const GstVideoInfo *info, gint width, gint height)
+{
+  GstVideoInfo resized;
+
+  gst_video_info_set_format (&resized, GST_VIDEO_INFO_FORMAT (info), width, height);
+  resized.finfo = info->finfo;
+  resized.colorimetry = info->colorimetry;
+  resized.chroma_site = info->chroma_site;
+  return resized;
+}
+
 gint
 gst_cuda_vision_depth (const GstVideoInfo *info, gint bit_depth)
 {
@@ -177,11 +189,45 @@ planes_fit (const GstVideoFrame *frame)
   return TRUE;
 }
 
+GstVideoCropMeta *
+gst_cuda_vision_get_crop (GstBuffer *buffer, const GstVideoInfo *info)
+{
+  GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
+  const GstVideoMeta *whole = crop ? gst_buffer_get_video_meta (buffer) : NULL;
+
+  return whole && (gint) crop->width == info->width && (gint) crop->height == info->height &&
+          (whole->width > crop->width || whole->height > crop->height)
+      ? crop
+      : NULL;
+}
+
+void
+gst_cuda_vision_drop_crop (GstBuffer *copy, GstBuffer *source, const GstVideoInfo *info)
+{
+  GstMeta *meta = gst_buffer_get_meta (copy, GST_VIDEO_CROP_META_API_TYPE);
+
+  if (meta && gst_cuda_vision_get_crop (source, info))
+    gst_buffer_remove_meta (copy, meta);
+}
+
+/* videocrop can pair a new offset with its old size for one frame, so the offset is clamped. */
+static void
+move_to_crop (GstVideoFrame *frame, const GstVideoCropMeta *crop)
+{
+  const CuvRect rect = { (gint) MIN (crop->x, (guint) frame->info.width - crop->width),
+    (gint) MIN (crop->y, (guint) frame->info.height - crop->height), 1, 1 };
+  const CuvImage corner = gst_cuda_vision_planes (frame, &rect, 16);
+
+  for (gint i = 0; i < corner.n_planes; i++)
+    frame->data[i] = corner.plane[i].data;
+}
+
 gboolean
 gst_cuda_vision_frame_map (GstVideoFrame *frame, const GstVideoInfo *info, GstBuffer *buffer,
     GstMapFlags flags, GError **error)
 {
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+  const GstVideoCropMeta *crop = gst_cuda_vision_get_crop (buffer, info);
   const gsize size = gst_buffer_get_size (buffer);
 
   if (meta &&
@@ -193,6 +239,8 @@ gst_cuda_vision_frame_map (GstVideoFrame *frame, const GstVideoInfo *info, GstBu
         GST_VIDEO_INFO_NAME (info), info->width, info->height);
 
   if (gst_video_frame_map (frame, info, buffer, flags | GST_VIDEO_FRAME_MAP_FLAG_NO_REF)) {
+    if (crop)
+      move_to_crop (frame, crop);
     /* The meta may describe a larger, padded picture. */
     frame->info.width = info->width;
     frame->info.height = info->height;

@@ -13,7 +13,7 @@
 #define SOURCE "filesrc name=source ! "
 #define DECODER                                                               \
   "decodebin force-sw-decoders=true ! videoconvert name=convert dither=none " \
-  "! video/x-raw, format = { " GST_CUDA_VISION_FORMATS ", RGBA64_LE } ! fakesink name=sink"
+  "! video/x-raw, format = { " GST_CUDA_VISION_FORMATS " } ! fakesink name=sink"
 
 /* The size of a BMP or TIFF file, else 0. They have no parser, so their decoders take each block
  * for a whole picture. */
@@ -226,10 +226,9 @@ gst_cuda_vision_still_planes (CuvRunner *runner, GstCudaVisionStillCache *cache,
   const gint source[] = { still->serial, GST_VIDEO_INFO_FORMAT (stream), bit_depth,
     stream->colorimetry.matrix, stream->colorimetry.range, stream->chroma_site };
   const CuvKey key[] = { { source, sizeof source } };
-  GstVideoInfo info;
+  const GstVideoInfo info =
+      gst_cuda_vision_info_at_size (stream, still->info.width, still->info.height);
 
-  gst_video_info_set_format (
-      &info, GST_VIDEO_INFO_FORMAT (stream), still->info.width, still->info.height);
   gpointer device = CUV_CACHE_OPEN (runner, &cache->picture, info.size, key);
   if (!device)
     return false;

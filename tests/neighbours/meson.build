@@ -1,0 +1,1 @@
+executable('change', 'change.c', dependencies: gst_deps)
