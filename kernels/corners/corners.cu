@@ -74,7 +74,7 @@ select_corners (CuvRunner *runner, Candidates candidates, Rules rules, Tallies *
   void *arguments[] = { &candidates, &rules, &tallies, &state, &corners, &found };
 
   return cuv_count_processors_cuda (runner) &&
-      CUV_CHECK (runner, cudaLaunchCooperativeKernel, select_kernel,
+      CUV_CHECK (runner, cudaLaunchCooperativeKernel, (const void *) select_kernel,
           min (runner->processors, candidates.tiles), SELECT_THREADS, arguments, 0, runner->stream);
 }
 

@@ -3,7 +3,8 @@
  *
  * Each line is an event (upload, download, allocate, free, or a function), a number of bytes and a
  * time. Only allocations and frees have a time, because CUPTI may deliver them out of order. */
-#include <cupti.h>
+#include <cupti_activity.h>
+#include <cupti_callbacks.h>
 #include <stdio.h>
 #include <stdlib.h>
 
