@@ -352,6 +352,20 @@ gst_cuda_vision_cuda_device_class_init (GstCudaVisionCudaDeviceClass *klass)
   device_class->finish = finish;
 }
 
+/* Frames would be read while the decoder's stream is still writing them: see compat.h. */
+static gboolean
+check_gstreamer (GError **error)
+{
+  guint major, minor, micro, nano;
+
+  gst_version (&major, &minor, &micro, &nano);
+  return GST_CHECK_VERSION (1, 24, 0) || minor <= GST_VERSION_MINOR ||
+      GST_CUDA_VISION_FAIL (error, RESOURCE, FAILED,
+          "the plugin was built for GStreamer %d.%d, which lacks the CUDA streams of this GStreamer "
+          "%u.%u; build it again",
+          GST_VERSION_MAJOR, GST_VERSION_MINOR, major, minor);
+}
+
 static gboolean
 check_driver (gint device_id, GError **error)
 {
@@ -374,7 +388,7 @@ check_driver (gint device_id, GError **error)
 GstCudaVisionDevice *
 gst_cuda_vision_cuda_device_new (GstElement *element, gint device_id, GError **error)
 {
-  if (!check_driver (device_id, error))
+  if (!check_gstreamer (error) || !check_driver (device_id, error))
     return NULL;
 
   GstCudaVisionCudaDevice *self =
