@@ -22,5 +22,6 @@ endif
 summary('Backends', have_cuda ? 'cuda and cpu' : 'cpu only: built without CUDA')
 summary('Plugin folder', get_option('prefix') / plugin_dir)
 if have_cuda
+  summary('CUDA toolkit', [cuda_version, nvcc.full_path()], list_sep: ', ')
   summary('GPU architectures', gpu_archs, list_sep: ', ')
 endif

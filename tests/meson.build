@@ -1,3 +1,4 @@
+test_programs = []
 subdir('benchmark')
 subdir('check')
 subdir('elements')
@@ -7,3 +8,4 @@ subdir('values')
 if have_cuda
   subdir('trace')
 endif
+alias_target('test-programs', test_programs)

@@ -4,10 +4,13 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 CUDAVISION_BUILD=$(realpath -m "${CUDAVISION_BUILD:-$root/build}")
 export CUDAVISION_BUILD
+# shellcheck source=tools/toolkit.sh
+. "$root/tools/toolkit.sh"
 
 build_packages=(build-essential meson ninja-build pkg-config libgl-dev libkissfft-dev
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev libgstreamer-plugins-bad1.0-dev
   gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-bad)
+more_targets=()
 
 fail() {
   echo "$*" >&2
@@ -18,10 +21,30 @@ as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
-install_packages() {
-  local package missing=()
+require_debian() {
   command -v dpkg-query >/dev/null ||
     fail "This script installs Debian or Ubuntu packages. Elsewhere, see docs/building.md."
+}
+
+# Prints the version of a package that apt would install, if there is one.
+version_on_offer() {
+  LC_ALL=C apt-cache policy "$1" | sed -n 's/^ *Candidate: \([0-9].*\)/\1/p'
+}
+
+require_recent_system() {
+  local version
+  require_debian
+  [[ $(version_on_offer libgstreamer1.0-dev) ]] || as_root apt-get update -qq
+  version=$(version_on_offer libgstreamer1.0-dev)
+  [[ $version ]] || fail "apt cannot find GStreamer (libgstreamer1.0-dev). Check its sources."
+  dpkg --compare-versions "$version" ge 1.22 ||
+    fail "This system is too old: it has GStreamer ${version%%-*}, and the plugin needs 1.22 or later," \
+      "as in Debian 12 and Ubuntu 24.04. Nothing was installed."
+}
+
+install_packages() {
+  local package missing=()
+  require_debian
   for package; do
     [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
       missing+=("$package")
@@ -34,19 +57,18 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-build() {
-  # What a build finds is fixed when it is set up, so a toolkit installed since needs a new start.
-  if [[ -f $CUDAVISION_BUILD/without-nvcc ]] && has_nvcc; then
-    meson setup --wipe "$CUDAVISION_BUILD" "$root"
+# What a build finds is fixed when it is set up, so a toolkit installed since needs a new start.
+set_up_build() {
+  local nvcc wipe=()
+  [[ ! -f $CUDAVISION_BUILD/build.ninja || -f $CUDAVISION_BUILD/without-nvcc ]] || return 0
+  provide_toolkit
+  if nvcc=$(find_nvcc); then
+    [[ ! -f $CUDAVISION_BUILD/build.ninja ]] || wipe=(--wipe)
+    meson setup "${wipe[@]}" "-Dnvcc=$nvcc" "$CUDAVISION_BUILD" "$root"
   elif [[ ! -f $CUDAVISION_BUILD/build.ninja ]]; then
     meson setup "$CUDAVISION_BUILD" "$root"
-    has_nvcc || touch "$CUDAVISION_BUILD/without-nvcc"
+    touch "$CUDAVISION_BUILD/without-nvcc"
   fi
-  ninja -C "$CUDAVISION_BUILD"
-}
-
-has_nvcc() {
-  command -v nvcc >/dev/null || [[ -x /usr/local/cuda/bin/nvcc ]]
 }
 
 # Gets the plugin ready to run, with these packages besides those of the build, and sets $python.
@@ -61,9 +83,17 @@ prepare() {
     export GST_PLUGIN_SCANNER=$root/runtime/bin/gst-plugin-scanner
   else
     python=/usr/bin/python3
+    [[ -f $CUDAVISION_BUILD/build.ninja ]] || require_recent_system
     install_packages "${build_packages[@]}" "$@"
-    build
+    set_up_build
+    ninja -C "$CUDAVISION_BUILD" all "${more_targets[@]}"
   fi
   export GST_PLUGIN_PATH=$CUDAVISION_BUILD/gst
   export GST_REGISTRY=$CUDAVISION_BUILD/registry.bin
+}
+
+# The same, with the test programs.
+prepare_tests() {
+  more_targets=(test-programs)
+  prepare "$@"
 }

@@ -1,14 +1,30 @@
 # Finds the CUDA toolkit, and defines have_cuda, cudart_dep, and compile_cuda with its arguments
-# for_each_gpu and for_any_gpu. nvcc is driven directly because each Meson release knows only the toolkits that came before it.
+# gpu_flags. nvcc is driven directly because each Meson release knows only the toolkits that came before it.
 
-nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
+# The last place is where tools/toolkit.sh installs one.
+nvcc_names = ['nvcc', '/usr/local/cuda/bin/nvcc', '/opt/gst-cudavision/cuda-13.0/bin/nvcc']
+if get_option('nvcc') != ''
+  nvcc_names = get_option('nvcc')
+endif
+nvcc = find_program(nvcc_names, required: get_option('cuda'))
 have_cuda = nvcc.found()
+lack = 'nvcc was not found'
+if have_cuda
+  cuda_version = run_command(nvcc, '--version', check: true).stdout().split('release ')[1].split(',')[0]
+  have_cuda = cuda_version.version_compare('>= 12.0')
+  lack = '@0@ is from CUDA @1@, which is too old (12.0 or later is needed)'.format(nvcc.full_path(), cuda_version)
+endif
 if not have_cuda
-  if get_option('cuda').auto()
-    warning('nvcc was not found: the elements will run on the CPU only')
+  if get_option('cuda').enabled()
+    error(lack)
+  elif get_option('cuda').auto()
+    warning(lack + ': the elements will run on the CPU only')
   endif
   subdir_done()
 endif
+
+# debian/cuda-relations reads this.
+configure_file(output: 'version', command: ['echo', cuda_version], capture: true)
 
 # The nvcc on the PATH may be a wrapper. A distribution's toolkit has no root of its own.
 cuda_root = '/usr'
@@ -31,19 +47,45 @@ cudart_dep = declare_dependency(dependencies: [
   dependency('threads'),
 ])
 
+# Code for X.0 also runs on every X.y. 11.0 is only in Jetsons.
+known_codes = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
+generations = ['75']
+foreach arch : range(80, 300, 10)
+  if 'sm_@0@'.format(arch) in known_codes and arch != 110
+    generations += arch.to_string()
+  endif
+endforeach
+
 gpu_archs = get_option('gpu_archs')
-if gpu_archs == ['auto']
+if gpu_archs == ['all']
+  gpu_archs = generations
+elif gpu_archs == ['auto']
   gpu_archs = []
+  capabilities = []
   smi = find_program('nvidia-smi', required: false)
   if smi.found()
-    known = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
     present = run_command(smi, '--query-gpu=compute_cap', '--format=csv,noheader', check: false)
-    foreach arch : present.stdout().replace('.', '').split()
-      if 'sm_' + arch in known and arch not in gpu_archs
-        gpu_archs += arch
-      endif
-    endforeach
+    capabilities = present.returncode() == 0 ? present.stdout().split() : []
   endif
+  foreach capability : capabilities
+    if capability.version_compare('< 7.5')
+      warning('A GPU of compute capability', capability, 'cannot be used: it is older than Turing (7.5)')
+      continue
+    endif
+    arch = capability.replace('.', '')
+    if 'sm_' + arch not in known_codes
+      wanted = arch.to_int()
+      foreach generation : generations
+        arch = generation.to_int() <= wanted ? generation : arch
+      endforeach
+      if arch.to_int() / 10 != wanted / 10
+        warning('CUDA', cuda_version, 'has no native code for a GPU of compute capability', capability + '.',
+          'The driver will compile the kernels when they first run, which can take half a minute.',
+          'A later toolkit avoids that')
+      endif
+    endif
+    gpu_archs += arch in gpu_archs ? [] : arch
+  endforeach
   if gpu_archs == []
     gpu_archs = ['75', '80', '90']
   endif
@@ -59,23 +101,30 @@ if get_option('werror')
   nvcc_args += ['-Werror=all-warnings', '-Xcompiler=-Werror']
 endif
 
-# "75:90" is the source for 7.5 as code for 9.0, which tests an older GPU's paths on a newer one.
-oldest_source = gpu_archs[0].split(':')[0]
-foreach arch : gpu_archs
-  if arch.split(':')[0].to_int() < oldest_source.to_int()
-    oldest_source = arch.split(':')[0]
-  endif
+# nvcc's slow front end runs once for each variant of a file's source, and the GPUs that have the
+# same variant share the PTX of the oldest of them. A variant is named by the first GPU that has it.
+gpu_flags = {}
+foreach kind, variants : {'any': [0], 'ampere': [0, 80], 'hopper': [0, 80, 90]}
+  flags = []
+  newest = 0
+  foreach arch : gpu_archs
+    # "75:90" is the source for 7.5 as code for 9.0, which tests an older GPU's paths on a newer one.
+    source = arch.split(':')[0].to_int()
+    foreach first : variants
+      if first <= source
+        variant = first
+      endif
+    endforeach
+    foreach other : gpu_archs
+      older = other.split(':')[0].to_int()
+      source = variant <= older and older < source ? older : source
+    endforeach
+    flags += '-gencode=arch=compute_@0@,code=sm_@1@'.format(source, arch.split(':')[-1])
+    newest = source > newest ? source : newest
+  endforeach
+  # Later GPUs compile the PTX when they first run it.
+  gpu_flags += {kind: flags + '-gencode=arch=compute_@0@,code=compute_@0@'.format(newest)}
 endforeach
-for_each_gpu = []
-for_any_gpu = []
-foreach arch : gpu_archs
-  source = arch.split(':')[0]
-  for_each_gpu += '-gencode=arch=compute_@0@,code=sm_@1@'.format(source, arch.split(':')[-1])
-  for_any_gpu += '-gencode=arch=compute_@0@,code=sm_@1@'.format(oldest_source, arch.split(':')[-1])
-endforeach
-# Later GPUs compile the PTX when they first run it.
-for_each_gpu += '-gencode=arch=compute_@0@,code=compute_@0@'.format(gpu_archs[-1].split(':')[0])
-for_any_gpu += '-gencode=arch=compute_@0@,code=compute_@0@'.format(oldest_source)
 
 compile_cuda = generator(nvcc,
   arguments: nvcc_args + ['-I' + meson.project_source_root() / 'kernels',

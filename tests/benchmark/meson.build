@@ -1,4 +1,4 @@
-executable('pipelines',
+test_programs += executable('pipelines',
   'cases.c',
   'cpu.c',
   'feed.c',
@@ -7,6 +7,7 @@ executable('pipelines',
   'stream.c',
   '../../gst/common/support/json.c',
   have_cuda ? 'cuda.c' : [],
+  build_by_default: false,
   include_directories: '../../gst',
   c_args: kernel_args,
   dependencies: [gst_deps, have_cuda ? cudart_dep : []])

@@ -1,4 +1,4 @@
-executable('check',
+test_programs += executable('check',
   'bench.c',
   'check.c',
   'compare.c',
@@ -27,6 +27,7 @@ executable('check',
   'stats.c',
   'unwrap.c',
   have_cuda ? 'ftp_bench.c' : [],
+  build_by_default: false,
   dependencies: [kernels_dep, dependency('gmodule-no-export-2.0')])
 
 if not have_cuda
@@ -42,7 +43,7 @@ if have_npp
   foreach name : ['nppc', 'nppicc', 'nppif', 'nppim', 'nppist']
     npp_deps += cc.find_library(name, dirs: [npp_root / 'lib64', npp_root / 'lib'])
   endforeach
-  shared_module('npp-peers',
+  test_programs += shared_module('npp-peers',
     'npp/compare.c',
     'npp/convert.c',
     'npp/corners.c',
@@ -51,6 +52,6 @@ if have_npp
     'npp/match.c',
     'npp/peer.c',
     'npp/stats.c',
-    name_prefix: '', c_args: npp_args, dependencies: npp_deps)
+    name_prefix: '', build_by_default: false, c_args: npp_args, dependencies: npp_deps)
 endif
 summary('NPP in the benchmark', have_npp, bool_yn: true)

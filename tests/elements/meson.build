@@ -34,10 +34,12 @@ elements = executable('elements',
   'waits.c',
   watches_threads ? 'locks.c' : [],
   have_cuda ? 'gpu.c' : [],
+  build_by_default: false,
   include_directories: '../../gst',
   dependencies: [gst_deps, api_dep, kernels_dep,
     dependency('gstreamer-check-1.0'),
     dependency('gstreamer-controller-1.0')])
+test_programs += elements
 
 # Only an instrumented program can load such a plugin, so it is kept from GStreamer's scanner, and
 # pytest does not run this. The order of locks is not checked: only GStreamer's own would be seen.

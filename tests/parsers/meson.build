@@ -1,6 +1,7 @@
-executable('parsers',
+test_programs += executable('parsers',
   'parsers.c',
   '../../gst/common/text/kernel.c',
   '../../gst/common/text/lists.c',
+  build_by_default: false,
   include_directories: '../../gst',
   dependencies: [gst_deps, kernels_dep.partial_dependency(includes: true, compile_args: true)])
