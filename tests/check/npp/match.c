@@ -7,11 +7,12 @@ score (CuvRunner *runner, CuvMetric metric, const CuvImage *src, const CuvPlane 
 {
   const NppiSize size = size_of (src), window = { tpl->width, tpl->height };
   const int pitch = (size.width - window.width + 1) * (int) sizeof (Npp32f);
-  size_t buffer_size;
+  size_t buffer_size = 0; /* Earlier NPPs write an int, which is the low half. */
 
   /* The header does not say which size the buffer is for, so it gets the largest. */
   if (!peer_prepare (runner, 0) ||
-      !NPP (runner, nppiValidNormLevelGetBufferHostSize_8u32f_C1R_Ctx, size, &buffer_size, context))
+      !NPP (runner, nppiValidNormLevelGetBufferHostSize_8u32f_C1R_Ctx, size, (void *) &buffer_size,
+          context))
     return NULL;
 
   *bytes = (size_t) pitch * (size.height - window.height + 1);
