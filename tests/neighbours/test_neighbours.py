@@ -21,7 +21,7 @@ WORDS = {
     "DECODED_FIELDS": "filesrc location=interlaced.mp4 ! parsebin ! nvh264dec",
     "DECODEBIN_FIELDS": "filesrc location=interlaced.mp4 ! decodebin",
     "DECODED_10_BITS": "filesrc location=deep.mp4 ! parsebin ! nvh265dec",
-    "OUT": "filesink location=first async=false",
+    "OUT": "filesink location=first",
     "OTHER": "filesink location=second async=false",
 }
 
