@@ -25,7 +25,7 @@ struct _GstCudaStats {
   GstCudaVisionOverlay parent;
   guint measure;
   gint bins;
-  const GstCudaVisionLists *range, *levels, *count_range;
+  const GstCudaVisionLists *channel_bins, *range, *levels, *count_range;
 
   CuvCounting counting[CUV_STATS_MAX_CHANNELS]; /* In the order of memory. It owns its arrays. */
   CuvStatsState stats;
@@ -59,6 +59,21 @@ check_lists (const gchar *property, const GstCudaVisionLists *lists, const GstVi
           lists->n_lists, GST_VIDEO_INFO_NAME (info), count_channels (info));
 }
 
+static gboolean
+check_channel_bins (
+    const GstCudaVisionLists *bins, const GstCudaVisionFilter *filter, GError **error)
+{
+  for (gint c = 0; c < bins->n_lists; c++)
+    if (bins->storage[c] < 1 || bins->storage[c] > CUV_STATS_MAX_BINS)
+      return GST_CUDA_VISION_REFUSE (
+          error, "channel-bins: %d is not from 1 to %d", bins->storage[c], CUV_STATS_MAX_BINS);
+  return !filter->negotiated || bins->n_lists == 1 ||
+      bins->n_lists == count_channels (&filter->in_info) ||
+      GST_CUDA_VISION_REFUSE (error, "channel-bins: there are %d numbers; %s needs one%s",
+          bins->n_lists, GST_VIDEO_INFO_NAME (&filter->in_info),
+          count_channels (&filter->in_info) > 1 ? ", or one for each of its 3 channels" : "");
+}
+
 static const gint *
 values_for (const GstCudaVisionLists *lists, gint c, const gint *otherwise)
 {
@@ -72,7 +87,8 @@ make_counting (const GstCudaStats *self, gint c, gint depth)
   const gint *counted = values_for (self->count_range, c, scale),
              *range = values_for (self->range, c, scale),
              *levels = values_for (self->levels, c, NULL);
-  const gint bins = levels ? self->levels->list[c % self->levels->n_lists].length - 1 : self->bins;
+  const gint bins = levels ? self->levels->list[c % self->levels->n_lists].length - 1
+                           : *values_for (self->channel_bins, c, &self->bins);
 
   if (!(self->measure & MEASURE_HISTOGRAM) && !self->parent.enabled)
     return (CuvCounting){ .low = counted[0], .high = counted[1] };
@@ -100,6 +116,8 @@ configure (GstCudaVisionFilter *filter, GError **error)
   GstCudaStats *self = GST_CUDA_STATS (filter);
   const GstVideoInfo *info = &filter->in_info;
 
+  if (self->channel_bins && !check_channel_bins (self->channel_bins, filter, error))
+    return FALSE;
   if (filter->negotiated) {
     if (!check_lists ("histogram-range", self->range, info, error) ||
         !check_lists ("levels", self->levels, info, error) ||
@@ -305,6 +323,11 @@ gst_cuda_stats_class_init (GstCudaStatsClass *klass)
   gst_cuda_vision_install (klass, offsetof (GstCudaStats, bins),
       g_param_spec_int ("bins", "Bins", "Number of equal-width bins in the histogram", 1,
           CUV_STATS_MAX_BINS, DEFAULT_BINS, GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaStats, channel_bins),
+      gst_cuda_vision_parse_channel_numbers,
+      g_param_spec_string ("channel-bins", "Channel bins",
+          "Number of equal-width bins for each channel, such as \"256,32,32\" (default: bins)",
+          NULL, GST_CUDA_VISION_LIVE));
   gst_cuda_vision_install_parsed (klass, offsetof (GstCudaStats, range),
       gst_cuda_vision_parse_ranges,
       g_param_spec_string ("histogram-range", "Histogram range",

@@ -173,6 +173,8 @@ measuring_settings_apply_to_the_next_frame (void)
     const gchar *element, *property, *value;
   } changes[] = {
     { "cudastats measure=histogram", "histogram-range", "100,9000" },
+    { "cudastats measure=histogram", "channel-bins", "5" },
+    { "cudastats measure=histogram channel-bins=5", "channel-bins", "" },
     { "cudastats measure=histogram", "bit-depth", "12" },
     { "cudastats measure=in-range", "count-range", "5,30000" },
     { "cudastats", "overlay", "true" },
@@ -186,7 +188,7 @@ measuring_settings_apply_to_the_next_frame (void)
   for (gsize i = 0; i < G_N_ELEMENTS (changes); i++) {
     g_autofree gchar *before = g_strconcat (changes[i].element, " @ name=it", NULL);
     g_autofree gchar *after =
-        g_strdup_printf ("%s %s=%s", before, changes[i].property, changes[i].value);
+        g_strdup_printf ("%s %s=\"%s\"", before, changes[i].property, changes[i].value);
     g_autoptr (Rig) changed = rig_new (before, caps, NULL);
     g_autoptr (Rig) fresh = rig_new (after, caps, NULL);
     g_autoptr (GstBuffer) old = rig_process (changed, input);

@@ -81,6 +81,46 @@ def test_even_bins_equal_numpy(bins, low, high):
         assert channel(result, prefix) == {"histogram": want}
 
 
+@pytest.mark.parametrize("text", ["64,5,300", " 64; 5; 300;"])
+@pytest.mark.parametrize("format", ["NV12", "P010_10LE", "BGRx", "RGBP"])
+def test_each_channel_may_have_its_own_bins(format, text, backend):
+    picture, scale = frames.noise(format, 75, 99), 1 << frames.FORMATS[format].depth
+    element = f"cudastats measure=histogram bins=9 channel-bins={quote(text)}"
+    result = measure(element, format, picture, backend=backend)
+    for prefix, plane, bins in zip(prefixes(format), picture, [64, 5, 300]):
+        want = np.bincount(plane.astype(int).ravel() * bins // scale, minlength=bins)
+        assert result[f"{prefix}-histogram"] == want.tolist()
+
+
+def test_channel_bins_follow_the_range_and_give_way_to_levels():
+    picture = frames.noise("I420", 75, 99)
+    element = "cudastats measure=histogram channel-bins=4 histogram-range=16,236"
+    ranged, levelled = measure_series([element, f"{element} levels=0,256"], "I420", [picture])
+    for prefix, plane in zip("yuv", picture):
+        want = np.histogram(plane[plane < 236], 4, (16, 236))[0].tolist()
+        assert ranged[0][f"{prefix}-histogram"] == want
+        assert levelled[0][f"{prefix}-histogram"] == [plane.size]
+
+
+@pytest.mark.parametrize(
+    "format, text, message",
+    [
+        ("NV12", "8,0,8", "0 is not from 1 to 65536"),
+        ("NV12", "8,8,65537", "65537 is not from 1 to 65536"),
+        ("NV12", "8,8", "there are 2 numbers; NV12 needs one, or one for each of its 3 channels"),
+        ("GRAY8", "8,8,8", "there are 3 numbers; GRAY8 needs one"),
+        ("RGBA", "8,8,8,8", "expected one number for each channel, and at most 3"),
+        ("NV12", "8,8;8", "expected one number for each channel"),
+        ("NV12", "8;;8", "expected one number for each channel"),
+        ("NV12", " ", "expected one number for each channel"),
+        ("NV12", "8.5", '"8.5" is not an integer'),
+    ],
+)
+def test_bad_channel_bins_are_an_error(format, text, message):
+    element = f"cudastats backend=cpu channel-bins={quote(text)}"
+    assert refusal(element, format).startswith(f"channel-bins: {message}")
+
+
 def test_each_channel_may_have_its_own_levels():
     levels = [[0, 16, 236, 256], [100, 128], [-5, 1, 2, 3, 1000]]
     picture = frames.noise("NV12", 75, 99)

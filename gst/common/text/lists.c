@@ -125,6 +125,19 @@ check_closed_ranges (const GstCudaVisionLists *lists, GError **error)
   return TRUE;
 }
 
+static gboolean
+check_channel_numbers (const GstCudaVisionLists *lists, GError **error)
+{
+  const gint most = lists->n_lists == 1 ? GST_CUDA_VISION_MAX_LISTS : 1;
+  gboolean ok = lists->n_lists > 0;
+
+  for (gint i = 0; i < lists->n_lists; i++)
+    ok &= lists->list[i].length >= 1 && lists->list[i].length <= most;
+  return ok ||
+      GST_CUDA_VISION_REFUSE (
+          error, "expected one number for each channel, and at most %d", GST_CUDA_VISION_MAX_LISTS);
+}
+
 gpointer
 gst_cuda_vision_parse_point (const gchar *text, GError **error)
 {
@@ -153,6 +166,21 @@ gpointer
 gst_cuda_vision_parse_closed_ranges (const gchar *text, GError **error)
 {
   return parse_lists (text, check_closed_ranges, error);
+}
+
+gpointer
+gst_cuda_vision_parse_channel_numbers (const gchar *text, GError **error)
+{
+  GstCudaVisionLists *lists = parse_lists (text, check_channel_numbers, error);
+
+  if (!lists)
+    return NULL;
+  lists->n_lists *= lists->list[0].length;
+  for (gint i = 0; i < lists->n_lists; i++) {
+    lists->list[i].length = 1;
+    lists->list[i].values = &lists->storage[i];
+  }
+  return lists;
 }
 
 gboolean

@@ -29,6 +29,8 @@ gpointer gst_cuda_vision_parse_levels (const gchar *text, GError **error);
 gpointer gst_cuda_vision_parse_ranges (const gchar *text, GError **error);
 /* The same, but the two may be equal. */
 gpointer gst_cuda_vision_parse_closed_ranges (const gchar *text, GError **error);
+/* A number for each channel, "1,2,3" or "1;2;3". Each becomes a list of its own. */
+gpointer gst_cuda_vision_parse_channel_numbers (const gchar *text, GError **error);
 
 /* The part of a frame that a parsed roi covers, or all of it for NULL. None of it is an error. */
 gboolean gst_cuda_vision_cut_roi (
