@@ -16,6 +16,7 @@ struct _GstCudaMatch {
   GstCudaVisionOverlay parent;
   CuvMatching params;
   const GstCudaVisionStill *file;
+  gboolean score_map;
 
   /* Under the object lock. */
   gboolean capture_asked;
@@ -113,10 +114,24 @@ capture_if_asked (GstCudaMatch *self, CuvRunner *runner, const CuvImage *src)
   return self->captured != NULL;
 }
 
+static float *
+add_score_map (GstCudaVisionFilter *filter, const CuvPlane *tpl, GstStructure *result)
+{
+  const CuvRect region = filter->region;
+  const CuvRect map = { region.x, region.y, region.width - tpl->width + 1,
+    region.height - tpl->height + 1 };
+
+  gst_cuda_vision_set_array_rect (result, map);
+  return gst_cuda_vision_filter_add_array (
+      filter, result, "score-map", sizeof (float) * map.width * map.height);
+}
+
 static bool
-search (GstCudaMatch *self, CuvRunner *runner, const GstCudaVisionStill *still, const CuvImage *src)
+search (GstCudaMatch *self, CuvRunner *runner, const GstCudaVisionStill *still, const CuvImage *src,
+    GstStructure *result)
 {
   GstCudaVisionFilter *filter = &self->parent.parent;
+  float *scores = NULL;
   CuvPlane luma;
 
   if (!gst_cuda_vision_still_luma (
@@ -125,9 +140,11 @@ search (GstCudaMatch *self, CuvRunner *runner, const GstCudaVisionStill *still, 
   if (self->template_cache.changed)
     cuv_match_set_template (&self->state, &luma);
   self->template_cache.changed = FALSE;
+  if (self->score_map && !(scores = add_score_map (filter, &self->state.tpl.plane, result)))
+    return false;
   self->matches = g_renew (CuvMatch, self->matches, self->params.max_matches);
   return gst_cuda_vision_filter_luma (filter, runner, src, &luma) &&
-      cuv_match (runner, &self->state, &self->params, &luma, self->matches, &self->count);
+      cuv_match (runner, &self->state, &self->params, &luma, self->matches, &self->count, scores);
 }
 
 static CuvRect
@@ -150,7 +167,7 @@ measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, Gs
     return false;
 
   const GstCudaVisionStill *still = self->captured ? self->captured : self->file;
-  if (still && !search (self, runner, still, src))
+  if (still && !search (self, runner, still, src, result))
     return false;
 
   g_autofree gdouble *x = g_new (gdouble, self->count), *y = g_new (gdouble, self->count),
@@ -218,6 +235,9 @@ gst_cuda_match_class_init (GstCudaMatchClass *klass)
   gst_cuda_vision_install (klass, offsetof (GstCudaMatch, params.threshold),
       g_param_spec_double ("threshold", "Threshold", "The worst score to accept (-1: any)",
           NO_THRESHOLD, G_MAXDOUBLE, NO_THRESHOLD, GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaMatch, score_map),
+      g_param_spec_boolean ("score-map", "Score map", "Put the score of every position in the meta",
+          FALSE, GST_CUDA_VISION_CONTROLLABLE));
   /* Takes x, y, width and height of the next measured frame as the template. */
   g_signal_new_class_handler ("capture-template", G_TYPE_FROM_CLASS (klass),
       G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION, G_CALLBACK (capture_template), NULL, NULL, NULL,

@@ -98,7 +98,7 @@ highest_first (const void *first, const void *second)
 
 bool
 cuv_match (CuvRunner *runner, CuvMatchState *state, const CuvMatching *params, const CuvPlane *src,
-    CuvMatch *matches, int *count)
+    CuvMatch *matches, int *count, float *scores)
 {
   /* A window that lies inside the frame never wraps around, so the frame's size is enough. */
   const CuvFft there = { CUV_FFT_FROM_REAL, cuv_fft_size (src->width), cuv_fft_size (src->height),
@@ -117,6 +117,7 @@ cuv_match (CuvRunner *runner, CuvMatchState *state, const CuvMatching *params, c
       !CUV_RUN (cuv_correlate, runner, spectrum, 1, wanted, spectrum_length (&there),
           1 / (float) (there.width * there.height)) ||
       !CUV_RUN (cuv_fft, runner, &back, spectrum, search.frame.array) ||
+      (scores && !CUV_RUN (cuv_match_map, runner, &search, scores)) ||
       !CUV_RUN (cuv_match_pick, runner, &search, matches, count))
     return false;
   qsort (matches, *count, sizeof *matches,

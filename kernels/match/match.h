@@ -54,8 +54,11 @@ typedef struct {
 void cuv_match_set_template (CuvMatchState *state, const CuvPlane *plane);
 
 /* Runs on either kind of runner. The template must fit into src. matches is in host memory, has
- * room for max_matches, and is complete on return. */
+ * room for max_matches, and is complete on return.
+ *
+ * scores is NULL, or receives the score of every position at which the template fits, in the
+ * runner's memory with tight rows. These have the FFT's rounding. */
 bool cuv_match (CuvRunner *runner, CuvMatchState *state, const CuvMatching *params,
-    const CuvPlane *src, CuvMatch *matches, int *count);
+    const CuvPlane *src, CuvMatch *matches, int *count, float *scores);
 
 CUV_END_DECLS

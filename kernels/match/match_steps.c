@@ -11,6 +11,15 @@ cuv_match_centre_c (CuvRunner *runner, const CuvField *field)
   return true;
 }
 
+bool
+cuv_match_map_c (CuvRunner *runner, const CuvSearch *search, float *scores)
+{
+  for (int y = 0; y < search->rows; y++)
+    for (int x = 0; x < search->columns; x++)
+      scores[y * search->columns + x] = (float) cuv_match_estimate (search, 0, x, y);
+  return true;
+}
+
 static uint64_t
 sum_products (const CuvSearch *search, int left, int top)
 {

@@ -34,6 +34,24 @@ cuv_match_centre_cuda (CuvRunner *runner, const CuvField *field)
   return CUV_LAUNCHED (runner);
 }
 
+static __global__ void
+__launch_bounds__ (THREADS) map_kernel (const __grid_constant__ CuvSearch search, float *scores)
+{
+  const int x = blockIdx.x * THREADS + threadIdx.x, y = blockIdx.y;
+
+  if (x < search.columns)
+    scores[y * search.columns + x] = (float) cuv_match_estimate (&search, 0, x, y);
+}
+
+bool
+cuv_match_map_cuda (CuvRunner *runner, const CuvSearch *search, float *scores)
+{
+  const dim3 blocks (cuv_div_up (search->columns, THREADS), search->rows);
+
+  map_kernel<<<blocks, THREADS, 0, runner->stream>>> (*search, scores);
+  return CUV_LAUNCHED (runner);
+}
+
 // The greatest key has the highest merit, and of those the first position. 0 is no position.
 static __device__ __forceinline__ Total
 key_of (float merit, int x, int y)

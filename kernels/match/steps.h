@@ -27,8 +27,13 @@ typedef struct {
 bool cuv_match_centre_c (CuvRunner *runner, const CuvField *field);
 bool cuv_match_centre_cuda (CuvRunner *runner, const CuvField *field);
 
-/* The frame's array holds the correlation with the centred template, and is overwritten. The
- * matches come in the order of their merits. */
+/* For the next two, the frame's array holds the correlation with the centred template. */
+
+/* Fills columns x rows scores with cuv_match_estimate. */
+bool cuv_match_map_c (CuvRunner *runner, const CuvSearch *search, float *scores);
+bool cuv_match_map_cuda (CuvRunner *runner, const CuvSearch *search, float *scores);
+
+/* Overwrites the array. The matches come in the order of their merits. */
 bool cuv_match_pick_c (CuvRunner *runner, const CuvSearch *search, CuvMatch *matches, int *count);
 bool cuv_match_pick_cuda (
     CuvRunner *runner, const CuvSearch *search, CuvMatch *matches, int *count);
@@ -121,15 +126,23 @@ cuv_match_doubt (const CuvSearch *search)
   return 0x1p-22 * sqrt (variance * search->tpl.window.spread * (tpl->width * tpl->height));
 }
 
+/* The score by the FFT's comoment, less `doubt`. */
+CUV_INLINE double
+cuv_match_estimate (const CuvSearch *search, double doubt, int x, int y)
+{
+  const CuvWindowSums window = cuv_window_at (&search->frame, x, y, &search->tpl.plane);
+
+  return cuv_match_score (search, window,
+      window.spread == 0 ? 0 : search->frame.array[y * search->frame.array_width + x] - doubt);
+}
+
 /* What positions are ranked by: higher is better, and a perfect normed score is 0, where floats are
  * finest. Taking off the doubt keeps a nearly flat window from winning by magnified rounding. */
 CUV_INLINE float
 cuv_match_merit (const CuvSearch *search, double doubt, int x, int y)
 {
   const CuvMetric metric = search->params.metric;
-  const CuvWindowSums window = cuv_window_at (&search->frame, x, y, &search->tpl.plane);
-  const double score = cuv_match_score (search, window,
-      window.spread == 0 ? 0 : search->frame.array[y * search->frame.array_width + x] - doubt);
+  const double score = cuv_match_estimate (search, doubt, x, y);
 
   return (float) (cuv_lower_is_better (metric) ? -score : score - (metric != CUV_MATCH_CCORR));
 }

@@ -63,10 +63,78 @@ expect_same_lists (const Comparison *at, double margin, int wanted, int found)
   expect_equal (at, "count", 0, wanted, found);
 }
 
-/* NPP has our scores at our positions, and no better one than our best. It does not cap them. */
+/* The scores of all positions, and after them guard bytes. */
+typedef struct {
+  CuvBuffer buffer;
+} ScoreMap;
+
+enum {
+  GUARD_FLOATS = 64
+};
+
+/* Full of NaN, so that a missing score shows too. */
+static float *
+blank_map (Check *check, CuvRunner *runner, int positions)
+{
+  const size_t size = sizeof (float) * (positions + GUARD_FLOATS);
+  float *map = cuv_reserve (runner, &STATE (runner, ScoreMap)->buffer, size);
+
+  expect_success (check, map && cuv_fill (runner, map, 0xff, size));
+  return map;
+}
+
+/* How far the score of a window moves if its comoment is off by `error`. */
+static double
+score_margin (CuvMetric metric, CuvWindowSums window, CuvWindowSums tpl, double error)
+{
+  const double total = 2 * error + 1; /* It is rounded to a whole number. */
+
+  if (metric == CUV_MATCH_SQDIFF || metric == CUV_MATCH_CCORR)
+    return total;
+  if (metric == CUV_MATCH_CCOEFF_NORMED)
+    return window.spread > 0 && tpl.spread > 0 ? error / sqrt (window.spread * tpl.spread) : 0;
+  return window.squares && tpl.squares
+      ? total / sqrt ((double) window.squares * (double) tpl.squares)
+      : 0;
+}
+
+/* The error of a correlation by FFT is at most a small multiple of float32's, times the norms of
+ * the whole frame and of the template. */
 static void
-compare_with_npp (
-    Comparison *at, Operation peer, const Picture *src, PeerMatchQuery query, int count)
+expect_same_maps (const Comparison *at, CuvMetric metric, const CuvPlane *src,
+    const CuvTemplate *tpl, const float *wanted, const float *on_device)
+{
+  const int columns = src->width - tpl->plane.width + 1;
+  const int positions = columns * (src->height - tpl->plane.height + 1);
+  CuvField field = { .plane = *src, .tables = cuv_integral_of (src) };
+  g_autofree void *sums = g_malloc (cuv_integral_size (&field.tables, true));
+  g_autofree void *squares = g_malloc (cuv_integral_size (&field.tables, true));
+  g_autofree float *found = g_new (float, positions + GUARD_FLOATS);
+
+  field.tables.sums = sums;
+  field.tables.squares = squares;
+  expect_success (at->check,
+      cuv_integral_c (at->check->host, src, &field.tables) &&
+          cuv_download (at->check->device, found, on_device,
+              sizeof *found * (positions + GUARD_FLOATS), NULL));
+
+  const double error =
+      0x1p-18 * sqrt (cuv_window_at (&field, 0, 0, src).spread * tpl->window.spread);
+  bool same = true;
+  for (int i = 0; same && i < positions; i++) {
+    const CuvWindowSums window = cuv_window_at (&field, i % columns, i / columns, &tpl->plane);
+
+    same = expect_near (at, "map", i, wanted[i], found[i],
+        score_margin (metric, window, tpl->window, error) + 0x1p-22 * fabsf (wanted[i]));
+  }
+  for (int i = positions; i < positions + GUARD_FLOATS; i++)
+    expect_equal (at, "guard of the map", i, true, isnan (found[i]) != 0);
+}
+
+/* NPP has our scores, and no better one than our best. It does not cap them. */
+static void
+compare_with_npp (Comparison *at, Operation peer, const Picture *src, PeerMatchQuery query,
+    int count, const float *scores)
 {
   const int columns = at->check->width - query.tpl.width + 1;
   const int positions = columns * (at->check->height - query.tpl.height + 1);
@@ -86,6 +154,8 @@ compare_with_npp (
 
     same = expect_near (at, "score", i, want[i].score, lowest && score > 1 ? 1 : score, tolerance);
   }
+  for (int i = 0; same && i < positions; i++)
+    same = expect_near (at, "map", i, scores[i], lowest && map[i] > 1 ? 1 : map[i], tolerance);
 }
 
 static void
@@ -119,19 +189,27 @@ check_match (Check *check)
                 *device = STATE (check->device, CuvMatchState);
   cuv_match_set_template (host, tpl.host.plane);
   cuv_match_set_template (device, tpl.device.plane);
+  const int positions = (check->width - width + 1) * (check->height - height + 1);
+  float *host_map = NULL;
   for (int frame = 0; frame < 2; frame++) {
+    const bool maps = peer || (check->index + frame) % 3 != 0;
+    float *device_map = maps ? blank_map (check, check->device, positions) : NULL;
+
+    host_map = maps ? blank_map (check, check->host, positions) : NULL;
     at.fill = frame ? FILL_NOISE : CHECK_ONE_OF (check, fills);
     check_next_frame (check);
     picture_fill (&src, at.fill, check->rand);
     expect_success (check,
-        cuv_match (check->host, host, &params, src.host.plane, want, &wanted) &&
-            cuv_match (check->device, device, &params, src.device.plane, got, &found));
+        cuv_match (check->host, host, &params, src.host.plane, want, &wanted, host_map) &&
+            cuv_match (check->device, device, &params, src.device.plane, got, &found, device_map));
     expect_same_lists (&at, tie_margin (&params, tpl.host.plane), wanted, found);
+    if (maps)
+      expect_same_maps (&at, params.metric, src.host.plane, &host->tpl, host_map, device_map);
   }
   /* A window of a few samples can be all but flat, where NPP's floats do not define a score. */
   if (peer && width * height >= 16)
-    compare_with_npp (
-        &at, peer, &src, (PeerMatchQuery){ params.metric, tpl.device.plane[0], NULL }, wanted);
+    compare_with_npp (&at, peer, &src, (PeerMatchQuery){ params.metric, tpl.device.plane[0], NULL },
+        wanted, host_map);
 }
 
 typedef struct {
@@ -151,7 +229,7 @@ run (CuvRunner *runner, const void *data, const CuvImage *src, const CuvImage *d
   if (!*job->has_template)
     cuv_match_set_template (state, &corner);
   *job->has_template = true;
-  return cuv_match (runner, state, &job->params, src->plane, got, &count);
+  return cuv_match (runner, state, &job->params, src->plane, got, &count, NULL);
 }
 
 static void

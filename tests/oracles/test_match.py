@@ -1,3 +1,5 @@
+import sys
+
 import cv2
 import numpy as np
 import pytest
@@ -5,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 import frames
 from measuring import luma, measure_series, positions, texture, textured
-from support import measure, refusal
+from support import ROOT, measure, python_environment, read_results, refusal, run
 
 METRICS = {
     "sqdiff": cv2.TM_SQDIFF,
@@ -58,6 +60,53 @@ def test_every_metric_equals_opencv(finding, backend):
         assert len(results) == len(planes)
         for plane, result in zip(planes, results):
             assert_like_opencv(result, plane, template, metric, 12)
+
+
+def score_maps(element, format, pictures, folder):
+    """Each frame's result, and its map of scores."""
+    height, width = pictures[0][0].shape
+    data = [frames.pack(format, picture) for picture in pictures]
+    (folder / "in").write_bytes(b"".join(data))
+    pipeline = (
+        f"filesrc location=in blocksize={len(data[0])}"
+        f" ! video/x-raw,format={format},width={width},height={height},framerate=25/1"
+        f" ! {element} name=it score-map=true location=results ! video/x-raw ! appsink name=out"
+    )
+    reader = [sys.executable, ROOT / "tests/read_array.py", pipeline, "score-map", "maps"]
+    run(reader, env=python_environment(), cwd=folder)
+    results = read_results(folder / "results")
+    shape = len(pictures), results[0]["map-height"], results[0]["map-width"]
+    return zip(results, np.fromfile(folder / "maps", "<f4").reshape(shape))
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_the_map_of_scores_equals_opencv(finding, metric, backend, tmp_path):
+    planes = [texture(90, 331, seed) for seed in range(2)] + [np.zeros((90, 331), "u1")]
+    planes[1][20:60, 30:90] = 255
+    template = planes[0][40:57, 70:94]
+    element = (
+        f"{finding(template)} backend={backend} metric={metric} max-matches=12 roi=11,7,300,70"
+    )
+    maps = score_maps(element, "GRAY8", [[plane] for plane in planes], tmp_path)
+    tolerance = 1e-4 if metric.endswith("normed") else 1e-6 * 255**2 * template.size
+    for plane, (result, scores) in zip(planes, maps):
+        want = cv2.matchTemplate(plane[7:77, 11:311], template, METRICS[metric])
+        assert (result["map-x"], result["map-y"], scores.shape) == (11, 7, want.shape)
+        assert abs(scores - want).max() <= tolerance
+        found = [scores[y - 7, x - 11] for x, y in positions(result)]
+        assert len(found) == 12 and result["score"] == pytest.approx(found, abs=tolerance)
+
+
+@pytest.mark.parametrize("shape", [(9, 12), (40, 50)])
+def test_the_map_of_a_bright_16_bit_frame_equals_float64(finding, shape, backend, tmp_path):
+    plane = 51241 + texture(40, 50, full=940)
+    template = 51241 + texture(*shape, seed=1, full=940)
+    element = f"{finding(template)} backend={backend}"
+    ((_, scores),) = score_maps(element, "GRAY16_LE", [[plane]], tmp_path)
+    windows = sliding_window_view(plane.astype(float), shape)
+    centred, wanted = windows - windows.mean((2, 3), keepdims=True), template - template.mean()
+    want = (centred * wanted).sum((2, 3)) / np.sqrt((centred**2).sum((2, 3)) * (wanted**2).sum())
+    assert scores.shape == want.shape and abs(scores - want).max() <= 1e-5
 
 
 @pytest.mark.parametrize("shape", [(1, 9), (8, 2), (5, 6), (30, 41)])

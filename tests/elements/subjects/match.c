@@ -3,7 +3,8 @@
 static const Subject subject = {
   .name = "cudamatch",
   .description = "cudamatch @ name=it overlay=true template-file=$TEMPLATE",
-  .settings = { LEFT "max-matches=1 metric=sqdiff", RIGHT "max-matches=3 metric=ccorr" },
+  .settings = { LEFT "max-matches=1 metric=sqdiff score-map=false",
+      RIGHT "max-matches=3 metric=ccorr score-map=true" },
   .file_property = "template-file",
   .variants = { "cudamatch @ overlay=true" },
 };
