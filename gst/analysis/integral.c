@@ -16,7 +16,7 @@ G_DECLARE_FINAL_TYPE (GstCudaIntegral, gst_cuda_integral, GST, CUDA_INTEGRAL, Gs
 
 struct _GstCudaIntegral {
   GstCudaVisionFilter parent;
-  gboolean squared;
+  gboolean report_tables, squared;
   gint output, size, window_height;
   gdouble k;
 
@@ -71,6 +71,8 @@ measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, Gs
   GstCudaIntegral *self = GST_CUDA_INTEGRAL (filter);
   const CuvRect region = filter->region;
 
+  if (!self->report_tables)
+    return true;
   if (!integrate (self, runner, src, result))
     return false;
   gst_structure_set (result, "integral-bits", G_TYPE_INT, self->tables.wide ? 64 : 32, NULL);
@@ -86,7 +88,7 @@ process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, co
   const CuvLocal params = { self->output, self->size,
     self->window_height ? self->window_height : self->size, (gfloat) self->k };
 
-  return (filter->measured || integrate (self, runner, src, NULL)) &&
+  return ((filter->measured && self->report_tables) || integrate (self, runner, src, NULL)) &&
       CUV_RUN (cuv_local, runner, &params, &self->tables, &self->luma, &dst->plane[0]) &&
       CUV_RUN (cuv_gray, runner, GST_VIDEO_INFO_IS_RGB (&filter->in_info), src, dst);
 }
@@ -108,6 +110,9 @@ gst_cuda_integral_class_init (GstCudaIntegralClass *klass)
     { 0 },
   };
 
+  gst_cuda_vision_install (klass, offsetof (GstCudaIntegral, report_tables),
+      g_param_spec_boolean ("tables", "Tables", "Put the integral images in the meta", TRUE,
+          GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaIntegral, squared),
       g_param_spec_boolean ("squared", "Squared", "Put the integral of the squares in the meta too",
           TRUE, GST_CUDA_VISION_CONTROLLABLE));
