@@ -1,6 +1,6 @@
 /* Registers every element, with or without a GPU, and touches no CUDA: the registry caches the
  * answer, and must not go stale when a driver is installed. */
-#include "common/base/results.h"
+#include "common/base/meta.h"
 #include "common/support/element.h"
 
 /* clang-format off */
@@ -29,7 +29,7 @@ plugin_init (GstPlugin *plugin)
   gboolean ok = TRUE;
 
   GST_DEBUG_CATEGORY_INIT (gst_cuda_vision_debug, "cudavision", 0, "CUDA vision elements");
-  gst_cuda_vision_results_register_meta ();
+  gst_cuda_vision_meta_register ();
   FOR_EACH_ELEMENT (REGISTER)
   return ok;
 }

@@ -1,8 +1,13 @@
+#define _POSIX_C_SOURCE 200809L
+
 #include "profilometry/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 #include "common/support/errors.h"
 
@@ -104,11 +109,42 @@ write_ply (FILE *file, const GstCudaVisionHeightMap *map)
   return TRUE;
 }
 
+void
+gst_cuda_vision_release_maps (GstCudaVisionMapClaim *claim)
+{
+  if (claim->held)
+    close (claim->descriptor);
+  claim->held = FALSE;
+}
+
+/* Fails only if another writer has the file. Other faults are for the write to report. */
+static gboolean
+claim_file (GstCudaVisionMapClaim *claim, const gchar *path)
+{
+  /* Pipes and devices may be shared. */
+  if (claim->held ||
+      (g_file_test (path, G_FILE_TEST_EXISTS) && !g_file_test (path, G_FILE_TEST_IS_REGULAR)))
+    return TRUE;
+
+  /* Not for writing, since a program that watches the folder waits for the writer to close. */
+  claim->descriptor = open (path, O_RDONLY | O_CREAT | O_CLOEXEC, 0666);
+  claim->held = claim->descriptor >= 0;
+  if (!claim->held || flock (claim->descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+    return TRUE;
+  gst_cuda_vision_release_maps (claim);
+  return FALSE;
+}
+
 gboolean
-gst_cuda_vision_write_map (const GstCudaVisionMapName *name, guint64 number,
-    const GstCudaVisionHeightMap *map, GError **error)
+gst_cuda_vision_write_map (const GstCudaVisionMapName *name, GstCudaVisionMapClaim *claim,
+    guint64 number, const GstCudaVisionHeightMap *map, GError **error)
 {
   g_autofree gchar *path = make_path (name, number);
+
+  if (!claim_file (claim, path))
+    return GST_CUDA_VISION_FAIL (
+        error, RESOURCE, BUSY, "another element or program is writing \"%s\"", path);
+
   FILE *file = fopen (path, "wbe");
   const gboolean written = file && (name->ply ? write_ply : write_npy) (file, map);
   const int cause = errno;

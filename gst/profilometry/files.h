@@ -25,5 +25,13 @@ typedef struct {
   gdouble distance; /* From there to the camera. Infinite for no perspective. */
 } GstCudaVisionHeightMap;
 
-gboolean gst_cuda_vision_write_map (const GstCudaVisionMapName *name, guint64 number,
-    const GstCudaVisionHeightMap *map, GError **error);
+/* A lock on the first file of a series. Any other writer of the series, in any process and under
+ * any path, starts with that file too, and is refused. Start from zeros. */
+typedef struct {
+  gboolean held;
+  gint descriptor;
+} GstCudaVisionMapClaim;
+
+gboolean gst_cuda_vision_write_map (const GstCudaVisionMapName *name, GstCudaVisionMapClaim *claim,
+    guint64 number, const GstCudaVisionHeightMap *map, GError **error);
+void gst_cuda_vision_release_maps (GstCudaVisionMapClaim *claim);

@@ -32,6 +32,7 @@ struct _GstCudaFtp {
   const gchar *problem, *last_problem; /* Why no pixel is valid. */
   CuvBuffer heights; /* Of a frame that has no result to hold them. */
   CuvBuffer host_heights; /* On their way to a file. */
+  GstCudaVisionMapClaim claim;
 };
 
 GST_CUDA_VISION_DEFINE_ELEMENT (cudaftp, GstCudaFtp, gst_cuda_ftp, GST_TYPE_CUDA_VISION_FILTER)
@@ -116,6 +117,7 @@ stop (GstCudaVisionFilter *filter)
 {
   gst_cuda_vision_ref_image_clear (&GST_CUDA_FTP (filter)->reference);
   GST_CUDA_FTP (filter)->last_problem = NULL;
+  gst_cuda_vision_release_maps (&GST_CUDA_FTP (filter)->claim);
 }
 
 static bool
@@ -189,7 +191,7 @@ save (GstCudaFtp *self, CuvRunner *runner, const float *heights, const GstStruct
 
   gst_structure_get_uint64 (result, "frame", &frame);
   return copy && cuv_download (runner, copy, heights, map_size (filter), "for height-location") &&
-      (gst_cuda_vision_write_map (self->height_location, frame, &map, &error) ||
+      (gst_cuda_vision_write_map (self->height_location, &self->claim, frame, &map, &error) ||
           cuv_fail (runner, "height-location: %s", error->message));
 }
 

@@ -11,6 +11,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   gst_init (&argc, &argv);
 
+  add_array_tests ();
   add_buffer_tests ();
   add_compare_tests ();
   add_endurance_tests ();

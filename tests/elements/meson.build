@@ -1,6 +1,7 @@
 watches_threads = 'thread' in get_option('b_sanitize')
 
 elements = executable('elements',
+  'arrays.c',
   'buffers.c',
   'compare.c',
   'comparison.c',

@@ -1,4 +1,6 @@
 /* How results reach an application. */
+#include <glib/gstdio.h>
+
 #include "rig.h"
 
 #define CAPS RAW ("I420", 64, 48)
@@ -82,10 +84,32 @@ the_interval_thins_results_without_drift (void)
   }
 }
 
+static void
+a_stopped_element_leaves_its_files_to_the_next (void)
+{
+  g_autofree gchar *folder = g_dir_make_tmp (NULL, NULL);
+  g_autofree gchar *lines = g_build_filename (folder, "out", NULL);
+  g_autofree gchar *map = g_build_filename (folder, "h.npy", NULL);
+  g_autofree gchar *description =
+      g_strdup_printf ("cudaftp @ name=it location=%s height-location=%s", lines, map);
+  g_autoptr (GstBuffer) input = frame_at (CAPS, 0);
+  g_autoptr (Rig) first = rig_new (description, CAPS, NULL);
+  g_autofree gchar *text = NULL;
+
+  gst_buffer_unref (rig_process (first, input));
+  gst_element_set_state (first->element, GST_STATE_READY);
+  gst_buffer_unref (process_once (description, CAPS, input));
+
+  g_assert_true (g_file_get_contents (lines, &text, NULL, NULL));
+  g_assert_cmpstr (strchr (text, '\n'), ==, "\n");
+  g_assert_true (g_unlink (lines) == 0 && g_unlink (map) == 0 && g_rmdir (folder) == 0);
+}
+
 void
 add_result_tests (void)
 {
   ADD_TEST (message_and_meta_agree_and_add_up);
   ADD_TEST (times_follow_the_segment);
   ADD_TEST (the_interval_thins_results_without_drift);
+  ADD_CPU_TEST (a_stopped_element_leaves_its_files_to_the_next);
 }

@@ -38,3 +38,15 @@ gst_cuda_vision_set_array_rect (GstStructure *result, CuvRect rect)
   gst_structure_set (result, "map-x", G_TYPE_INT, rect.x, "map-y", G_TYPE_INT, rect.y, "map-width",
       G_TYPE_INT, rect.width, "map-height", G_TYPE_INT, rect.height, NULL);
 }
+
+GstStructure *
+gst_cuda_vision_without_arrays (const GstStructure *result)
+{
+  GstStructure *copy = gst_structure_copy (result);
+
+  for (gint i = 0; i < gst_structure_n_fields (result); i++)
+    if (gst_structure_has_field_typed (
+            result, gst_structure_nth_field_name (result, i), GST_TYPE_BUFFER))
+      gst_structure_remove_field (copy, gst_structure_nth_field_name (result, i));
+  return copy;
+}

@@ -12,3 +12,5 @@ void gst_cuda_vision_set_points (GstStructure *result, GType type, const gdouble
     const gdouble *y, const gdouble *scores, gint count);
 /* Says where in the frame a result's whole-frame arrays lie. */
 void gst_cuda_vision_set_array_rect (GstStructure *result, CuvRect rect);
+/* A copy of a result that has only its numbers and lists. */
+GstStructure *gst_cuda_vision_without_arrays (const GstStructure *result);

@@ -2,20 +2,10 @@
 
 #include <errno.h>
 
+#include "common/base/arrays.h"
+#include "common/base/meta.h"
 #include "common/support/json.h"
 #include "common/support/settings.h"
-
-#define META_NAME "GstCudaVisionMeta"
-
-void
-gst_cuda_vision_results_register_meta (void)
-{
-  /* Without tags, every element passes it on. */
-  static const gchar *tags[] = { NULL };
-
-  if (!gst_meta_get_info (META_NAME))
-    gst_meta_register_custom (META_NAME, tags, NULL, NULL, NULL);
-}
 
 void
 gst_cuda_vision_results_install (gpointer klass, gsize offset)
@@ -51,14 +41,14 @@ gst_cuda_vision_results_start (GstCudaVisionResults *self, GError **error)
   self->last_time = GST_CLOCK_TIME_NONE;
   if (!self->location || !*self->location)
     return TRUE;
-  self->file = fopen (self->location, "we");
-  return self->file || fail_to_write (self, GST_RESOURCE_ERROR_OPEN_WRITE, error);
+  return gst_cuda_vision_lines_open (&self->lines, self->location) ||
+      fail_to_write (self, GST_RESOURCE_ERROR_OPEN_WRITE, error);
 }
 
 gboolean
 gst_cuda_vision_results_stop (GstCudaVisionResults *self, GError **error)
 {
-  return !self->file || fclose (g_steal_pointer (&self->file)) == 0 ||
+  return gst_cuda_vision_lines_close (&self->lines) ||
       fail_to_write (self, GST_RESOURCE_ERROR_CLOSE, error);
 }
 
@@ -112,35 +102,8 @@ write_line (GstCudaVisionResults *self, const GstStructure *result, GError **err
 {
   g_autofree gchar *json = gst_cuda_vision_to_json (result);
 
-  return (fprintf (self->file, "%s\n", json) >= 0 && fflush (self->file) == 0) ||
+  return gst_cuda_vision_lines_write (&self->lines, json) ||
       fail_to_write (self, GST_RESOURCE_ERROR_WRITE, error);
-}
-
-/* Takes the result. */
-static void
-attach_meta (GstBuffer *buffer, GstStructure *result)
-{
-  GstCustomMeta *meta = gst_buffer_get_custom_meta (buffer, META_NAME);
-  const gchar *element = gst_structure_get_string (result, "element");
-  GValue value = G_VALUE_INIT;
-
-  if (!meta)
-    meta = gst_buffer_add_custom_meta (buffer, META_NAME);
-  g_value_take_boxed (g_value_init (&value, GST_TYPE_STRUCTURE), result);
-  gst_structure_take_value (gst_custom_meta_get_structure (meta), element, &value);
-}
-
-/* Whole-frame arrays go into the meta only. */
-static GstStructure *
-without_arrays (const GstStructure *result)
-{
-  GstStructure *copy = gst_structure_copy (result);
-
-  for (gint i = 0; i < gst_structure_n_fields (result); i++)
-    if (gst_structure_has_field_typed (
-            result, gst_structure_nth_field_name (result, i), GST_TYPE_BUFFER))
-      gst_structure_remove_field (copy, gst_structure_nth_field_name (result, i));
-  return copy;
 }
 
 gboolean
@@ -148,13 +111,13 @@ gst_cuda_vision_results_deliver (GstCudaVisionResults *self, GstElement *element
     GstStructure *result, GstBuffer **buffer, GError **error)
 {
   g_autoptr (GstStructure) numbers =
-      self->file || self->post_messages ? without_arrays (result) : NULL;
-  const gboolean ok = !self->file || write_line (self, numbers, error);
+      self->lines.file || self->post_messages ? gst_cuda_vision_without_arrays (result) : NULL;
+  const gboolean ok = !self->lines.file || write_line (self, numbers, error);
 
   if (self->post_messages)
     gst_element_post_message (
         element, gst_message_new_element (GST_OBJECT (element), g_steal_pointer (&numbers)));
   *buffer = gst_buffer_make_writable (*buffer);
-  attach_meta (*buffer, result);
+  gst_cuda_vision_meta_attach (*buffer, result);
   return ok;
 }

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <gst/gst.h>
-#include <stdio.h>
+
+#include "common/support/lines.h"
 
 /* The name of a channel's field. Channels 0 to 2 are Y, U and V, and 3 to 5 are R, G and B. */
 #define GST_CUDA_VISION_FIELD(channel, name) \
@@ -15,12 +16,11 @@ typedef struct {
   guint64 interval;
   const gchar *location;
 
-  FILE *file;
+  GstCudaVisionLines lines;
   guint64 frames;
   GstClockTime period_start, last_time; /* Of the interval that the last result stands for. */
 } GstCudaVisionResults;
 
-void gst_cuda_vision_results_register_meta (void);
 /* `offset` is that of the GstCudaVisionResults in the instance. */
 void gst_cuda_vision_results_install (gpointer klass, gsize offset);
 

@@ -176,6 +176,9 @@ gst_cuda_vision_device_stage (
   GstBuffer *staged = copy_picture (self, info, *buffer, error);
   if (!staged)
     return FALSE;
+  /* Marks it as a raw frame, which keeps the arrays of earlier results. */
+  gst_buffer_add_video_meta_full (staged, 0, GST_VIDEO_INFO_FORMAT (info), info->width,
+      info->height, GST_VIDEO_INFO_N_PLANES (info), (gsize *) info->offset, (gint *) info->stride);
   gst_buffer_copy_into (staged, *buffer, GST_BUFFER_COPY_METADATA, 0, -1);
   gst_buffer_unref (*buffer);
   *buffer = staged;
