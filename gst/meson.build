@@ -36,6 +36,7 @@ plugin_sources = files(
   'comparison/aggregator_caps.c',
   'comparison/aggregator_events.c',
   'comparison/aggregator_frames.c',
+  'comparison/bin_input.c',
   'comparison/compare.c',
   'comparison/dropping.c',
   'comparison/flow.c',

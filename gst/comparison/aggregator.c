@@ -1,5 +1,6 @@
 /* The life cycle and the properties. */
 #include "comparison/aggregator_parts.h"
+#include "comparison/bin_input.h"
 
 G_DEFINE_ABSTRACT_TYPE (GstCudaVisionAggregator, gst_cuda_vision_aggregator, GST_TYPE_AGGREGATOR)
 
@@ -51,6 +52,18 @@ stop (GstAggregator *aggregator)
   return TRUE;
 }
 
+static GstStateChangeReturn
+change_state (GstElement *element, GstStateChange transition)
+{
+  if (transition == GST_STATE_CHANGE_NULL_TO_READY) {
+    g_autofree gchar *file = NULL;
+
+    g_object_get (element, "reference-file", &file, NULL);
+    gst_cuda_vision_correct_bin_input (REFERENCE_PAD (SELF (element)), file && *file);
+  }
+  return GST_ELEMENT_CLASS (PARENT_CLASS)->change_state (element, transition);
+}
+
 static void
 set_context (GstElement *element, GstContext *context)
 {
@@ -94,6 +107,7 @@ gst_cuda_vision_aggregator_class_init (GstCudaVisionAggregatorClass *klass)
 
   G_OBJECT_CLASS (klass)->constructed = constructed;
   G_OBJECT_CLASS (klass)->finalize = finalize;
+  GST_ELEMENT_CLASS (klass)->change_state = change_state;
   GST_ELEMENT_CLASS (klass)->set_context = set_context;
   aggregator_class->start = start;
   aggregator_class->stop = stop;

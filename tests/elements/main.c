@@ -12,6 +12,7 @@ main (int argc, char **argv)
   gst_init (&argc, &argv);
 
   add_array_tests ();
+  add_bin_tests ();
   add_buffer_tests ();
   add_compare_tests ();
   add_endurance_tests ();

@@ -2,6 +2,7 @@ watches_threads = 'thread' in get_option('b_sanitize')
 
 elements = executable('elements',
   'arrays.c',
+  'bins.c',
   'buffers.c',
   'compare.c',
   'comparison.c',

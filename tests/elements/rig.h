@@ -27,6 +27,7 @@ void add_data_test (const gchar *backend_name, const gchar *name, GTestDataFunc 
 #define ADD_TEST(test) (add_test ("cpu", #test, test), ADD_GPU_TEST (test))
 
 void add_array_tests (void);
+void add_bin_tests (void);
 void add_buffer_tests (void);
 void add_compare_tests (void);
 void add_endurance_tests (void);
