@@ -2,13 +2,14 @@
 
 import re
 import shutil
+import sys
 
 import cv2
 import numpy as np
 import pytest
 
 from manual import PAGES, table_rows
-from support import CLIP, IN_BUNDLE, ROOT, launch, run
+from support import CLIP, IN_BUNDLE, ROOT, launch, python_environment, read_results, run
 
 # The shell and GStreamer's codecs are not ours to keep free of leaks.
 QUIET = {"ASAN_OPTIONS": "detect_leaks=0"}
@@ -115,6 +116,22 @@ if not IN_BUNDLE:
         if "openh264enc" in command and run(exists, ok=None, env=QUIET).returncode:
             pytest.skip("this GStreamer has no H.264 encoder")
         run_as_printed(substitute(command, WITHOUT_GPU), tmp_path, jpeg_clip)
+
+    def test_the_printed_queue_lets_every_encoded_frame_be_compared(tmp_path, jpeg_clip):
+        (command,) = (p.values[0] for p in PIPELINES if re.search("tee.*vp9enc", p.values[0]))
+        run_as_printed(command, tmp_path, jpeg_clip)
+        results = read_results(tmp_path / "scores.jsonl")
+        assert [result["frame"] for result in results] == list(range(40))
+        assert results[-1]["unpaired-references"] == 0
+
+    def test_opencv_reads_the_printed_pipeline(tmp_path, jpeg_clip):
+        (program,) = re.findall(r"(?s)```python\n(import cv2\n.*?)```", PAGES["docs/embedding.md"])
+        pipeline = re.search(r'(?s)"""(.*)"""', program)[1]
+        put_inputs(tmp_path, jpeg_clip)
+        launch(f"{pipeline} ! filesink location=frames", cwd=tmp_path, env=QUIET)
+        want = np.fromfile(tmp_path / "frames", "u1").reshape(5, 240, 320, 3)
+        done = run([sys.executable, "-c", program], cwd=tmp_path, env=python_environment())
+        assert done.stdout.splitlines() == [f"{frame.shape} {frame.mean()}" for frame in want]
 
     def test_the_troubleshooting_page_quotes_real_messages():
         sources = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("gst/**/*.c"))

@@ -103,6 +103,14 @@ def test_anchor_divisor_and_bias_equal_filter2d(anchor):
     frames.assert_within(process(element, "GRAY8", [plane]), [want], 0)
 
 
+@pytest.mark.parametrize("weight, bias", [(-1, 65535), (2, -65535)])
+def test_the_bias_reaches_the_full_16_bit_scale(weight, bias, backend):
+    (plane,) = frames.noise("GRAY16_LE", 30, 41)
+    element = f"cudaconvolve kernel={weight} bias={bias} method=direct"
+    want = np.clip(plane.astype(int) * weight + bias, 0, 65535)
+    frames.assert_within(process(element, "GRAY16_LE", [plane], backend=backend), [want], 0)
+
+
 def test_absolute_comes_before_the_bias():
     weights = np.array([[1, 0, -1]])
     (plane,) = frames.noise("GRAY8", 30, 41)
