@@ -1,1 +1,1 @@
-executable('change', 'change.c', dependencies: gst_deps)
+test_programs += executable('play', 'play.c', build_by_default: false, dependencies: gst_deps)

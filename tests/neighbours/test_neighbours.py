@@ -1,15 +1,17 @@
 """A pipeline gives the same bytes on both backends, whatever stock elements are in it."""
 
+import hashlib
+import os
 import re
-import shlex
 import shutil
+from subprocess import PIPE, Popen
 
 import pytest
 
-import support
 from support import BUILD, ROOT
 from tracing import frames_moved
 
+PLAYER = BUILD / "tests/neighbours/play"
 # 328 is no multiple of the GPU's pitch, and needs no padding in system memory.
 SIZE = "width=328,height=240"
 PATTERN = "videotestsrc num-buffers=30 horizontal-speed=3 ! video/x-raw,format=NV12,framerate=30/1"
@@ -144,7 +146,7 @@ CHANGES = [
 ]
 
 # None of these moves a frame between the host and the GPU.
-ON_THE_GPU = [
+IDLE_ON_THE_GPU = [
     *(f"DECODER ! {stock} ! cudamedian ! fakesink" for stock in IDLE),
     *(f"DECODER ! cudamedian ! {stock} ! cudahisteq ! fakesink" for stock in IDLE),
     *(f"DECODER ! cudastats ! {stock} ! cudahisteq ! fakesink" for stock in IDLE[:2]),
@@ -156,57 +158,74 @@ ON_THE_GPU = [
     "DECODED_FIELDS ! videoconvert ! cudamedian ! fakesink",
     "DECODER ! cudamedian ! videoconvert ! video/x-raw(memory:CUDAMemory) ! fakesink",
     'playbin uri=file://$PWD/bars.mp4 video-sink="cudamedian ! fakesink"',
+]
+CROPPED_ON_THE_GPU = [
     "DECODER ! videocrop left=16 ! cudamedian ! fakesink",
     "DECODER ! cudamedian ! videocrop left=16 ! cudahisteq ! fakesink",
 ]
 
 
-def spell_out(pipeline, backend, folder):
-    """Also puts the clips in the folder, where the pipeline is to run."""
+def order(pipeline, backend, folder, *change):
+    """The player's line of input. Also puts the clips in the folder."""
     folder.mkdir()
     for clip in "bars", "interlaced", "deep":
         shutil.copy(ROOT / f"tests/data/{clip}.mp4", folder)
     text = re.sub(r"\b[A-Z][A-Z0-9_]+\b", lambda word: WORDS.get(word[0], word[0]), pipeline)
     text = re.sub(r"\bcuda(?!upload|download)\w+", rf"\g<0> backend={backend}", text)
-    return text.replace("$PWD", str(folder))
+    return "\t".join([str(folder), text.replace("$PWD", str(folder)), *change]) + "\n"
 
 
-def play(pipeline, backend, folder, *change):
-    """What the files have received."""
-    text = spell_out(pipeline, backend, folder)
-    support.run(
-        [BUILD / "tests/neighbours/change", text, *change]
-        if change
-        else ["gst-launch-1.0", "--no-fault", *shlex.split(text)],
-        cwd=folder,
-        env={"GST_PLUGIN_FEATURE_RANK": "nvh264dec:MAX"},
-        timeout=60,
-    )
-    names = ["first", "second"][: 1 + ("OTHER" in pipeline)]
-    return [(folder / name).read_bytes() for name in names]
+@pytest.fixture(scope="module")
+def play(decoder, tmp_path_factory):
+    """Returns what the files have received. A player that has crashed is replaced."""
+    players = []
 
+    def play(pipeline, backend, *change):
+        if not players or players[-1].poll() is not None:
+            environment = {**os.environ, "GST_PLUGIN_FEATURE_RANK": "nvh264dec:MAX"}
+            players.append(Popen(PLAYER, stdin=PIPE, stdout=PIPE, text=True, env=environment))
+        folder = tmp_path_factory.mktemp(backend) / "clips"
+        print(order(pipeline, backend, folder, *change), end="", file=players[-1].stdin, flush=True)
+        answer = players[-1].stdout.readline() or f"status {players[-1].wait()}"
+        assert answer == "ok\n", f"{backend}: {answer}"
+        names = ["first", "second"][: 1 + ("OTHER" in pipeline)]
+        received = [(folder / name).read_bytes() for name in names]
+        shutil.rmtree(folder)
+        assert all(received)
+        return [(len(data), hashlib.sha1(data).hexdigest()) for data in received]
 
-def expect_same(got, want):
-    assert all(want) and list(map(len, got)) == list(map(len, want))
-    assert [a == b for a, b in zip(got, want)] == [True] * len(want)
+    yield play
+    for player in players:
+        player.communicate()
 
 
 @pytest.mark.parametrize("pipeline", PIPELINES)
-def test_both_backends_give_the_same_bytes(decoder, pipeline, tmp_path):
-    want = play(pipeline, "cpu", tmp_path / "cpu")
-    expect_same(play(pipeline, "cuda", tmp_path / "cuda"), want)
+def test_both_backends_give_the_same_bytes(play, pipeline):
+    assert play(pipeline, "cpu") == play(pipeline, "cuda")
 
 
 @pytest.mark.parametrize("pipeline, property, value", CHANGES)
-def test_a_stock_element_starts_in_mid_stream(decoder, pipeline, property, value, tmp_path):
-    want = play(pipeline, "cpu", tmp_path / "cpu", property, value)
-    changed = want != play(pipeline, "cpu", tmp_path / "unchanged")
-    assert changed
-    expect_same(play(pipeline, "cuda", tmp_path / "cuda", property, value), want)
+def test_a_stock_element_starts_in_mid_stream(play, pipeline, property, value):
+    want = play(pipeline, "cpu", property, value)
+    assert want != play(pipeline, "cpu")
+    assert want == play(pipeline, "cuda", property, value)
 
 
-@pytest.mark.parametrize("pipeline", ON_THE_GPU)
-def test_frames_stay_on_the_gpu(decoder, trace, pipeline, tmp_path, monkeypatch):
-    text = spell_out(pipeline, "cuda", tmp_path / "clips")
-    monkeypatch.chdir(tmp_path / "clips")
-    assert frames_moved(trace(text), 208 * 160) == (0, 0)
+@pytest.mark.parametrize(
+    "pipelines", [IDLE_ON_THE_GPU, CROPPED_ON_THE_GPU], ids=["idle", "cropped"]
+)
+def test_frames_stay_on_the_gpu(decoder, trace, pipelines, tmp_path_factory):
+    def culprits(suspects):
+        folder = tmp_path_factory.mktemp("traced")
+        orders = (order(each, "cuda", folder / str(i)) for i, each in enumerate(suspects))
+        (folder / "orders").write_text("".join(orders))
+        moved = frames_moved(
+            trace(["sh", "-c", '"$0" <"$1"', PLAYER, folder / "orders"]), 208 * 160
+        )
+        assert trace.done.stdout == "ok\n" * len(suspects)
+        if moved == (0, 0) or len(suspects) == 1:
+            return suspects * (moved != (0, 0))
+        half = len(suspects) // 2
+        return culprits(suspects[:half]) + culprits(suspects[half:]) or suspects
+
+    assert not culprits(pipelines)
