@@ -191,8 +191,7 @@ def play(decoder, tmp_path_factory):
         names = ["first", "second"][: 1 + ("OTHER" in pipeline)]
         received = [(folder / name).read_bytes() for name in names]
         shutil.rmtree(folder)
-        assert all(received)
-        return [(len(data), hashlib.sha1(data).hexdigest()) for data in received]
+        return [data and (len(data), hashlib.sha1(data).hexdigest()) for data in received]
 
     yield play
     for player in players:
@@ -201,13 +200,14 @@ def play(decoder, tmp_path_factory):
 
 @pytest.mark.parametrize("pipeline", PIPELINES)
 def test_both_backends_give_the_same_bytes(play, pipeline):
-    assert play(pipeline, "cpu") == play(pipeline, "cuda")
+    want = play(pipeline, "cpu")
+    assert all(want) and play(pipeline, "cuda") == want
 
 
 @pytest.mark.parametrize("pipeline, property, value", CHANGES)
 def test_a_stock_element_starts_in_mid_stream(play, pipeline, property, value):
     want = play(pipeline, "cpu", property, value)
-    assert want != play(pipeline, "cpu")
+    assert all(want) and want != play(pipeline, "cpu")
     assert want == play(pipeline, "cuda", property, value)
 
 
