@@ -79,9 +79,9 @@ kernel_files = [
   'unwrap/unwrap.c',
   'unwrap/unwrap.cu',
 ]
-# These gain from instructions that came with Ampere: asynchronous copies (Tile::stage) or warp
-# reductions (core/totals.cuh). For the others, nvcc's slow front end runs only once.
-ampere_specific = [
+# These gain from instructions that only some GPUs have: asynchronous copies (Tile::stage), warp
+# reductions (core/totals.cuh) or packed minima. For the others, nvcc's slow front end runs only once.
+gpu_specific = [
   'compare/errors.cu',
   'convolve/dense.cu',
   'convolve/separable.cu',
@@ -91,12 +91,13 @@ ampere_specific = [
   'histeq/histeq.cu',
   'histeq/luts.cu',
   'match/match_steps.cu',
+  'median/extreme.cu',
+  'median/few.cu',
+  'median/squares.cu',
   'ssim/ssim.cu',
   'stats/deep_stats.cu',
   'stats/stats.cu',
 ]
-# These differ again from Hopper on, which has packed minima (median/pair.cuh).
-hopper_specific = ['median/extreme.cu', 'median/few.cu', 'median/squares.cu']
 # These share floating-point expressions with their C versions, and must round them alike.
 without_fma = ['corners/corners.cu', 'match/match_steps.cu']
 
@@ -105,8 +106,7 @@ foreach file : kernel_files
   if file.endswith('.c')
     kernel_sources += files(file)
   elif have_cuda
-    kind = file in ampere_specific ? 'ampere' : 'any'
-    flags = gpu_flags[file in hopper_specific ? 'hopper' : kind]
+    flags = file in gpu_specific ? for_each_gpu : for_any_gpu
     flags += file in without_fma ? ['-fmad=false'] : []
     kernel_sources += compile_cuda.process(file, extra_args: flags,
       preserve_path_from: meson.current_source_dir())

@@ -285,9 +285,8 @@ def targets(builder, file):
 def test_all_has_every_generation_and_compiles_each_variant_of_a_source_once(builder):
     builder.nvcc("13.0")
     set_up(builder, "-Dgpu_archs=all").check_returncode()
-    assert [targets(builder, file) for file in ("gray.cu", "dense.cu", "few.cu")] == [
+    assert [targets(builder, file) for file in ("gray.cu", "few.cu")] == [
         "75:sm_75 75:sm_80 75:sm_90 75:sm_100 75:sm_120 75:compute_75",
-        "75:sm_75 80:sm_80 80:sm_90 80:sm_100 80:sm_120 80:compute_80",
         "75:sm_75 80:sm_80 90:sm_90 90:sm_100 90:sm_120 90:compute_90",
     ]
 

@@ -1,5 +1,5 @@
 # Finds the CUDA toolkit, and defines have_cuda, cudart_dep, and compile_cuda with its arguments
-# gpu_flags. nvcc is driven directly because each Meson release knows only the toolkits that came before it.
+# for_each_gpu and for_any_gpu. nvcc is driven directly because each Meson release knows only the toolkits that came before it.
 
 # The last place is where tools/toolkit.sh installs one.
 nvcc_names = ['nvcc', '/usr/local/cuda/bin/nvcc', '/opt/gst-cudavision/cuda-13.0/bin/nvcc']
@@ -101,30 +101,29 @@ if get_option('werror')
   nvcc_args += ['-Werror=all-warnings', '-Xcompiler=-Werror']
 endif
 
-# nvcc's slow front end runs once for each variant of a file's source, and the GPUs that have the
-# same variant share the PTX of the oldest of them. A variant is named by the first GPU that has it.
-gpu_flags = {}
-foreach kind, variants : {'any': [0], 'ampere': [0, 80], 'hopper': [0, 80, 90]}
-  flags = []
-  newest = 0
-  foreach arch : gpu_archs
-    # "75:90" is the source for 7.5 as code for 9.0, which tests an older GPU's paths on a newer one.
-    source = arch.split(':')[0].to_int()
-    foreach first : variants
-      if first <= source
-        variant = first
-      endif
-    endforeach
-    foreach other : gpu_archs
-      older = other.split(':')[0].to_int()
-      source = variant <= older and older < source ? older : source
-    endforeach
-    flags += '-gencode=arch=compute_@0@,code=sm_@1@'.format(source, arch.split(':')[-1])
-    newest = source > newest ? source : newest
-  endforeach
-  # Later GPUs compile the PTX when they first run it.
-  gpu_flags += {kind: flags + '-gencode=arch=compute_@0@,code=compute_@0@'.format(newest)}
+# "75:90" is the source for 7.5 as code for 9.0, which tests an older GPU's paths on a newer one.
+sources = []
+foreach arch : gpu_archs
+  source = arch.split(':')[0].to_int()
+  # The source does not change after 9.0, so later GPUs need no run of nvcc's slow front end.
+  sources += source > 90 and '90' in gpu_archs ? 90 : source
 endforeach
+oldest_source = sources[0]
+newest_source = sources[0]
+foreach source : sources
+  oldest_source = source < oldest_source ? source : oldest_source
+  newest_source = source > newest_source ? source : newest_source
+endforeach
+for_each_gpu = []
+for_any_gpu = []
+foreach i : range(gpu_archs.length())
+  code = gpu_archs[i].split(':')[-1]
+  for_each_gpu += '-gencode=arch=compute_@0@,code=sm_@1@'.format(sources[i], code)
+  for_any_gpu += '-gencode=arch=compute_@0@,code=sm_@1@'.format(oldest_source, code)
+endforeach
+# Later GPUs compile the PTX when they first run it.
+for_each_gpu += '-gencode=arch=compute_@0@,code=compute_@0@'.format(newest_source)
+for_any_gpu += '-gencode=arch=compute_@0@,code=compute_@0@'.format(oldest_source)
 
 compile_cuda = generator(nvcc,
   arguments: nvcc_args + ['-I' + meson.project_source_root() / 'kernels',
