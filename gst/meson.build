@@ -18,6 +18,7 @@ plugin_sources = files(
   'common/base/filter.c',
   'common/base/meta.c',
   'common/base/negotiation.c',
+  'common/base/producer.c',
   'common/base/qos.c',
   'common/base/results.c',
   'common/base/route.c',

@@ -15,13 +15,16 @@ from support import CLIP, IN_BUNDLE, ROOT, launch, python_environment, read_resu
 QUIET = {"ASAN_OPTIONS": "detect_leaks=0"}
 NEEDS_GPU = re.compile(r"nvh264dec|backend=cuda")
 WITHOUT_GPU = {r"parsebin ! nvh264dec": "decodebin", r"backend=cuda": "backend=auto"}
-# What takes the place of a screen, of a tensor library, and of the ends that a fragment leaves out.
+# What takes the place of hardware, of a tensor library, and of the ends that a fragment leaves out.
 STAND_INS = {
     r"^cuda": "... ! cuda",
     r"^\.\.\. !": "gst-launch-1.0 videotestsrc num-buffers=5 !",
     r"! \.\.\.$": "! fakesink",
     r"^pipelines/tensors \w+ '(.*)'$": r"gst-launch-1.0 \1 ! fakesink",
     r"autovideosink": "fakesink num-buffers=5",
+    r"nvh264enc.*": "'video/x-raw,format={NV12,Y444,RGBA}' ! fakesink",
+    r"cudadownload ! '[^']*(GLMemory|NVMM).*": "fakesink",
+    r"nvvideoconvert ! \S+ ! cudaupload": "identity",
 }
 
 

@@ -255,3 +255,13 @@ def test_a_red_field_and_a_blue_one_do_not_mix(backend, height, tmp_path):
     (got,) = frames.unpack("RGB", height, 32, (tmp_path / "out").read_bytes())
     top, bottom = fields_of(np.dstack(got).astype(int))
     assert np.abs(top - (255, 0, 0)).max() <= 1 and np.abs(bottom - (0, 0, 255)).max() <= 1
+
+
+def test_the_manuals_recipe_gives_the_textbook_formula():
+    picture = frames.noise("NV12", 64, 64)
+    element = "cudanv12convert matrix=bt601 range=full"
+    got = process(element, "NV12", picture, colorimetry("bt709", True), "RGB")
+    y, u, v = (plane.astype(float) for plane in repeat_chroma("NV12", picture))
+    u, v = u - 128, v - 128
+    want = [y + 1.402 * v, y - 0.344136 * u - 0.714136 * v, y + 1.772 * u]
+    frames.assert_within(got, clamp("RGB", want), ROUNDED)

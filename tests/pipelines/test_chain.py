@@ -139,6 +139,18 @@ def test_output_is_cuda_memory_only_if_downstream_names_it(gpu, downstream, cuda
     assert ("CUDAMemory" in caps) == cuda_memory
 
 
+@pytest.mark.parametrize("format", ["NV12", "I420", "GRAY8", "RGBA"])
+def test_an_encoders_caps_get_nv12_in_cuda_memory(gpu, format):
+    formats = "format={NV12,Y444,RGBA,BGRx}"
+    encoder = f"'video/x-raw(memory:CUDAMemory),{formats};video/x-raw,{formats}'"
+    source = PATTERN.replace("NV12", format)
+    shown = launch(
+        f"-v {source} ! cudanv12convert name=it ! {encoder} ! cudastats ! fakesink"
+    ).stdout
+    caps = [line for line in shown.splitlines() if "it.GstPad:src: caps" in line][-1]
+    assert "CUDAMemory" in caps and "format=(string)NV12" in caps
+
+
 @pytest.mark.parametrize("format", ["NV12", "RGBA"])
 def test_cudaupload_feeds_us_and_we_feed_cudadownload(gpu, format):
     source = (

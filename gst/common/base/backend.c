@@ -1,5 +1,6 @@
 #include "common/base/backend.h"
 
+#include "common/base/route.h"
 #include "common/support/element.h"
 #include "common/support/settings.h"
 #include "common/video/caps.h"
@@ -153,14 +154,21 @@ gst_cuda_vision_backend_query (GstCudaVisionBackend *self, GstElement *element, 
   return device && GST_CUDA_VISION_DEVICE_GET_CLASS (device)->query_context (device, query);
 }
 
+/* Upstream gets no query: it may hold a lock while it asks us, as playbin's converters do. */
+static gboolean
+peer_requires_cuda (GstPad *pad)
+{
+  if (GST_PAD_IS_SINK (pad))
+    return gst_cuda_vision_route_to (pad, NULL).required;
+
+  g_autoptr (GstCaps) peer = gst_pad_peer_query_caps (pad, NULL);
+  return gst_cuda_vision_caps_are_cuda (peer);
+}
+
 void
 gst_cuda_vision_backend_explain (GstCudaVisionBackend *self, GstElement *element, GstPad *pad)
 {
-  if (gst_cuda_vision_backend_allows_cuda (self, element))
-    return;
-
-  g_autoptr (GstCaps) peer = gst_pad_peer_query_caps (pad, NULL);
-  if (!gst_cuda_vision_caps_are_cuda (peer))
+  if (gst_cuda_vision_backend_allows_cuda (self, element) || !peer_requires_cuda (pad))
     return;
 
   GST_OBJECT_LOCK (element);

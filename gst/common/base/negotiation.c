@@ -64,12 +64,11 @@ gst_cuda_vision_narrow_input (GstPad *sink_pad, GstQuery *query)
 gboolean
 gst_cuda_vision_regrets_input (GstPad *sink_pad, const GstCaps *caps)
 {
-  g_autoptr (GstCaps) anything = gst_pad_get_pad_template_caps (sink_pad);
 
   if (!gst_cuda_vision_caps_are_cuda (caps))
     return FALSE;
 
-  const GstCudaVisionRoute route = gst_cuda_vision_route_to (sink_pad, anything);
+  const GstCudaVisionRoute route = gst_cuda_vision_route_to (sink_pad, NULL);
   return route.harm && !route.required;
 }
 

@@ -2,6 +2,7 @@
 
 #include <gst/video/video.h>
 
+#include "common/base/producer.h"
 #include "common/support/element.h"
 #include "common/video/caps.h"
 
@@ -95,79 +96,32 @@ is_ours (const Stop *stop)
   GstElementFactory *factory = stop->element ? gst_element_get_factory (stop->element) : NULL;
 
   return factory &&
-      g_strcmp0 (gst_plugin_feature_get_plugin_name (GST_PLUGIN_FEATURE (factory)), "cudavision") ==
-      0;
+      !g_strcmp0 (gst_plugin_feature_get_plugin_name (GST_PLUGIN_FEATURE (factory)), "cudavision");
 }
 
-/* What a producer is about to send. Its own caps are still the old ones, or none. */
+/* A new mode may force deinterlace to work. It takes that mode at its next frame, and does not tell
+ * upstream, so we do. */
 
-static GstCaps *
-input_caps (GstPad *src_pad)
+#define WATCHED "cudavision-watched"
+#define CHANGED "cudavision-changed"
+
+static void
+note_mode (GObject *deinterlace)
 {
-  g_autoptr (GstElement) element = gst_pad_get_parent_element (src_pad);
-  g_autoptr (GPtrArray) inputs = pads_across (src_pad, element);
-  /* A sink pad stores its caps only after the element has negotiated. */
-  g_autoptr (GstPad) peer = inputs->len ? gst_pad_get_peer (inputs->pdata[0]) : NULL;
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (GST_ELEMENT (deinterlace), "sink");
 
-  return peer ? gst_pad_get_current_caps (peer) : NULL;
-}
-
-static const gchar *
-text_of (const GstCaps *caps, const gchar *field, const gchar *otherwise)
-{
-  const gchar *text =
-      caps ? gst_structure_get_string (gst_caps_get_structure (caps, 0), field) : NULL;
-
-  return text ? text : otherwise;
+  g_object_set_data (deinterlace, CHANGED, deinterlace);
+  gst_pad_push_event (pad, gst_event_new_reconfigure ());
 }
 
 static gboolean
-sends_fields (GstPad *src_pad)
+mode_has_changed (const Stop *stop)
 {
-  g_autoptr (GstCaps) in = input_caps (src_pad);
-  g_autoptr (GstCaps) out = gst_pad_get_current_caps (src_pad);
-  const gchar *mode =
-      text_of (in, "interlace-mode", text_of (out, "interlace-mode", "progressive"));
+  GObject *deinterlace = G_OBJECT (stop->element);
 
-  return !g_str_equal (mode, "progressive") ||
-      g_str_equal (text_of (in, "coded-picture-structure", ""), "field");
-}
-
-/* Its pixels come in pairs, which a crop could split. */
-static gboolean
-sends_packed_yuv (GstPad *src_pad)
-{
-  g_autoptr (GstCaps) in = input_caps (src_pad);
-
-  return g_strv_contains (
-      (const gchar *const[]){ "YUY2", "UYVY", NULL }, text_of (in, "format", ""));
-}
-
-/* nvcodec's decoders take CUDA memory if it is on offer for any size or format at all. */
-static gboolean
-decoder_suits (GstPad *src_pad, const GstCaps *accepted)
-{
-  g_autoptr (GstCaps) in = input_caps (src_pad);
-  g_autoptr (GstCaps) picture = gst_caps_from_string ("video/x-raw(ANY)");
-  g_autoptr (GstCaps) on_device = gst_cuda_vision_caps_select (accepted, TRUE);
-  const GstStructure *coded = in ? gst_caps_get_structure (in, 0) : NULL;
-  guint depth;
-
-  for (const gchar *const *field =
-           (const gchar *const[]){ "width", "height", "pixel-aspect-ratio", NULL };
-       coded && *field; field++)
-    if (gst_structure_has_field (coded, *field))
-      gst_caps_set_value (picture, *field, gst_structure_get_value (coded, *field));
-  if (coded && gst_structure_get_uint (coded, "bit-depth-luma", &depth)) {
-    const gchar *format = g_str_equal (text_of (in, "chroma-format", ""), "4:4:4")
-        ? (depth > 8 ? "Y444_16LE" : "Y444")
-        : depth > 10 ? (GST_CHECK_VERSION (1, 24, 0) ? "P012_LE" : "P016_LE")
-        : depth > 8  ? "P010_10LE"
-                     : "NV12";
-
-    gst_caps_set_simple (picture, "format", G_TYPE_STRING, format, NULL);
-  }
-  return gst_caps_can_intersect (picture, on_device);
+  if (g_object_replace_data (deinterlace, WATCHED, NULL, deinterlace, NULL, NULL))
+    g_signal_connect (deinterlace, "notify::mode", G_CALLBACK (note_mode), NULL);
+  return g_object_get_data (deinterlace, CHANGED) != NULL;
 }
 
 /* The walks. */
@@ -202,7 +156,8 @@ walk_down (GstCudaVisionRoute *route, GstPad *origin, GstPad *pad, gboolean crop
       route->harm = cropped ? CROP_FAILS : "a sink would get padded rows";
   } else if (IS (&stop, "videocrop")) {
     cropped = TRUE;
-    if (sends_packed_yuv (origin))
+    /* It would split their pairs in another way than we can. */
+    if (gst_cuda_vision_sends_packed_yuv (origin))
       route->harm = CROP_FAILS;
   } else if (IS (&stop, "input-selector", "output-selector", "funnel", "concat", "valve")) {
     /* These leave the allocation query of a closed branch unanswered. */
@@ -210,7 +165,8 @@ walk_down (GstCudaVisionRoute *route, GstPad *origin, GstPad *pad, gboolean crop
       route->harm = CROP_FAILS;
   } else if (!gst_caps_is_any (stop.caps) && !IS (&stop, "capsfilter")) {
     route->converter = TRUE;
-    if (IS (&stop, "deinterlace") && sends_fields (origin))
+    if (IS (&stop, "deinterlace") &&
+        (mode_has_changed (&stop) || gst_cuda_vision_sends_fields (origin)))
       route->harm = "deinterlace would pass it unchanged";
   }
 
@@ -233,8 +189,8 @@ walk_up (GstCudaVisionRoute *route, GstPad *pad, const GstCaps *accepted)
   }
 
   walk_down (route, stop.pad, stop.pad, FALSE);
-  if (route->converter && GST_IS_VIDEO_DECODER (stop.element) &&
-      !decoder_suits (stop.pad, accepted))
+  if (accepted && route->converter && GST_IS_VIDEO_DECODER (stop.element) &&
+      !gst_cuda_vision_decoder_suits (stop.pad, accepted))
     route->harm = "the decoder's frames must be scaled or converted first";
 }
 

@@ -15,5 +15,6 @@ typedef struct {
 
 /* For the frames that leave this pad. */
 GstCudaVisionRoute gst_cuda_vision_route_from (GstPad *src_pad);
-/* For all frames that can reach this pad, on their other branches too. It takes `accepted`. */
+/* For all frames that can reach this pad, on their other branches too. `accepted` is what the
+ * pad takes, or NULL for anything. */
 GstCudaVisionRoute gst_cuda_vision_route_to (GstPad *sink_pad, const GstCaps *accepted);
