@@ -124,7 +124,7 @@ mode_has_changed (const Stop *stop)
   return g_object_get_data (deinterlace, CHANGED) != NULL;
 }
 
-/* The walks. */
+/* The walks. They go no deeper than a caps query does. NOLINTBEGIN(misc-no-recursion) */
 
 #define CROP_FAILS "videocrop cannot crop it there"
 
@@ -193,6 +193,8 @@ walk_up (GstCudaVisionRoute *route, GstPad *pad, const GstCaps *accepted)
       !gst_cuda_vision_decoder_suits (stop.pad, accepted))
     route->harm = "the decoder's frames must be scaled or converted first";
 }
+
+/* NOLINTEND(misc-no-recursion) */
 
 GstCudaVisionRoute
 gst_cuda_vision_route_from (GstPad *src_pad)
