@@ -162,6 +162,18 @@ def test_a_recent_driver_gets_cuda_13_once(system, old_nvcc):
     assert system.prepare() == "RAN ninja\n"
 
 
+def test_a_build_whose_toolkit_is_too_new_is_set_up_again_with_another(system):
+    system.driver("550.163.01", "8.9")
+    system.nvcc("13.0")
+    assert "needs NVIDIA driver 580" in system.prepare()
+    assert not [action for action in actions(system.prepare()) if "meson" in action]
+
+    earlier = system.nvcc("12.8", "cuda-12/nvcc")
+    system.environment["PATH"] = f"{earlier.parent}:{system.environment['PATH']}"
+    assert f"meson setup --wipe -Dnvcc={earlier}" in actions(system.prepare())
+    assert not [action for action in actions(system.prepare()) if "meson" in action]
+
+
 def test_a_build_for_the_cpu_is_set_up_again_when_a_driver_comes(system):
     system.prepare()
     system.driver("580.65.06", "7.5")

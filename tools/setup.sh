@@ -57,18 +57,19 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-# What a build finds is fixed when it is set up, so a toolkit installed since needs a new start.
+# What a build finds is fixed when it is set up. One that cannot use the GPU has a file with the
+# path of its nvcc, if any, and starts again when the toolkit or the driver has changed.
 set_up_build() {
-  local nvcc wipe=()
-  [[ ! -f $CUDAVISION_BUILD/build.ninja || -f $CUDAVISION_BUILD/without-nvcc ]] || return 0
+  local nvcc no_gpu=false marker=$CUDAVISION_BUILD/without-nvcc
+  [[ ! -f $CUDAVISION_BUILD/build.ninja || -f $marker ]] || return 0
   provide_toolkit
-  if nvcc=$(find_nvcc); then
-    [[ ! -f $CUDAVISION_BUILD/build.ninja ]] || wipe=(--wipe)
-    meson setup "${wipe[@]}" "-Dnvcc=$nvcc" "$CUDAVISION_BUILD" "$root"
-  elif [[ ! -f $CUDAVISION_BUILD/build.ninja ]]; then
-    meson setup "$CUDAVISION_BUILD" "$root"
-    touch "$CUDAVISION_BUILD/without-nvcc"
+  nvcc=$(find_nvcc) || no_gpu=true
+  if [[ ! -f $CUDAVISION_BUILD/build.ninja ]]; then
+    meson setup ${nvcc:+"-Dnvcc=$nvcc"} "$CUDAVISION_BUILD" "$root"
+  elif [[ $nvcc ]] && { ! $no_gpu || [[ $nvcc != "$(<"$marker")" ]]; }; then
+    meson setup --wipe "-Dnvcc=$nvcc" "$CUDAVISION_BUILD" "$root"
   fi
+  if $no_gpu; then echo "$nvcc" >"$marker"; fi
 }
 
 # Gets the plugin ready to run, with these packages besides those of the build, and sets $python.

@@ -30,6 +30,8 @@ ask_driver() {
 
 # The scripts go on after this, since everything also works without a GPU.
 no_gpu_because() {
+  # shellcheck disable=SC2034
+  no_gpu=true
   echo "The elements will run on the CPU only: $*" >&2
 }
 

@@ -5,6 +5,10 @@
 #include "core/runs.cuh"
 #include "core/ticket.cuh"
 
+// For sm_90, ptxas 12.0 puts the result of such an instruction into the wrong half of a 64-bit
+// value. Later releases of CUDA 12 are untested.
+#define WARP_REDUCTIONS (__CUDA_ARCH__ >= 800 && __CUDACC_VER_MAJOR__ >= 13)
+
 using Total = unsigned long long;
 
 struct Sum {
@@ -12,7 +16,7 @@ struct Sum {
   {
     return a + b;
   }
-#if __CUDA_ARCH__ >= 800
+#if WARP_REDUCTIONS
   // In three parts, each with room for its carries.
   static __device__ Total of_warp (Total value)
   {
@@ -33,7 +37,7 @@ struct Greatest {
   {
     return max (a, b);
   }
-#if __CUDA_ARCH__ >= 800
+#if WARP_REDUCTIONS
   static __device__ Total of_warp (Total value)
   {
     const uint32_t high = __reduce_max_sync (~0u, (uint32_t) (value >> 32));
@@ -50,7 +54,7 @@ template <typename Op>
 static __device__ __forceinline__ Total
 warp_total (Total value)
 {
-#if __CUDA_ARCH__ >= 800
+#if WARP_REDUCTIONS
   return Op::of_warp (value);
 #else
   for (int step = 1; step < 32; step *= 2)

@@ -148,13 +148,14 @@ formats_of (const gchar *description, const gchar *pad_name)
   g_autoptr (GstElement) element = parse (description, TRUE);
   g_autoptr (GstCaps) caps =
       gst_pad_template_get_caps (gst_element_get_pad_template (element, pad_name));
-  const GValue *list = gst_structure_get_value (
-      gst_caps_get_structure (caps, gst_caps_get_size (caps) - 1), "format");
-  GStrv formats = g_new0 (gchar *, gst_value_list_get_size (list) + 1);
+  g_autoptr (GStrvBuilder) formats = g_strv_builder_new ();
+  g_autoptr (GstCaps) one_by_one = gst_caps_normalize (gst_caps_copy (caps));
 
-  for (guint i = 0; i < gst_value_list_get_size (list); i++)
-    formats[i] = g_value_dup_string (gst_value_list_get_value (list, i));
-  return formats;
+  for (guint i = 0; i < gst_caps_get_size (one_by_one); i++)
+    if (!gst_caps_features_contains (gst_caps_get_features (one_by_one, i), "memory:CUDAMemory"))
+      g_strv_builder_add (
+          formats, gst_structure_get_string (gst_caps_get_structure (one_by_one, i), "format"));
+  return g_strv_builder_end (formats);
 }
 
 static void

@@ -87,7 +87,8 @@ PIPELINES = [
     "DECODER ! videoconvert ! cudamedian ! video/x-raw,format=RGBA ! OUT",
     "DECODED_10_BITS ! videoconvert ! cudamedian ! video/x-raw,format=NV12 ! OUT",
     "DECODER ! videocrop left=16 ! concat name=c ! cudamedian ! OUT DECODER ! videocrop top=8 ! c.",
-    "DECODER ! input-selector name=s ! videocrop left=16 ! cudamedian ! OUT",
+    "DECODER ! input-selector ! videocrop left=16 ! cudamedian ! OUT",
+    "DECODER ! videocrop left=16 ! input-selector ! cudamedian ! OUT",
     "DECODER ! cudamedian ! compositor name=c sink_1::xpos=99 ! video/x-raw,format=NV12"
     " ! cudahisteq ! OUT PATTERN ! cudahisteq ! c.",
     "PATTERN ! cudaupload ! videocrop left=16 ! cudahisteq ! OUT",
@@ -132,6 +133,12 @@ CHANGES = [
         (f"PATTERN ! cudamedian ! queue ! {stock} ! cudahisteq ! OUT name=at", property, value)
         for stock, property, value in STARTING[4:]
     ),
+    ("DECODER ! videocrop name=it ! valve ! cudahisteq ! OUT name=at", "left", "16"),
+    (
+        "DECODED_FIELDS ! deinterlace name=it mode=disabled ! cudahisteq ! OUT name=at",
+        "mode",
+        "auto",
+    ),
     (
         "DECODER ! videoscale ! cudahisteq ! capsfilter name=it ! OUT name=at",
         "caps",
@@ -156,6 +163,10 @@ IDLE_ON_THE_GPU = [
     f"DECODER ! videoscale ! videoconvert ! cudamedian ! video/x-raw,format=NV12,{SIZE} ! fakesink",
     "DECODED_10_BITS ! videoconvert ! cudamedian ! video/x-raw,format=P010_10LE ! fakesink",
     "DECODED_FIELDS ! videoconvert ! cudamedian ! fakesink",
+    "DECODED_FIELDS ! deinterlace mode=disabled ! cudamedian ! fakesink",
+    "DECODER ! videocrop ! valve ! cudamedian ! fakesink",
+    "DECODER ! cudamedian ! videocrop ! cudaupload ! video/x-raw(memory:CUDAMemory) ! fakesink",
+    f"DECODER ! {TEE.format('fakesink', 'videocrop ! fakesink')}",
     "DECODER ! cudamedian ! videoconvert ! video/x-raw(memory:CUDAMemory) ! fakesink",
     'playbin uri=file://$PWD/bars.mp4 video-sink="cudamedian ! fakesink"',
 ]

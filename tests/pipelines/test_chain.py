@@ -174,6 +174,24 @@ if support.gstreamer_version() >= (1, 28):
 
 
 @pytest.mark.parametrize(
+    "source, chosen",
+    [
+        ("", "BGRA"),
+        ("! video/x-raw,format=AYUV ! compositor ! queue", "BGRA"),
+        ("! video/x-raw,format=RGBA64_LE ! compositor", "RGBA64_LE"),
+        ("! video/x-raw,format=AYUV ! compositor ! video/x-raw,format=RGBA64_LE", "RGBA64_LE"),
+        ("! video/x-raw,format=RGB16 ! videoconvert", "RGBP"),
+        ("! video/x-raw,format=v210 ! videoconvert", "I422_10LE"),
+        ("! video/x-raw,format=RGBA64_BE ! videoconvert", "RGBA64_LE"),
+    ],
+)
+def test_only_deep_input_gets_a_rare_format(source, chosen):
+    shown = launch(f"-v videotestsrc num-buffers=1 {source} ! cudastats name=it ! fakesink").stdout
+    line = [line for line in shown.splitlines() if "it.GstPad:sink: caps" in line][-1]
+    assert f"format=(string){chosen}," in line + ","
+
+
+@pytest.mark.parametrize(
     "format, allowed, chosen",
     [
         ("NV12", "", "RGB"),

@@ -1,5 +1,6 @@
 #include "common/base/negotiation.h"
 
+#include "common/base/producer.h"
 #include "common/base/route.h"
 #include "common/support/element.h"
 
@@ -42,8 +43,22 @@ gst_cuda_vision_choose_memory (
   return gst_cuda_vision_caps_select (caps, !reason);
 }
 
-void
-gst_cuda_vision_narrow_input (GstPad *sink_pad, GstQuery *query)
+/* If we do not take its inputs' format, a compositor picks the deepest that we do take. */
+static void
+narrow_formats (GstPad *sink_pad, GstQuery *query)
+{
+  GstCaps *caps;
+
+  if (!gst_cuda_vision_follows_8_bit_mixer (sink_pad))
+    return;
+  gst_query_parse_caps_result (query, &caps);
+  g_autoptr (GstCaps) usual = gst_cuda_vision_caps_usual (caps);
+  if (!gst_caps_is_empty (usual))
+    gst_query_set_caps_result (query, usual);
+}
+
+static void
+narrow_memory (GstPad *sink_pad, GstQuery *query)
 {
   GstCaps *caps;
 
@@ -59,6 +74,13 @@ gst_cuda_vision_narrow_input (GstPad *sink_pad, GstQuery *query)
         INFO, GST_PAD_PARENT (sink_pad), "Not asking for CUDA memory: %s", route.harm);
     gst_query_set_caps_result (query, plain);
   }
+}
+
+void
+gst_cuda_vision_narrow_input (GstPad *sink_pad, GstQuery *query)
+{
+  narrow_formats (sink_pad, query);
+  narrow_memory (sink_pad, query);
 }
 
 gboolean

@@ -16,8 +16,8 @@ typedef struct {
 GstCaps *gst_cuda_vision_choose_memory (
     const GstCudaVisionDownstream *downstream, GstPad *src_pad, const GstCaps *caps);
 
-/* Takes CUDA memory out of the answer to a caps query, if it would harm an element that the frames
- * also pass. */
+/* Takes out of the answer to a caps query what upstream should not pick: CUDA memory that would
+ * harm an element that the frames also pass, and more bits than the frames have. */
 void gst_cuda_vision_narrow_input (GstPad *sink_pad, GstQuery *query);
 /* Whether caps that have arrived show such harm, as when a decoder is the first to say
  * "interlaced". */

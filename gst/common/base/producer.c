@@ -1,19 +1,24 @@
 #include "common/base/producer.h"
 
+#include <gst/video/video.h>
+
+#include "common/support/element.h"
 #include "common/video/caps.h"
+
+static GstPad *
+first_input (GstElement *element)
+{
+  GST_OBJECT_LOCK (element);
+  GstPad *pad = element->sinkpads ? gst_object_ref (element->sinkpads->data) : NULL;
+  GST_OBJECT_UNLOCK (element);
+  return pad;
+}
 
 static GstCaps *
 input_caps (GstPad *src_pad)
 {
   g_autoptr (GstElement) element = gst_pad_get_parent_element (src_pad);
-
-  if (!element)
-    return NULL;
-
-  GST_OBJECT_LOCK (element);
-  g_autoptr (GstPad) input = element->sinkpads ? gst_object_ref (element->sinkpads->data) : NULL;
-  GST_OBJECT_UNLOCK (element);
-
+  g_autoptr (GstPad) input = element ? first_input (element) : NULL;
   /* A sink pad stores its caps only after the element has negotiated. */
   g_autoptr (GstPad) peer = input ? gst_pad_get_peer (input) : NULL;
   return peer ? gst_pad_get_current_caps (peer) : NULL;
@@ -76,4 +81,28 @@ gst_cuda_vision_decoder_suits (GstPad *src_pad, const GstCaps *accepted)
     gst_caps_set_simple (picture, "format", G_TYPE_STRING,
         decoded_format (text_of (in, "chroma-format", ""), depth), NULL);
   return gst_caps_can_intersect (picture, on_device);
+}
+
+static gboolean
+has_8_bits (GstElement *mixer, GstPad *pad, gpointer data)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+  const GstVideoFormat format = gst_video_format_from_string (text_of (caps, "format", "NV12"));
+
+  return GST_VIDEO_FORMAT_INFO_DEPTH (gst_video_format_get_info (format), 0) <= 8;
+}
+
+gboolean
+gst_cuda_vision_follows_8_bit_mixer (GstPad *sink_pad)
+{
+  for (GstPad *next = gst_object_ref (sink_pad); next;) {
+    g_autoptr (GstPad) pad = next;
+    g_autoptr (GstPad) peer = gst_cuda_vision_real_peer (pad);
+    g_autoptr (GstElement) element = peer ? gst_pad_get_parent_element (peer) : NULL;
+
+    if (GST_IS_VIDEO_AGGREGATOR (element))
+      return gst_element_foreach_sink_pad (element, has_8_bits, NULL);
+    next = element ? first_input (element) : NULL;
+  }
+  return FALSE;
 }

@@ -10,3 +10,6 @@ gboolean gst_cuda_vision_sends_packed_yuv (GstPad *src_pad);
 /* Whether `accepted` has a decoder's size and format in CUDA memory. nvcodec's decoders do not
  * check that: they take CUDA memory if it is on offer at all. */
 gboolean gst_cuda_vision_decoder_suits (GstPad *src_pad, const GstCaps *accepted);
+
+/* Whether the frames that reach a sink pad come from a compositor whose inputs all have 8 bits. */
+gboolean gst_cuda_vision_follows_8_bit_mixer (GstPad *sink_pad);

@@ -99,79 +99,103 @@ is_ours (const Stop *stop)
       !g_strcmp0 (gst_plugin_feature_get_plugin_name (GST_PLUGIN_FEATURE (factory)), "cudavision");
 }
 
-/* A new mode may force deinterlace to work. It takes that mode at its next frame, and does not tell
- * upstream, so we do. */
+/* Properties that make an idle element start to work. Neither of these two tells upstream, so we
+ * do. */
 
-#define WATCHED "cudavision-watched"
+#define WATCH "cudavision-watch"
 #define CHANGED "cudavision-changed"
 
 static void
-note_mode (GObject *deinterlace)
+note_change (GObject *element)
 {
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (GST_ELEMENT (deinterlace), "sink");
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (GST_ELEMENT (element), "sink");
 
-  g_object_set_data (deinterlace, CHANGED, deinterlace);
+  g_object_set_data (element, CHANGED, element);
+  g_signal_handlers_disconnect_by_func (element, note_change, NULL);
+  g_object_set_data (element, WATCH, NULL);
   gst_pad_push_event (pad, gst_event_new_reconfigure ());
 }
 
-static gboolean
-mode_has_changed (const Stop *stop)
+static void
+watch (const Stop *stop, const gchar *signal)
 {
-  GObject *deinterlace = G_OBJECT (stop->element);
+  if (g_object_replace_data (G_OBJECT (stop->element), WATCH, NULL, stop->element, NULL, NULL))
+    g_signal_connect (stop->element, signal, G_CALLBACK (note_change), NULL);
+}
 
-  if (g_object_replace_data (deinterlace, WATCHED, NULL, deinterlace, NULL, NULL))
-    g_signal_connect (deinterlace, "notify::mode", G_CALLBACK (note_mode), NULL);
-  return g_object_get_data (deinterlace, CHANGED) != NULL;
+/* deinterlace reports a new mode only from its next frame on, so any change counts until it stops.
+ */
+static gboolean
+deinterlaces (const Stop *stop, GstPad *origin)
+{
+  const gint disabled = 2;
+  gint mode;
+
+  watch (stop, "notify::mode");
+  if (!gst_pad_has_current_caps (stop->pad))
+    g_object_set_data (G_OBJECT (stop->element), CHANGED, NULL);
+  g_object_get (stop->element, "mode", &mode, NULL);
+  return g_object_get_data (G_OBJECT (stop->element), CHANGED) ||
+      (mode != disabled && gst_cuda_vision_sends_fields (origin));
+}
+
+/* aspectratiocrop sets the margins of its videocrop only when the caps arrive. */
+static gboolean
+crops (const Stop *stop)
+{
+  g_autoptr (GstObject) bin = gst_object_get_parent (GST_OBJECT (stop->element));
+  gint left, right, top, bottom;
+
+  watch (stop, "notify");
+  g_object_get (
+      stop->element, "left", &left, "right", &right, "top", &top, "bottom", &bottom, NULL);
+  return left || right || top || bottom ||
+      (bin && g_str_equal (G_OBJECT_TYPE_NAME (bin), "GstAspectRatioCrop"));
 }
 
 /* The walks. They go no deeper than a caps query does. NOLINTBEGIN(misc-no-recursion) */
 
-#define CROP_FAILS "videocrop cannot crop it there"
-
-/* On CUDA memory videocrop only adds a meta, and only if the allocation query says that all readers
- * know it. Ours do. */
-static void
-walk_down (GstCudaVisionRoute *route, GstPad *origin, GstPad *pad, gboolean cropped)
+/* Returns whether all that comes after `pad` reads GstVideoCropMeta, and says so when it is asked.
+ * videocrop can crop CUDA memory only by that meta. */
+static gboolean
+walk_down (GstCudaVisionRoute *route, GstPad *origin, GstPad *pad)
 {
   g_auto (Stop) stop = { 0 };
 
   if (!next_stop (pad, &stop))
-    return;
+    return TRUE;
   if (gst_cuda_vision_caps_are_cuda (stop.caps)) {
     route->required = TRUE;
-    return;
+    return TRUE;
   }
-  if (names_cuda (&stop) && is_ours (&stop))
-    return;
-
   if (names_cuda (&stop)) {
-    route->foreign_reader = TRUE;
-    if (cropped)
-      route->harm = CROP_FAILS;
+    route->foreign_reader |= !is_ours (&stop);
     /* That passes CUDA memory on, if it can. */
     if (!IS (&stop, "cudadownload"))
-      return;
+      return is_ours (&stop);
   } else if (!stop.across->len) {
-    if (cropped || !IS (&stop, "fakesink"))
-      route->harm = cropped ? CROP_FAILS : "a sink would get padded rows";
-  } else if (IS (&stop, "videocrop")) {
-    cropped = TRUE;
-    /* It would split their pairs in another way than we can. */
-    if (gst_cuda_vision_sends_packed_yuv (origin))
-      route->harm = CROP_FAILS;
-  } else if (IS (&stop, "input-selector", "output-selector", "funnel", "concat", "valve")) {
-    /* These leave the allocation query of a closed branch unanswered. */
-    if (cropped)
-      route->harm = CROP_FAILS;
-  } else if (!gst_caps_is_any (stop.caps) && !IS (&stop, "capsfilter")) {
-    route->converter = TRUE;
-    if (IS (&stop, "deinterlace") &&
-        (mode_has_changed (&stop) || gst_cuda_vision_sends_fields (origin)))
-      route->harm = "deinterlace would pass it unchanged";
+    if (!IS (&stop, "fakesink"))
+      route->harm = "a sink would get padded rows";
+    return FALSE;
   }
 
+  /* Selectors leave the allocation query of a closed branch unanswered. */
+  gboolean reads_crop =
+      !IS (&stop, "cudadownload", "input-selector", "output-selector", "funnel", "concat", "valve");
   for (guint i = 0; i < stop.across->len; i++)
-    walk_down (route, origin, stop.across->pdata[i], cropped);
+    reads_crop &= walk_down (route, origin, stop.across->pdata[i]);
+
+  /* videocrop would split the pairs of packed YUV in another way than we can. */
+  if (gst_caps_is_any (stop.caps) || IS (&stop, "capsfilter", "cudadownload") ||
+      (IS (&stop, "videocrop") && reads_crop && !gst_cuda_vision_sends_packed_yuv (origin)))
+    return reads_crop;
+
+  route->converter = TRUE;
+  if (IS (&stop, "videocrop") && crops (&stop))
+    route->harm = "videocrop cannot crop it there";
+  if (IS (&stop, "deinterlace") && deinterlaces (&stop, origin))
+    route->harm = "deinterlace would pass it unchanged";
+  return reads_crop;
 }
 
 static void
@@ -188,7 +212,7 @@ walk_up (GstCudaVisionRoute *route, GstPad *pad, const GstCaps *accepted)
     return;
   }
 
-  walk_down (route, stop.pad, stop.pad, FALSE);
+  walk_down (route, stop.pad, stop.pad);
   if (accepted && route->converter && GST_IS_VIDEO_DECODER (stop.element) &&
       !gst_cuda_vision_decoder_suits (stop.pad, accepted))
     route->harm = "the decoder's frames must be scaled or converted first";
@@ -201,7 +225,7 @@ gst_cuda_vision_route_from (GstPad *src_pad)
 {
   GstCudaVisionRoute route = { 0 };
 
-  walk_down (&route, src_pad, src_pad, FALSE);
+  walk_down (&route, src_pad, src_pad);
   return route;
 }
 

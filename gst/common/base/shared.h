@@ -49,8 +49,8 @@ void gst_cuda_vision_shared_log_caps (
 
 /* The same pictures as caps, in the kinds of memory that the backend has. */
 GstCaps *gst_cuda_vision_shared_caps (GstCudaVisionShared *self, const GstCaps *caps);
-/* After a query on a sink pad has been answered: takes CUDA memory out of the answer if that would
- * harm a neighbour, and says why if no caps were found for lack of a GPU. */
+/* After a query on a sink pad has been answered: narrows the answer for the neighbours, and says
+ * why if no caps were found for lack of a GPU. */
 void gst_cuda_vision_shared_finish_query (
     GstCudaVisionShared *self, GstQuery *query, GstPad *sink_pad, GstPad *src_pad);
 

@@ -14,10 +14,45 @@
                        "GBR_10LE, GBR_12LE"
 #endif
 
+#define RARE GST_CUDA_VISION_RARE_YUV ", " GST_CUDA_VISION_RARE_RGB
 #define SIDE_RANGE "(int) [ 1, " G_STRINGIFY (CUV_MAX_SIDE) " ]"
 #define VIDEO_FIELDS                                                       \
   "format = (string) { %s }, width = " SIDE_RANGE ", height = " SIDE_RANGE \
   ", framerate = " GST_VIDEO_FPS_RANGE
+
+/* Takes the caps, which have one kind of memory. */
+static GstCaps *
+without (GstCaps *caps, const gchar *formats)
+{
+  g_autofree gchar *text = g_strdup_printf ("video/x-raw, format = { %s }", formats);
+  g_autoptr (GstCaps) unwanted = gst_caps_from_string (text);
+
+  gst_caps_set_features_simple (unwanted, gst_caps_features_copy (gst_caps_get_features (caps, 0)));
+  gst_caps_take (&caps, gst_caps_subtract (caps, unwanted));
+  return caps;
+}
+
+GstCaps *
+gst_cuda_vision_caps_usual (const GstCaps *caps)
+{
+  GstCaps *usual = gst_caps_new_empty ();
+
+  for (guint i = 0; i < gst_caps_get_size (caps); i++)
+    gst_caps_append (usual, without (gst_caps_copy_nth (caps, i), RARE));
+  return usual;
+}
+
+/* Takes the caps. A source that can make anything picks its own first format in our first
+ * structure, and GStreamer lists the deepest first. */
+static GstCaps *
+rare_last (GstCaps *caps)
+{
+  g_autoptr (GstCaps) all = caps;
+  GstCaps *usual = gst_cuda_vision_caps_usual (all);
+
+  gst_caps_append (usual, gst_caps_subtract (all, usual));
+  return usual;
+}
 
 GstCaps *
 gst_cuda_vision_template_caps (const gchar *formats)
@@ -25,12 +60,9 @@ gst_cuda_vision_template_caps (const gchar *formats)
   g_autofree gchar *plain = g_strdup_printf ("video/x-raw, " VIDEO_FIELDS, formats);
   g_autofree gchar *cuda =
       g_strdup_printf ("video/x-raw(" CUDA_FEATURE "), " VIDEO_FIELDS, formats);
-  g_autoptr (GstCaps) all = gst_caps_from_string (cuda);
-  g_autoptr (GstCaps) impossible =
-      gst_caps_from_string ("video/x-raw(" CUDA_FEATURE "), format = { " PLAIN_ONLY " }");
-  GstCaps *caps = gst_caps_subtract (all, impossible);
+  GstCaps *caps = rare_last (without (gst_caps_from_string (cuda), PLAIN_ONLY));
 
-  gst_caps_append (caps, gst_caps_from_string (plain));
+  gst_caps_append (caps, rare_last (gst_caps_from_string (plain)));
   return caps;
 }
 

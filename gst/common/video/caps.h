@@ -7,6 +7,9 @@
  * plain. */
 GstCaps *gst_cuda_vision_template_caps (const gchar *formats);
 
+/* Without the formats that are there only for deep or unusual input. */
+GstCaps *gst_cuda_vision_caps_usual (const GstCaps *caps);
+
 gboolean gst_cuda_vision_caps_are_cuda (const GstCaps *caps);
 /* Whether raw video in CUDA memory fits them, by name or as ANY. */
 gboolean gst_cuda_vision_caps_allow_cuda (const GstCaps *caps);

@@ -7,9 +7,9 @@
 
 /* Parts of the format lists that elements give gst_cuda_vision_filter_class_add_pads. */
 #define GST_CUDA_VISION_YUV8 "NV12, I420, Y42B, Y444"
-#define GST_CUDA_VISION_DEEP_YUV                                              \
-  "P010_10LE, P012_LE, P016_LE, I420_10LE, I420_12LE, I422_10LE, I422_12LE, " \
-  "Y444_10LE, Y444_12LE, Y444_16LE"
+#define GST_CUDA_VISION_DEEP_YUV "P010_10LE, P016_LE, I420_10LE"
+#define GST_CUDA_VISION_RARE_YUV \
+  "P012_LE, I420_12LE, I422_10LE, I422_12LE, Y444_10LE, Y444_12LE, Y444_16LE"
 #define GST_CUDA_VISION_RGB "RGB, BGR, RGBA, BGRA, RGBx, BGRx, RGBP"
 #if GST_CHECK_VERSION(1, 24, 0)
 #define GST_CUDA_VISION_RARE_RGB "GBR, GBR_10LE, GBR_12LE, GBR_16LE, RGBA64_LE"
@@ -17,9 +17,10 @@
 #define GST_CUDA_VISION_RARE_RGB "GBR, GBR_10LE, GBR_12LE, RGBA64_LE"
 #endif
 #define GST_CUDA_VISION_GRAY "GRAY8, GRAY16_LE"
-#define GST_CUDA_VISION_FORMATS                                               \
-  GST_CUDA_VISION_YUV8 ", " GST_CUDA_VISION_DEEP_YUV ", " GST_CUDA_VISION_RGB \
-                       ", " GST_CUDA_VISION_RARE_RGB ", " GST_CUDA_VISION_GRAY
+#define GST_CUDA_VISION_FORMATS                                                \
+  GST_CUDA_VISION_YUV8 ", " GST_CUDA_VISION_DEEP_YUV ", " GST_CUDA_VISION_RGB  \
+                       ", " GST_CUDA_VISION_GRAY ", " GST_CUDA_VISION_RARE_YUV \
+                       ", " GST_CUDA_VISION_RARE_RGB
 
 /* gst_video_info_from_caps, but the range and the chroma site are always known. */
 gboolean gst_cuda_vision_info_from_caps (GstVideoInfo *info, const GstCaps *caps);
