@@ -1,3 +1,4 @@
+#include <cuda.h>
 #include <cufft.h>
 
 #include "fft/plans.h"
@@ -18,13 +19,46 @@ check_cufft (CuvRunner *runner, cufftResult status, const char *call)
 
 #define CHECK_CUFFT(runner, function, ...) check_cufft (runner, function (__VA_ARGS__), #function)
 
+#if CUFFT_VER_MAJOR < 12
+template <typename Argument>
+static bool
+call_driver (CuvRunner *runner, const char *name, Argument argument)
+{
+  void *function;
+
+  // The driver is not linked.
+  return CUV_CHECK (runner, cudaGetDriverEntryPoint, name, &function, cudaEnableDefault) &&
+      ((function && ((CUresult (*) (Argument)) function) (argument) == CUDA_SUCCESS) ||
+          cuv_fail (runner, "%s failed", name));
+}
+
+// The cuFFT of CUDA 12 makes the primary context current when it destroys a plan.
+static bool
+destroy_plan (CuvRunner *runner, cufftHandle plan)
+{
+  CUcontext context;
+
+  if (!call_driver (runner, "cuCtxGetCurrent", &context))
+    return false;
+
+  const bool destroyed = CHECK_CUFFT (runner, cufftDestroy, plan);
+  return call_driver (runner, "cuCtxSetCurrent", context) && destroyed;
+}
+#else
+static bool
+destroy_plan (CuvRunner *runner, cufftHandle plan)
+{
+  return CHECK_CUFFT (runner, cufftDestroy, plan);
+}
+#endif
+
 static bool
 clear_plan (CuvRunner *runner, CuvFftPlan *plan)
 {
   const bool exists = plan->params.batch;
 
   plan->params = {};
-  return !exists || CHECK_CUFFT (runner, cufftDestroy, plan->handle);
+  return !exists || destroy_plan (runner, plan->handle);
 }
 
 static bool
