@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import subprocess
 
 import numpy as np
@@ -176,8 +177,8 @@ if support.gstreamer_version() >= (1, 28):
 @pytest.mark.parametrize(
     "source, chosen",
     [
-        ("", "BGRA"),
-        ("! video/x-raw,format=AYUV ! compositor ! queue", "BGRA"),
+        ("", "(BGRA|RGBA)"),  # GStreamer's versions differ.
+        ("! video/x-raw,format=AYUV ! compositor ! queue", "(BGRA|RGBA)"),
         ("! video/x-raw,format=RGBA64_LE ! compositor", "RGBA64_LE"),
         ("! video/x-raw,format=AYUV ! compositor ! video/x-raw,format=RGBA64_LE", "RGBA64_LE"),
         ("! video/x-raw,format=RGB16 ! videoconvert", "RGBP"),
@@ -187,8 +188,8 @@ if support.gstreamer_version() >= (1, 28):
 )
 def test_only_deep_input_gets_a_rare_format(source, chosen):
     shown = launch(f"-v videotestsrc num-buffers=1 {source} ! cudastats name=it ! fakesink").stdout
-    line = [line for line in shown.splitlines() if "it.GstPad:sink: caps" in line][-1]
-    assert f"format=(string){chosen}," in line + ","
+    formats = re.findall(r"it.GstPad:sink: caps.*format=\(string\)(\w+)", shown)
+    assert re.fullmatch(chosen, formats[-1])
 
 
 @pytest.mark.parametrize(
