@@ -165,7 +165,8 @@ IDLE_ON_THE_GPU = [
     "DECODED_FIELDS ! videoconvert ! cudamedian ! fakesink",
     "DECODED_FIELDS ! deinterlace mode=disabled ! cudamedian ! fakesink",
     "DECODER ! videocrop ! valve ! cudamedian ! fakesink",
-    "DECODER ! cudamedian ! videocrop ! cudaupload ! video/x-raw(memory:CUDAMemory) ! fakesink",
+    "DECODER ! cudamedian ! videocrop ! cudaupload ! video/x-raw(memory:CUDAMemory)"
+    " ! cudastats ! fakesink",
     f"DECODER ! {TEE.format('fakesink', 'videocrop ! fakesink')}",
     "DECODER ! cudamedian ! videoconvert ! video/x-raw(memory:CUDAMemory) ! fakesink",
     'playbin uri=file://$PWD/bars.mp4 video-sink="cudamedian ! fakesink"',
