@@ -187,7 +187,8 @@ if support.gstreamer_version() >= (1, 28):
     ],
 )
 def test_only_deep_input_gets_a_rare_format(source, chosen):
-    shown = launch(f"-v videotestsrc num-buffers=1 {source} ! cudastats name=it ! fakesink").stdout
+    # In 1.28 a compositor sometimes loses a stream of one frame.
+    shown = launch(f"-v videotestsrc num-buffers=10 {source} ! cudastats name=it ! fakesink").stdout
     formats = re.findall(r"it.GstPad:sink: caps.*format=\(string\)(\w+)", shown)
     assert re.fullmatch(chosen, formats[-1])
 
