@@ -187,9 +187,10 @@ if support.gstreamer_version() >= (1, 28):
     ],
 )
 def test_only_deep_input_gets_a_rare_format(source, chosen):
-    # In 1.28 a compositor sometimes loses a stream of one frame.
-    shown = launch(f"-v videotestsrc num-buffers=10 {source} ! cudastats name=it ! fakesink").stdout
-    formats = re.findall(r"it.GstPad:sink: caps.*format=\(string\)(\w+)", shown)
+    # In 1.28, -v sometimes omits the caps after a queue.
+    pipeline = f"videotestsrc num-buffers=1 {source} ! cudastats ! fakesink"
+    log = launch(pipeline, env={"GST_DEBUG": "cudastats:4"}).stderr
+    formats = re.findall(r"Input: (\w+)", log)
     assert re.fullmatch(chosen, formats[-1])
 
 
