@@ -2,9 +2,11 @@ gst_deps = [
   dependency('gstreamer-base-1.0', version: gst_version),
   dependency('gstreamer-video-1.0', version: gst_version),
 ]
+if gst_deps[0].version().version_compare('>= 1.24')
+  gst_deps += dependency('gstreamer-analytics-1.0')
+endif
 
-plugin_sources = files(
-  'analysis/capture.c',
+plugin_sources = files('analysis/capture.c',
   'analysis/corners.c',
   'analysis/font.c',
   'analysis/integral.c',
@@ -32,9 +34,12 @@ plugin_sources = files(
   'common/support/settings.c',
   'common/text/kernel.c',
   'common/text/lists.c',
+  'common/text/numbers.c',
+  'common/video/analytics.c',
   'common/video/caps.c',
   'common/video/format.c',
   'common/video/planar.c',
+  'common/video/regions.c',
   'common/video/still.c',
   'comparison/aggregator.c',
   'comparison/aggregator_caps.c',

@@ -3,6 +3,9 @@
  *   gst-launch-1.0 -m videotestsrc num-buffers=3 ! cudamatch template-file=part.png ! fakesink
  */
 #include "match/match.h"
+
+#include <math.h>
+
 #include "analysis/capture.h"
 #include "analysis/overlay.h"
 #include "common/base/arrays.h"
@@ -185,6 +188,15 @@ measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, Gs
   return true;
 }
 
+/* From 0 to 1, for the metrics that have a scale. */
+static gdouble
+confidence_of (CuvMetric metric, gdouble score)
+{
+  if (metric == CUV_MATCH_SQDIFF || metric == CUV_MATCH_CCORR)
+    return NAN;
+  return metric == CUV_MATCH_SQDIFF_NORMED ? 1 - score : MAX (score, 0);
+}
+
 static void
 annotate (GstCudaVisionFilter *filter, GstBuffer *buffer)
 {
@@ -192,14 +204,16 @@ annotate (GstCudaVisionFilter *filter, GstBuffer *buffer)
   g_autofree gchar *name = gst_element_get_name (filter);
 
   for (gint i = 0; i < self->count; i++) {
-    const CuvRect box = box_of (self, i);
-    GstVideoRegionOfInterestMeta *meta = gst_buffer_add_video_region_of_interest_meta (
-        buffer, "match", box.x, box.y, box.width, box.height);
+    const gdouble score = self->matches[i].score;
+    const GstCudaVisionRegion region = { g_quark_from_static_string ("match"), box_of (self, i),
+      confidence_of (self->params.metric, score) };
+    GstVideoRegionOfInterestMeta *meta = gst_cuda_vision_add_region (buffer, &region, self->count);
 
     meta->id = i;
-    gst_video_region_of_interest_meta_add_param (meta,
-        gst_structure_new ("cudamatch", "element", G_TYPE_STRING, name, "score", G_TYPE_DOUBLE,
-            self->matches[i].score, NULL));
+    /* First, for programs that take the first parameter. */
+    meta->params = g_list_prepend (meta->params,
+        gst_structure_new (
+            "cudamatch", "element", G_TYPE_STRING, name, "score", G_TYPE_DOUBLE, score, NULL));
   }
 }
 

@@ -66,20 +66,15 @@ gst_cuda_vision_overlay_add_box (GstCudaVisionOverlay *self, GstCudaVisionInk in
 static CuvPen
 make_pen (const GstCudaVisionFilter *filter, gint ink)
 {
-  static const gint colors[GST_CUDA_VISION_INKS][3] = { { 0, 0, 0 }, { 255, 255, 255 },
+  static const gdouble colors[GST_CUDA_VISION_INKS][3] = { { 0, 0, 0 }, { 255, 255, 255 },
     { 255, 48, 48 }, { 0, 255, 0 }, { 80, 144, 255 } };
-  const CuvColor from = { .model = CUV_MODEL_RGB, .depth = 8 },
-                 to = gst_cuda_vision_color (&filter->in_info, filter->bit_depth);
-  const gint *rgb = colors[to.model == CUV_MODEL_GRAY ? MIN (ink, GST_CUDA_VISION_INK_WHITE) : ink];
-  CuvPen pen = {
-    .left = filter->region.x, .top = filter->region.y, .halved = { to.halved[0], to.halved[1] }
-  };
-  CuvConvert convert;
+  const CuvColor to = gst_cuda_vision_color (&filter->in_info, filter->bit_depth);
+  gint values[4];
 
-  cuv_convert_plan (&convert, &from, &to, false);
-  for (gint c = 0; c < 3; c++)
-    pen.color[c] = cuv_convert_mix (&convert, c, 16 * rgb[0], 16 * rgb[1], 16 * rgb[2]);
-  return pen;
+  gst_cuda_vision_code_values (&filter->in_info, filter->bit_depth,
+      colors[to.model == CUV_MODEL_GRAY ? MIN (ink, GST_CUDA_VISION_INK_WHITE) : ink], values);
+  return (CuvPen){ { values[0], values[1], values[2] }, filter->region.x, filter->region.y,
+    { to.halved[0], to.halved[1] } };
 }
 
 static bool

@@ -62,6 +62,9 @@ sink_event (GstBaseTransform *trans, GstEvent *event)
 {
   GstCudaVisionFilter *self = GST_CUDA_VISION_FILTER (trans);
 
+  /* The first output caps may depend on properties that were set since the start. */
+  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS && !self->negotiated)
+    gst_cuda_vision_settings_update (self->shared.settings, FALSE, NULL);
   if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT)
     reset (self);
   if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
@@ -169,10 +172,24 @@ propose_allocation (GstBaseTransform *trans, GstQuery *decide_query, GstQuery *q
   if (!gst_pad_is_active (trans->sinkpad) || !self->shared.backend.device)
     return FALSE;
   return gst_cuda_vision_shared_propose_allocation (&self->shared, trans->sinkpad, query,
-      self->passthrough ? self->shared.downstream.held_buffers : 0);
+      self->passthrough || GST_CUDA_VISION_FILTER_GET_CLASS (self)->prepare
+          ? self->shared.downstream.held_buffers
+          : 0);
 }
 
 /* Frames. */
+
+static gboolean
+moves_pixels (const GstCudaVisionFilter *self)
+{
+  return !self->passthrough && GST_CUDA_VISION_FILTER_GET_CLASS (self)->move_box;
+}
+
+static gboolean
+has_tag (const GstMeta *meta, const gchar *tag)
+{
+  return gst_meta_api_type_has_tag (meta->info->api, g_quark_from_static_string (tag));
+}
 
 /* GstBaseTransform has already dropped the metas that are tied to the memory. */
 static gboolean
@@ -182,9 +199,11 @@ transform_meta (GstBaseTransform *trans, GstBuffer *out, GstMeta *meta, GstBuffe
   const gboolean same_colors = self->in_info.finfo == self->out_info.finfo &&
       gst_video_colorimetry_is_equal (&self->in_info.colorimetry, &self->out_info.colorimetry);
 
-  return same_colors ||
-      !gst_meta_api_type_has_tag (
-          meta->info->api, g_quark_from_static_string (GST_META_TAG_VIDEO_COLORSPACE_STR));
+  if (moves_pixels (self) &&
+      (has_tag (meta, GST_META_TAG_VIDEO_SIZE_STR) ||
+          has_tag (meta, GST_META_TAG_VIDEO_ORIENTATION_STR)))
+    return FALSE;
+  return same_colors || !has_tag (meta, GST_META_TAG_VIDEO_COLORSPACE_STR);
 }
 
 static GstFlowReturn
@@ -197,6 +216,9 @@ submit_input_buffer (GstBaseTransform *trans, gboolean discont, GstBuffer *buffe
     reset (self);
     gst_base_transform_reconfigure_src (trans);
   }
+  /* Before the parent negotiates, because a property may change the output's size. */
+  if (!error)
+    gst_cuda_vision_settings_update (self->shared.settings, FALSE, &error);
   if (!gst_cuda_vision_report (self, &error)) {
     gst_buffer_unref (buffer);
     return GST_FLOW_ERROR;
@@ -215,6 +237,13 @@ can_forward (GstCudaVisionFilter *self, GstBuffer *buffer)
           &self->shared.downstream, self->shared.backend.device, buffer, &self->in_stream);
 }
 
+static CuvImage
+planes_for_steps (const GstCudaVisionFilter *self, const GstVideoFrame *frame, gboolean whole)
+{
+  whole |= GST_CUDA_VISION_FILTER_GET_CLASS (self)->uncut;
+  return gst_cuda_vision_planes (frame, whole ? NULL : &self->region, self->bit_depth);
+}
+
 static bool
 write_frame (
     GstCudaVisionFilter *self, CuvRunner *runner, const GstVideoFrame *in, const GstVideoFrame *out)
@@ -222,12 +251,13 @@ write_frame (
   const gboolean converts =
       !self->passthrough && GST_CUDA_VISION_FILTER_GET_CLASS (self)->widen_caps;
 
-  if (!gst_cuda_vision_fill_around (
+  if (!moves_pixels (self) &&
+      !gst_cuda_vision_fill_around (
           runner, converts ? NULL : in, out, self->passthrough ? NULL : &self->region))
     return false;
 
-  const CuvImage src = gst_cuda_vision_planes (in, &self->region, self->bit_depth);
-  const CuvImage dst = gst_cuda_vision_planes (out, &self->region, self->bit_depth);
+  const CuvImage src = planes_for_steps (self, in, FALSE);
+  const CuvImage dst = planes_for_steps (self, out, moves_pixels (self));
   return self->passthrough ||
       GST_CUDA_VISION_FILTER_GET_CLASS (self)->process (self, runner, &src, &dst);
 }
@@ -277,7 +307,7 @@ run (GstCudaVisionFilter *self, GstBuffer *in, GstBuffer *out, GstStructure *res
   if (!gst_cuda_vision_device_map_all (device, frames, G_N_ELEMENTS (frames), error))
     return FALSE;
 
-  const CuvImage src = gst_cuda_vision_planes (&frames[0].frame, &self->region, self->bit_depth);
+  const CuvImage src = planes_for_steps (self, &frames[0].frame, FALSE);
   self->measured = result != NULL;
   self->interlaced = GST_VIDEO_FRAME_IS_INTERLACED (&frames[0].frame);
   gboolean ok = gst_cuda_vision_check_depth (
@@ -288,6 +318,12 @@ run (GstCudaVisionFilter *self, GstBuffer *in, GstBuffer *out, GstStructure *res
   ok = ok && (!out || write_frame (self, &device->runner, &frames[0].frame, &frames[1].frame));
   ok &= close_arrays (self);
   return gst_cuda_vision_device_unmap_all (device, frames, G_N_ELEMENTS (frames), ok, error);
+}
+
+static gboolean
+move_box (gpointer self, CuvRect *box)
+{
+  return GST_CUDA_VISION_FILTER_GET_CLASS (self)->move_box (self, box);
 }
 
 /* Returns GST_FLOW_ERROR only with an error set. */
@@ -315,6 +351,8 @@ make_output (GstCudaVisionFilter *self, GstBuffer **in, GstStructure *result, Gs
   if (flow != GST_FLOW_OK)
     return flow;
   gst_cuda_vision_drop_crop (*out, *in, &self->in_stream);
+  if (moves_pixels (self))
+    gst_cuda_vision_move_regions (*out, *in, move_box, self);
   return run (self, *in, *out, result, error) ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 
@@ -328,7 +366,12 @@ generate_output (GstBaseTransform *trans, GstBuffer **out)
   GstFlowReturn flow = GST_FLOW_OK;
   GError *error = NULL;
 
-  if (in && gst_cuda_vision_settings_update (self->shared.settings, FALSE, &error)) {
+  if (in) {
+    g_array_set_size (self->regions, 0);
+    if (self->region_types)
+      gst_cuda_vision_read_regions (in, self->region_types, self->region, self->regions);
+    if (klass->prepare)
+      klass->prepare (self, in);
     if (klass->measure)
       result = gst_cuda_vision_results_begin (&self->shared.results, GST_ELEMENT (self),
           &trans->segment, in, self->shared.backend.device->runner.cuda);
@@ -360,8 +403,16 @@ constructed (GObject *object)
 }
 
 static void
+finalize (GObject *object)
+{
+  g_array_unref (GST_CUDA_VISION_FILTER (object)->regions);
+  G_OBJECT_CLASS (PARENT_CLASS)->finalize (object);
+}
+
+static void
 gst_cuda_vision_filter_init (GstCudaVisionFilter *self)
 {
+  self->regions = g_array_new (FALSE, FALSE, sizeof (GstCudaVisionRegion));
   self->bit_depth = 16;
   gst_base_transform_set_gap_aware (GST_BASE_TRANSFORM (self), TRUE);
   gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
@@ -373,6 +424,7 @@ gst_cuda_vision_filter_class_init (GstCudaVisionFilterClass *klass)
   GstBaseTransformClass *trans_class = GST_BASE_TRANSFORM_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->constructed = constructed;
+  G_OBJECT_CLASS (klass)->finalize = finalize;
   GST_ELEMENT_CLASS (klass)->set_context = set_context;
   trans_class->start = start;
   trans_class->stop = stop;
@@ -391,6 +443,15 @@ gst_cuda_vision_filter_class_init (GstCudaVisionFilterClass *klass)
 
   gst_cuda_vision_backend_install (klass, offsetof (GstCudaVisionFilter, shared.backend));
   gst_type_mark_as_plugin_api (GST_TYPE_CUDA_VISION_FILTER, 0);
+}
+
+void
+gst_cuda_vision_filter_class_use_regions (
+    GstCudaVisionFilterClass *klass, const gchar *default_types, const gchar *blurb)
+{
+  gst_cuda_vision_install_parsed (klass, offsetof (GstCudaVisionFilter, region_types),
+      gst_cuda_vision_parse_region_types,
+      g_param_spec_string ("regions", "Regions", blurb, default_types, GST_CUDA_VISION_LIVE));
 }
 
 void

@@ -6,6 +6,7 @@
 
 #include "common/base/shared.h"
 #include "common/support/element.h"
+#include "common/video/regions.h"
 
 #define GST_TYPE_CUDA_VISION_FILTER (gst_cuda_vision_filter_get_type ())
 #define GST_CUDA_VISION_FILTER(object) \
@@ -22,11 +23,14 @@ typedef struct {
   CuvRect region; /* The roi, cut to the frame. */
   gint bit_depth;
   gint depth; /* The significant bits of the input's samples, or 8 before the caps. */
-  /* The configure step sets this if the picture would come out unchanged. */
+  const GstCudaVisionRegionTypes *region_types; /* The regions property. NULL is none. */
+  /* The configure step sets this if the picture would come out unchanged. The prepare step may set
+   * it anew for each frame. */
   gboolean passthrough;
   gboolean measured; /* For the process step: the measure step has run on this frame. */
 
   gboolean interlaced; /* Likewise: this frame has two fields. */
+  GArray *regions; /* This frame's GstCudaVisionRegions of those types, cut to the roi. */
 
   /*< private >*/
   GstVideoInfo in_stream, out_stream; /* As the caps say. */
@@ -39,13 +43,18 @@ typedef struct {
 typedef struct {
   GstBaseTransformClass parent_class;
   gboolean whole_frames; /* There is no roi. */
+  gboolean uncut; /* The steps get the whole frame, and keep to the roi themselves. */
   gboolean any_layout; /* The steps get frames as they are stored, not as in planar.h. */
 
-  /* For an element that changes the format. The first, on any thread, widens writable caps of the
-   * pad with that direction to what the other could carry. The second picks the output for an
-   * input, leaving the kind of memory open. */
+  /* For an element that changes the format or the size. The first, on any thread, widens writable
+   * caps of the pad with that direction to what the other could carry. The second picks the output
+   * for an input, leaving the kind of memory open. */
   void (*widen_caps) (GstCudaVisionFilter *self, GstPadDirection direction, GstCaps *caps);
   GstCaps *(*choose_output) (GstCudaVisionFilter *self, const GstVideoInfo *in, GstCaps *caps);
+
+  /* For an element that moves pixels. It writes the whole output, at any size, and the base class
+   * moves the regions with this. Other metas about size or orientation end here. */
+  gboolean (*move_box) (GstCudaVisionFilter *self, CuvRect *box);
 
   /* Runs at the start, and again whenever a property or the caps have changed. */
   gboolean (*configure) (GstCudaVisionFilter *self, GError **error);
@@ -55,9 +64,10 @@ typedef struct {
   /* After that last reset. Buffers in the runner need no clean-up. */
   void (*stop) (GstCudaVisionFilter *self);
 
-  /* The steps for a frame, in their order. measure adds its fields to result, and like annotate it
-   * runs only on the frames that the interval picks. process runs unless the element is
-   * passthrough. */
+  /* The steps for a frame, in their order. prepare reads its time and metas. measure adds its
+   * fields to result, and like annotate it runs only on the frames that the interval picks. process
+   * runs unless the element is passthrough. */
+  void (*prepare) (GstCudaVisionFilter *self, GstBuffer *input);
   bool (*measure) (
       GstCudaVisionFilter *self, CuvRunner *runner, const CuvImage *src, GstStructure *result);
   bool (*process) (
@@ -72,6 +82,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCudaVisionFilter, gst_object_unref)
  * of the shared properties that apply to the class. */
 void gst_cuda_vision_filter_class_add_pads (
     GstCudaVisionFilterClass *klass, const gchar *sink_formats, const gchar *src_formats);
+
+/* Adds the regions property, with a default of "*" or NULL. */
+void gst_cuda_vision_filter_class_use_regions (
+    GstCudaVisionFilterClass *klass, const gchar *default_types, const gchar *blurb);
 
 /* The luma of a frame's planes. That of RGB is computed, and lasts until the next call. */
 bool gst_cuda_vision_filter_luma (

@@ -1,5 +1,7 @@
 #include "common/video/format.h"
 
+#include <math.h>
+
 #include "common/support/errors.h"
 #include "copy/copy.h"
 #include "luma/luma.h"
@@ -62,6 +64,22 @@ gst_cuda_vision_color (const GstVideoInfo *info, gint bit_depth)
   if (color.model == CUV_MODEL_YUV)
     gst_video_color_matrix_get_Kr_Kb (info->colorimetry.matrix, &color.kr, &color.kb);
   return color;
+}
+
+void
+gst_cuda_vision_code_values (
+    const GstVideoInfo *info, gint bit_depth, const gdouble rgb[3], gint values[4])
+{
+  const CuvColor from = { .model = CUV_MODEL_RGB, .depth = 8 },
+                 to = gst_cuda_vision_color (info, bit_depth);
+  CuvConvert convert;
+
+  cuv_convert_plan (&convert, &from, &to, false);
+  values[3] = (1 << to.depth) - 1;
+  for (gint c = 0; c < 3; c++)
+    values[c] = cuv_clamp (cuv_convert_mix (&convert, c, (gint) lrint (16 * rgb[0]),
+                               (gint) lrint (16 * rgb[1]), (gint) lrint (16 * rgb[2])),
+        0, values[3]);
 }
 
 gint

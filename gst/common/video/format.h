@@ -34,6 +34,10 @@ gint gst_cuda_vision_depth (const GstVideoInfo *info, gint bit_depth);
 /* What the code values mean. */
 CuvColor gst_cuda_vision_color (const GstVideoInfo *info, gint bit_depth);
 
+/* The code values of the stream's components for a colour from 0 to 255. Alpha is opaque. */
+void gst_cuda_vision_code_values (
+    const GstVideoInfo *info, gint bit_depth, const gdouble rgb[3], gint values[4]);
+
 /* The code value from which a stream's luma is saturated. */
 gint gst_cuda_vision_white (const GstVideoInfo *info, gint bit_depth);
 
