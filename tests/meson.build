@@ -4,6 +4,7 @@ subdir('check')
 subdir('elements')
 subdir('neighbours')
 subdir('parsers')
+subdir('regions')
 subdir('released')
 subdir('values')
 if have_cuda
