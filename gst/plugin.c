@@ -14,7 +14,9 @@
   X (cudamatch) \
   X (cudamedian) \
   X (cudanv12convert) \
+  X (cudaresize) \
   X (cudastats) \
+  X (cudatensor) \
   X (fringesrc)
 /* clang-format on */
 

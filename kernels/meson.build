@@ -70,6 +70,12 @@ kernel_files = [
   'median/squares.cu',
   'relight/relight.c',
   'relight/relight.cu',
+  'resize/frame.c',
+  'resize/halve.cu',
+  'resize/linear.cu',
+  'resize/pillow.cu',
+  'resize/resize.c',
+  'resize/resize.cu',
   'scene/scene.c',
   'ssim/scales.c',
   'ssim/ssim.c',
@@ -77,6 +83,7 @@ kernel_files = [
   'stats/deep_stats.cu',
   'stats/stats.c',
   'stats/stats.cu',
+  'tensor/tensor.c',
   'unwrap/unwrap.c',
   'unwrap/unwrap.cu',
 ]
@@ -100,7 +107,7 @@ gpu_specific = [
   'stats/stats.cu',
 ]
 # These share floating-point expressions with their C versions, and must round them alike.
-without_fma = ['corners/corners.cu', 'match/match_steps.cu']
+without_fma = ['corners/corners.cu', 'match/match_steps.cu', 'resize/linear.cu', 'resize/resize.cu']
 
 kernel_sources = []
 foreach file : kernel_files

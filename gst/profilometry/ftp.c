@@ -24,7 +24,7 @@ struct _GstCudaFtp {
   const GstCudaVisionLists *point;
   CuvViewKind output;
   CuvScale fixed_scale;
-  const GstCudaVisionMapName *height_location;
+  const GstCudaVisionSeries *height_location;
 
   GstCudaVisionRefImage reference;
   CuvScale found_scale;
@@ -32,7 +32,7 @@ struct _GstCudaFtp {
   const gchar *problem, *last_problem; /* Why no pixel is valid. */
   CuvBuffer heights; /* Of a frame that has no result to hold them. */
   CuvBuffer host_heights; /* On their way to a file. */
-  GstCudaVisionMapClaim claim;
+  GstCudaVisionSeriesClaim claim;
 };
 
 GST_CUDA_VISION_DEFINE_ELEMENT (cudaftp, GstCudaFtp, gst_cuda_ftp, GST_TYPE_CUDA_VISION_FILTER)
@@ -117,7 +117,7 @@ stop (GstCudaVisionFilter *filter)
 {
   gst_cuda_vision_ref_image_clear (&GST_CUDA_FTP (filter)->reference);
   GST_CUDA_FTP (filter)->last_problem = NULL;
-  gst_cuda_vision_release_maps (&GST_CUDA_FTP (filter)->claim);
+  gst_cuda_vision_series_release (&GST_CUDA_FTP (filter)->claim);
 }
 
 static bool

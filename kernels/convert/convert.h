@@ -62,6 +62,15 @@ cuv_convert_mix (const CuvConvert *params, int output, int first, int second, in
       (params->precision + 4));
 }
 
+/* One output for a colour whose components may have fractions. `depth` is the output's. */
+CUV_INLINE int
+cuv_convert_color (const CuvConvert *params, int output, const double color[3], int depth)
+{
+  return cuv_clamp (cuv_convert_mix (params, output, (int) (16 * color[0] + 0.5),
+                        (int) (16 * color[1] + 0.5), (int) (16 * color[2] + 0.5)),
+      0, (1 << depth) - 1);
+}
+
 CUV_INLINE int
 cuv_convert_alpha (const CuvImage *src, const CuvImage *dst, int x, int y)
 {

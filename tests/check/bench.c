@@ -18,18 +18,19 @@ bench_wants (const Check *check, const char *name)
 
 typedef struct {
   Fill fill;
-  int height;
+  int width, height;
   Picture picture[FRAMES];
 } Frames;
 
 /* Rows mostly need the frames of an earlier one, and making those takes longer than timing them. */
 static const Picture *
-get_frames (Check *check, GQueue *cache, const Format *format, int height, Fill fill)
+get_frames (Check *check, GQueue *cache, const Format *format, int width, int height, Fill fill)
 {
   for (const GList *link = cache->head; link; link = link->next) {
     const Frames *old = link->data;
 
-    if (old->picture->format == format && old->height == height && old->fill == fill)
+    if (old->picture->format == format && old->width == width && old->height == height &&
+        old->fill == fill)
       return old->picture;
   }
 
@@ -43,9 +44,10 @@ get_frames (Check *check, GQueue *cache, const Format *format, int height, Fill 
   Frames *frames = g_new (Frames, 1);
   Picture *first = frames->picture;
   frames->fill = fill;
+  frames->width = width;
   frames->height = height;
   for (Picture *picture = first; picture < first + FRAMES; picture++) {
-    picture_init (picture, format, check->width, height, NULL, false);
+    picture_init (picture, format, width, height, NULL, false);
     if (picture == first && fill != UNFILLED)
       picture_fill (first, fill, check->rand);
     for (int plane = 0; picture > first && plane < first->host.n_planes; plane++)
@@ -112,22 +114,30 @@ count_bytes (const CuvImage *image)
 void
 bench_row (Check *check, const BenchRow *row)
 {
+  bench_sized_row (check, row, (BenchSizes){ check->width, check->height, 0 });
+}
+
+void
+bench_sized_row (Check *check, const BenchRow *row, BenchSizes sizes)
+{
   static GQueue sources, destinations, copy_sources, copy_destinations;
 
   if (!bench_wants (check, row->name))
     return;
 
   const Operation peer = check_peer (check, row->peer);
-  const Picture *src = get_frames (check, &sources, row->in, check->height, row->fill);
-  const Picture *dst =
-      get_frames (check, &destinations, row->out ? row->out : &gray8, check->height, UNFILLED);
-  const size_t traffic = count_bytes (&src->host) + (row->out ? count_bytes (&dst->host) : 0);
+  const Picture *src =
+      get_frames (check, &sources, row->in, check->width, check->height, row->fill);
+  const Picture *dst = get_frames (check, &destinations, row->out ? row->out : &gray8,
+      sizes.out_width, sizes.out_height, UNFILLED);
+  const size_t traffic = (sizes.bytes_read ? sizes.bytes_read : count_bytes (&src->host)) +
+      (row->out ? count_bytes (&dst->host) : 0);
   const double ours = microseconds (check->device, row->operation, row->params, src, dst);
   const double theirs = peer ? microseconds (check->device, peer, &row->peer_size, src, dst) : 0;
   const int copy_height = (int) (traffic / 2 / check->width);
 
-  src = get_frames (check, &copy_sources, &gray8, copy_height, UNFILLED);
-  dst = get_frames (check, &copy_destinations, &gray8, copy_height, UNFILLED);
+  src = get_frames (check, &copy_sources, &gray8, check->width, copy_height, UNFILLED);
+  dst = get_frames (check, &copy_destinations, &gray8, check->width, copy_height, UNFILLED);
   g_print ("{\"name\": \"%s\", \"width\": %d, \"height\": %d, \"time\": %.2f, \"copy\": %.2f, ",
       row->name, check->width, check->height, ours,
       microseconds (check->device, copy, NULL, src, dst));

@@ -45,6 +45,28 @@ check_format (Check *check)
   return CHECK_ONE_OF (check, formats);
 }
 
+CuvColor
+check_usual_color (const Format *format)
+{
+  return (CuvColor){ format->model, 0.2126, 0.0722, format->model == CUV_MODEL_YUV, format->depth,
+    { format->halved[0], format->halved[1] }, { true, false } };
+}
+
+CuvColor
+check_pick_color (Check *check, const Format *format)
+{
+  static const double matrices[][2] = { { 0.299, 0.114 }, { 0.2126, 0.0722 }, { 0.2627, 0.0593 } };
+  const double *matrix = CHECK_ONE_OF (check, matrices);
+  CuvColor color = check_usual_color (format);
+
+  color.kr = matrix[0];
+  color.kb = matrix[1];
+  color.limited = check_pick (check, 0, 1);
+  color.cosited[0] = check_pick (check, 0, 1);
+  color.cosited[1] = check_pick (check, 0, 1);
+  return color;
+}
+
 Operation
 check_peer (Check *check, const char *name)
 {

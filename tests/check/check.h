@@ -59,6 +59,9 @@ int check_pick (Check *check, int low, int high);
 #define CHECK_ONE_OF(check, array) (array)[check_pick (check, 0, G_N_ELEMENTS (array) - 1)]
 /* One of the formats that all elements take. */
 const Format *check_format (Check *check);
+/* BT.709 as video has it, and any matrix, range and chroma sites. */
+CuvColor check_usual_color (const Format *format);
+CuvColor check_pick_color (Check *check, const Format *format);
 /* A function of npp/, or NULL if NPP is not part of this run. */
 Operation check_peer (Check *check, const char *name);
 
@@ -75,9 +78,17 @@ typedef struct {
   int peer_size;
 } BenchRow;
 
+/* For a row whose output has another size than its input, or that reads only a part of the frame.
+ */
+typedef struct {
+  int out_width, out_height;
+  size_t bytes_read; /* Or 0 for the whole frame. */
+} BenchSizes;
+
 bool bench_wants (const Check *check, const char *name);
 /* Times and prints a row, if it is wanted. */
 void bench_row (Check *check, const BenchRow *row);
+void bench_sized_row (Check *check, const BenchRow *row, BenchSizes sizes);
 /* For a filter, one row for each layout of samples that has kernels of its own. */
 void bench_layouts (Check *check, Operation operation, const void *params, const char *peer,
     int peer_size, const char *name, ...) G_GNUC_PRINTF (6, 7);

@@ -17,33 +17,10 @@ run (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage 
                             : CUV_RUN (cuv_convert, runner, &conversion->plan, &from, &to);
 }
 
-/* BT.709 as video has it. */
-static CuvColor
-usual_color (const Format *format)
-{
-  return (CuvColor){ format->model, 0.2126, 0.0722, format->model == CUV_MODEL_YUV, format->depth,
-    { format->halved[0], format->halved[1] }, { true, false } };
-}
-
-static CuvColor
-pick_color (Check *check, const Format *format)
-{
-  static const double matrices[][2] = { { 0.299, 0.114 }, { 0.2126, 0.0722 }, { 0.2627, 0.0593 } };
-  const double *matrix = CHECK_ONE_OF (check, matrices);
-  CuvColor color = usual_color (format);
-
-  color.kr = matrix[0];
-  color.kb = matrix[1];
-  color.limited = check_pick (check, 0, 1);
-  color.cosited[0] = check_pick (check, 0, 1);
-  color.cosited[1] = check_pick (check, 0, 1);
-  return color;
-}
-
 static Conversion
 pick_conversion (Check *check, const Format *in, const Format *out, bool bilinear)
 {
-  const CuvColor from = pick_color (check, in), to = pick_color (check, out);
+  const CuvColor from = check_pick_color (check, in), to = check_pick_color (check, out);
   Conversion conversion = { .in = in, .out = out, .fields = check_pick (check, 0, 3) == 0 };
 
   cuv_convert_plan (&conversion.plan, &from, &to, bilinear);
@@ -109,7 +86,7 @@ bench_pair (Check *check, const Format *in, const Format *out, bool bilinear, co
 {
   g_autofree char *name =
       g_strdup_printf ("%s to %s%s", in->name, out->name, bilinear ? ", bilinear" : "");
-  const CuvColor from = usual_color (in), to = usual_color (out);
+  const CuvColor from = check_usual_color (in), to = check_usual_color (out);
   Conversion conversion = { .in = in, .out = out };
 
   cuv_convert_plan (&conversion.plan, &from, &to, bilinear);

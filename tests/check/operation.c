@@ -23,7 +23,8 @@ check_operation (Check *check, const OperationCase *job, const char *description
   va_end (arguments);
 
   picture_init (&src, job->in, check->width, check->height, check->rand, false);
-  picture_init (&dst, job->out, check->width, check->height, check->rand, true);
+  picture_init (&dst, job->out, job->out_size[0] ? job->out_size[0] : check->width,
+      job->out_size[1] ? job->out_size[1] : check->height, check->rand, true);
   for (int frame = 0; frame < 2 + job->more_frames; frame++) {
     const Fill fill = frame == 1 ? FILL_NOISE : check_pick (check, 0, N_FILLS - 1);
 

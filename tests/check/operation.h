@@ -10,6 +10,7 @@ typedef struct {
   /* The rest is optional. For an operation with a stated error, C's results with these two
    * parameters bound CUDA's. Without them, the results are equal. */
   const void *upper, *lower;
+  int out_size[2]; /* If it differs from the input's. */
   int more_frames; /* For an operation with a history. */
 } OperationCase;
 

@@ -23,6 +23,15 @@ configure (GstElement *element, GError **error)
   return !klass->configure || klass->configure (self, error);
 }
 
+void
+gst_cuda_vision_filter_configure (GstCudaVisionFilter *self)
+{
+  GError *error = NULL;
+
+  gst_cuda_vision_settings_update (self->shared.settings, TRUE, &error);
+  gst_cuda_vision_report (self, &error);
+}
+
 static void
 reset (GstCudaVisionFilter *self)
 {
@@ -131,6 +140,29 @@ fixate_caps (
     gst_caps_take (&caps, klass->choose_output (self, &in, caps));
   return gst_caps_fixate (
       gst_cuda_vision_choose_memory (&self->shared.downstream, trans->srcpad, caps));
+}
+
+CuvRect
+gst_cuda_vision_filter_region_in (const GstCudaVisionFilter *self, const GstVideoInfo *in)
+{
+  CuvRect region;
+
+  /* The configure step reports a roi that misses the frame. */
+  return gst_cuda_vision_cut_roi (self->shared.roi, in->width, in->height, &region, NULL)
+      ? region
+      : (CuvRect){ 0, 0, in->width, in->height };
+}
+
+GstCaps *
+gst_cuda_vision_filter_allowed_output (GstCudaVisionFilter *self)
+{
+  GstBaseTransform *trans = GST_BASE_TRANSFORM (self);
+  g_autoptr (GstCaps) in = gst_caps_new_simple ("video/x-raw", "format", G_TYPE_STRING,
+      GST_VIDEO_INFO_NAME (&self->in_stream), "framerate", GST_TYPE_FRACTION, self->in_stream.fps_n,
+      self->in_stream.fps_d, NULL);
+  g_autoptr (GstCaps) ours = transform_caps (trans, GST_PAD_SINK, in, NULL);
+
+  return gst_pad_peer_query_caps (trans->srcpad, ours);
 }
 
 static gboolean

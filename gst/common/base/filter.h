@@ -87,6 +87,15 @@ void gst_cuda_vision_filter_class_add_pads (
 void gst_cuda_vision_filter_class_use_regions (
     GstCudaVisionFilterClass *klass, const gchar *default_types, const gchar *blurb);
 
+/* In the streaming thread: runs the configure step, because something else than a property or the
+ * caps has changed. Posts its error. */
+void gst_cuda_vision_filter_configure (GstCudaVisionFilter *self);
+
+/* For choose_output: what `region` will be for this input. */
+CuvRect gst_cuda_vision_filter_region_in (const GstCudaVisionFilter *self, const GstVideoInfo *in);
+/* For the configure step: the caps that choose_output would get now. */
+GstCaps *gst_cuda_vision_filter_allowed_output (GstCudaVisionFilter *self);
+
 /* The luma of a frame's planes. That of RGB is computed, and lasts until the next call. */
 bool gst_cuda_vision_filter_luma (
     GstCudaVisionFilter *self, CuvRunner *runner, const CuvImage *src, CuvPlane *luma);

@@ -7,3 +7,8 @@
 void gst_cuda_vision_meta_register (void);
 /* Takes the result. The buffer must be writable. */
 void gst_cuda_vision_meta_attach (GstBuffer *buffer, GstStructure *result);
+/* From GStreamer 1.26, also puts the array `tensor` of an element's result into a GstTensorMeta,
+ * with the element's name as its id. Its numbers have `bytes` bytes: they are floats, or for 1
+ * uint8. */
+void gst_cuda_vision_meta_add_tensor (
+    GstBuffer *buffer, const gchar *element, gint bytes, const gint shape[4]);

@@ -10,9 +10,12 @@ GST_DEBUG_CATEGORY_EXTERN (gst_cuda_vision_debug);
 #define GST_CAT_DEFAULT gst_cuda_vision_debug
 
 /* G_DEFINE_TYPE, with a debug category and a registration function that have the element's name. */
-#define GST_CUDA_VISION_DEFINE_ELEMENT(name, TypeName, type_name, PARENT_TYPE)                  \
+#define GST_CUDA_VISION_DEFINE_ELEMENT(name, TypeName, type_name, PARENT_TYPE) \
+  GST_CUDA_VISION_DEFINE_ELEMENT_WITH_CODE (name, TypeName, type_name, PARENT_TYPE, )
+#define GST_CUDA_VISION_DEFINE_ELEMENT_WITH_CODE(name, TypeName, type_name, PARENT_TYPE, code)  \
   G_DEFINE_TYPE_WITH_CODE (                                                                     \
-      TypeName, type_name, PARENT_TYPE, gst_cuda_vision_add_category (g_define_type_id, #name)) \
+      TypeName, type_name, PARENT_TYPE, gst_cuda_vision_add_category (g_define_type_id, #name); \
+      code)                                                                                     \
   GST_ELEMENT_REGISTER_DECLARE (name);                                                          \
   GST_ELEMENT_REGISTER_DEFINE (name, #name, GST_RANK_NONE, type_name##_get_type ())
 

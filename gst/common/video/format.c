@@ -1,7 +1,5 @@
 #include "common/video/format.h"
 
-#include <math.h>
-
 #include "common/support/errors.h"
 #include "copy/copy.h"
 #include "luma/luma.h"
@@ -77,9 +75,7 @@ gst_cuda_vision_code_values (
   cuv_convert_plan (&convert, &from, &to, false);
   values[3] = (1 << to.depth) - 1;
   for (gint c = 0; c < 3; c++)
-    values[c] = cuv_clamp (cuv_convert_mix (&convert, c, (gint) lrint (16 * rgb[0]),
-                               (gint) lrint (16 * rgb[1]), (gint) lrint (16 * rgb[2])),
-        0, values[3]);
+    values[c] = cuv_convert_color (&convert, c, rgb, to.depth);
 }
 
 gint

@@ -1,0 +1,228 @@
+/* cudaresize: crops, turns and scales, with the bytes that OpenCV and Pillow give.
+ *
+ *   gst-launch-1.0 videotestsrc num-buffers=100 ! cudaresize width=640 method=lanczos ! fakesink
+ */
+#include "common/base/filter.h"
+#include "geometry/methods.h"
+#include "geometry/orientation.h"
+#include "geometry/sizes.h"
+
+G_DECLARE_FINAL_TYPE (GstCudaResize, gst_cuda_resize, GST, CUDA_RESIZE, GstCudaVisionFilter)
+
+struct _GstCudaResize {
+  GstCudaVisionFilter parent;
+  gint width, height;
+  GstCudaVisionScaling scaling;
+  GstVideoOrientationMethod direction;
+
+  GstVideoOrientationMethod tagged; /* The stream's. */
+  GstCudaVisionSizing sizing; /* That the output's caps suit. */
+  CuvResizeFrame params;
+  CuvResizeFrameState state;
+};
+
+static void
+add_direction (GType type)
+{
+  g_type_add_interface_static (type, GST_TYPE_VIDEO_DIRECTION, &(GInterfaceInfo){ 0 });
+}
+
+GST_CUDA_VISION_DEFINE_ELEMENT_WITH_CODE (cudaresize, GstCudaResize, gst_cuda_resize,
+    GST_TYPE_CUDA_VISION_FILTER, add_direction (g_define_type_id))
+
+static CuvTurn
+turn_of (const GstCudaResize *self)
+{
+  return gst_cuda_vision_turn (
+      self->direction == GST_VIDEO_ORIENTATION_AUTO ? self->tagged : self->direction);
+}
+
+static GstCudaVisionSizing
+sizing_of (const GstCudaResize *self, const GstVideoInfo *in, CuvRect crop)
+{
+  const gboolean stretches = self->scaling.fit == CUV_FIT_STRETCH;
+
+  return turn_of (self).transposed ? (GstCudaVisionSizing){ crop.height, crop.width, in->par_d,
+    in->par_n, { self->width, self->height }, stretches }
+                                   : (GstCudaVisionSizing){ crop.width, crop.height, in->par_n,
+                                       in->par_d, { self->width, self->height }, stretches };
+}
+
+static void
+widen_caps (GstCudaVisionFilter *filter, GstPadDirection direction, GstCaps *caps)
+{
+  gst_cuda_vision_open_size (caps);
+}
+
+static GstCaps *
+choose_output (GstCudaVisionFilter *filter, const GstVideoInfo *in, GstCaps *caps)
+{
+  GstCudaResize *self = GST_CUDA_RESIZE (filter);
+
+  self->sizing = sizing_of (self, in, gst_cuda_vision_filter_region_in (filter, in));
+  return gst_cuda_vision_choose_size (&self->sizing, caps);
+}
+
+static gboolean
+has_asked_size (const GstCudaResize *self, const GstVideoInfo *out)
+{
+  return (!self->width || self->width == out->width) &&
+      (!self->height || self->height == out->height);
+}
+
+/* Negotiates again only if that gives other caps, because it also makes a new pool. */
+static gboolean
+follow_size (GstCudaResize *self, GError **error)
+{
+  GstCudaVisionFilter *filter = &self->parent;
+  const GstCudaVisionSizing sizing = sizing_of (self, &filter->in_info, filter->region);
+  const GstVideoInfo *out = &filter->out_info;
+  GstVideoInfo best = *out;
+
+  if (has_asked_size (self, out) && memcmp (&sizing, &self->sizing, sizeof sizing) == 0)
+    return TRUE;
+
+  g_autoptr (GstCaps) allowed = gst_cuda_vision_filter_allowed_output (filter);
+  g_autoptr (GstCaps) chosen = gst_cuda_vision_choose_size (&sizing, allowed);
+  /* There is none while the pad is being linked anew, which ends in a negotiation anyway. */
+  if (gst_caps_is_empty (chosen))
+    return TRUE;
+  chosen = gst_caps_fixate (chosen);
+  gst_video_info_from_caps (&best, chosen);
+  if (!has_asked_size (self, &best))
+    return GST_CUDA_VISION_REFUSE (error,
+        "%s: downstream does not accept %d; the nearest size is %dx%d",
+        self->width && self->width != best.width ? "width" : "height",
+        self->width && self->width != best.width ? self->width : self->height, best.width,
+        best.height);
+
+  self->sizing = sizing;
+  if (best.width != out->width || best.height != out->height ||
+      gst_util_fraction_compare (best.par_n, best.par_d, out->par_n, out->par_d))
+    gst_base_transform_reconfigure_src (GST_BASE_TRANSFORM (self));
+  return TRUE;
+}
+
+static void
+set_fill (GstCudaResize *self)
+{
+  static const GstCudaVisionTriple black;
+  const GstVideoInfo *info = &self->parent.in_info;
+  const gint bytes = cuv_div_up ((gint) GST_VIDEO_INFO_COMP_DEPTH (info, 0), 8);
+  gint values[4];
+
+  gst_cuda_vision_code_values (info, self->parent.bit_depth,
+      (self->scaling.fill ? self->scaling.fill : &black)->value, values);
+  /* The fourth channel is alpha or unused. */
+  self->params.fill[0][3] = values[3];
+  for (guint c = 0; c < GST_VIDEO_INFO_N_COMPONENTS (info); c++)
+    self->params.fill[GST_VIDEO_INFO_COMP_PLANE (info, c)]
+                     [cuv_div_up ((gint) GST_VIDEO_INFO_COMP_POFFSET (info, c), bytes)] = values[c];
+}
+
+static gboolean
+configure (GstCudaVisionFilter *filter, GError **error)
+{
+  GstCudaResize *self = GST_CUDA_RESIZE (filter);
+  const GstVideoInfo *in = &filter->in_info, *out = &filter->out_info;
+
+  if (self->direction == GST_VIDEO_ORIENTATION_CUSTOM)
+    return GST_CUDA_VISION_REFUSE (error, "video-direction: custom is not supported");
+  if (!filter->negotiated)
+    return TRUE;
+  if (!follow_size (self, error))
+    return FALSE;
+
+  const GstCudaVisionSizing sizing = sizing_of (self, in, filter->region);
+  const CuvColor color = gst_cuda_vision_color (in, filter->bit_depth);
+  const gdouble pixel_shape =
+      (gdouble) sizing.par_n * out->par_d / ((gdouble) sizing.par_d * out->par_n);
+  const CuvTurn turn = turn_of (self);
+  const CuvRect whole = { 0, 0, in->width, in->height };
+
+  self->params = (CuvResizeFrame){ self->scaling.method, filter->region, turn,
+    cuv_fit (self->scaling.fit, 1, sizing.width * pixel_shape, sizing.height,
+        (gint[]){ out->width, out->height }),
+    { color.halved[0], color.halved[1] }, { color.cosited[0], color.cosited[1] }, { { 0 } } };
+  set_fill (self);
+  filter->passthrough = !turn.transposed && !turn.mirrored[0] && !turn.mirrored[1] &&
+      out->width == in->width && out->height == in->height &&
+      memcmp (&filter->region, &whole, sizeof whole) == 0 &&
+      memcmp (&self->params.to, &whole, sizeof whole) == 0;
+  return TRUE;
+}
+
+static gboolean
+move_box (GstCudaVisionFilter *filter, CuvRect *box)
+{
+  if (!gst_cuda_vision_cut_box (box, filter->region))
+    return FALSE;
+  *box = cuv_resize_box (&GST_CUDA_RESIZE (filter)->params, *box);
+  return gst_cuda_vision_cut_box (
+      box, (CuvRect){ 0, 0, filter->out_info.width, filter->out_info.height });
+}
+
+static bool
+process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, const CuvImage *dst)
+{
+  GstCudaResize *self = GST_CUDA_RESIZE (filter);
+
+  return cuv_resize_frame (runner, &self->state, &self->params, src, dst);
+}
+
+static gboolean
+sink_event (GstBaseTransform *trans, GstEvent *event)
+{
+  GstCudaResize *self = GST_CUDA_RESIZE (trans);
+  GstVideoOrientationMethod tagged = GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START
+      ? GST_VIDEO_ORIENTATION_IDENTITY
+      : self->tagged;
+  const gboolean has_tag =
+      GST_EVENT_TYPE (event) == GST_EVENT_TAG && gst_cuda_vision_read_orientation (event, &tagged);
+
+  if (has_tag || tagged != self->tagged) {
+    self->tagged = tagged;
+    gst_cuda_vision_filter_configure (&self->parent);
+  }
+  if (has_tag && self->direction == GST_VIDEO_ORIENTATION_AUTO)
+    event = gst_cuda_vision_mark_upright (event);
+  return GST_BASE_TRANSFORM_CLASS (gst_cuda_resize_parent_class)->sink_event (trans, event);
+}
+
+static void
+gst_cuda_resize_init (GstCudaResize *self)
+{
+}
+
+static void
+gst_cuda_resize_class_init (GstCudaResizeClass *klass)
+{
+  gst_cuda_vision_install (klass, offsetof (GstCudaResize, width),
+      g_param_spec_int ("width", "Width", "The output's width (0: from downstream, or the shape)",
+          0, CUV_MAX_SIDE, 0, GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaResize, height),
+      g_param_spec_int ("height", "Height",
+          "The output's height (0: from downstream, or the shape)", 0, CUV_MAX_SIDE, 0,
+          GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_scaling_install (
+      klass, offsetof (GstCudaResize, scaling), CUV_RESIZE_BICUBIC, CUV_FIT_STRETCH, "0");
+  gst_cuda_vision_install (klass, offsetof (GstCudaResize, direction),
+      g_param_spec_enum ("video-direction", "Video direction",
+          "How to turn or mirror the picture (auto: as the stream's orientation tag says)",
+          GST_TYPE_VIDEO_ORIENTATION_METHOD, GST_VIDEO_ORIENTATION_IDENTITY,
+          GST_CUDA_VISION_CONTROLLABLE));
+
+  GST_BASE_TRANSFORM_CLASS (klass)->sink_event = sink_event;
+  klass->parent_class.uncut = TRUE;
+  klass->parent_class.any_layout = TRUE;
+  klass->parent_class.widen_caps = widen_caps;
+  klass->parent_class.choose_output = choose_output;
+  klass->parent_class.move_box = move_box;
+  klass->parent_class.configure = configure;
+  klass->parent_class.process = process;
+  gst_cuda_vision_filter_class_add_pads (
+      &klass->parent_class, GST_CUDA_VISION_FORMATS, GST_CUDA_VISION_FORMATS);
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA resize",
+      "Filter/Converter/Video/Scaler/Hardware",
+      "Crops, turns and scales video with OpenCV's and Pillow's filters", GST_CUDA_VISION_AUTHOR);
+}

@@ -1,0 +1,118 @@
+#include "geometry/sizes.h"
+
+#include <math.h>
+
+#include "core/image.h"
+
+#define PAR "pixel-aspect-ratio"
+
+static const gchar *const sides[] = { "width", "height" };
+
+static void
+open_side (GstStructure *structure, gint side)
+{
+  gst_structure_set (structure, sides[side], GST_TYPE_INT_RANGE, 1, CUV_MAX_SIDE, NULL);
+}
+
+void
+gst_cuda_vision_open_size (GstCaps *caps)
+{
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    open_side (gst_caps_get_structure (caps, i), 0);
+    open_side (gst_caps_get_structure (caps, i), 1);
+    gst_structure_remove_field (gst_caps_get_structure (caps, i), PAR);
+  }
+}
+
+/* These two fix a field as near to the wish as it allows, and return its value. */
+
+static gint
+pick_side (GstStructure *structure, gint side, gdouble wish)
+{
+  gint value = (gint) CLAMP (rint (wish), 1, CUV_MAX_SIDE);
+
+  gst_structure_fixate_field_nearest_int (structure, sides[side], value);
+  gst_structure_fixate_field (structure, sides[side]);
+  gst_structure_get_int (structure, sides[side], &value);
+  return value;
+}
+
+static gdouble
+pick_par (GstStructure *structure, gint n, gint d)
+{
+  if (!gst_structure_has_field (structure, PAR))
+    gst_structure_set (structure, PAR, GST_TYPE_FRACTION, n, d, NULL);
+  gst_structure_fixate_field_nearest_fraction (structure, PAR, n, d);
+  gst_structure_fixate_field (structure, PAR);
+  gst_structure_get_fraction (structure, PAR, &n, &d);
+  return (gdouble) n / d;
+}
+
+/* Returns how far the result is from the wishes: 0 if it meets them. */
+static gint
+fixate (const GstCudaVisionSizing *sizing, GstStructure *structure)
+{
+  gint size[2] = { 0 }, misses = 0;
+
+  for (gint side = 0; side < 2; side++) {
+    if (sizing->asked[side])
+      misses += pick_side (structure, side, sizing->asked[side]) != sizing->asked[side];
+    gst_structure_get_int (structure, sides[side], &size[side]);
+  }
+
+  gint n = sizing->par_n, d = sizing->par_d;
+  if (size[0] && size[1] && sizing->stretches &&
+      !gst_util_fraction_multiply (n, d, sizing->width * size[1], sizing->height * size[0], &n, &d))
+    n = d = 1;
+
+  const gdouble shape = (gdouble) sizing->width * sizing->par_n / sizing->par_d / sizing->height /
+      pick_par (structure, n, d);
+  /* With neither side known the picture keeps its height, unless a limit on the width is in the
+   * way. */
+  if (!size[0]) {
+    g_autoptr (GstStructure) trial = gst_structure_copy (structure);
+    const gdouble width = shape * pick_side (trial, 1, sizing->height);
+
+    size[0] = pick_side (structure, 0, width);
+    if (fabs (size[0] - width) <= 0.5)
+      pick_side (structure, 1, width / shape);
+  }
+  pick_side (structure, 1, size[0] / shape);
+  return misses;
+}
+
+/* Whether a fixed structure has the picture's own size. */
+static gboolean
+keeps_size (const GstCudaVisionSizing *sizing, const GstStructure *structure)
+{
+  gint width = 0, height = 0;
+
+  gst_structure_get (structure, "width", G_TYPE_INT, &width, "height", G_TYPE_INT, &height, NULL);
+  return width == sizing->width && height == sizing->height;
+}
+
+GstCaps *
+gst_cuda_vision_choose_size (const GstCudaVisionSizing *sizing, const GstCaps *caps)
+{
+  g_autoptr (GstCaps) best = NULL;
+  gint least = G_MAXINT;
+
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    g_autoptr (GstCaps) one = gst_caps_copy_nth (caps, i);
+    GstStructure *structure = gst_caps_get_structure (one, 0);
+    const gint misses = fixate (sizing, structure),
+               cost = 2 * misses + !keeps_size (sizing, structure);
+
+    if (cost < least) {
+      least = cost;
+      gst_caps_replace (&best, one);
+    }
+  }
+  if (!best)
+    return gst_caps_new_empty ();
+
+  /* The kind of memory stays open. */
+  g_autoptr (GstCaps) any_memory = gst_caps_copy (best);
+  gst_caps_set_features_simple (any_memory, gst_caps_features_new_any ());
+  return gst_caps_intersect_full ((GstCaps *) caps, any_memory, GST_CAPS_INTERSECT_FIRST);
+}

@@ -1,0 +1,15 @@
+/* Choosing the size and the pixel aspect ratio of a scaled picture. */
+#pragma once
+
+#include <gst/gst.h>
+
+typedef struct {
+  gint width, height, par_n, par_d; /* Of the picture before it is scaled. */
+  gint asked[2]; /* The output's width and height, or 0 for any. */
+  gboolean stretches; /* The picture fills the output, so only its pixels can keep the shape. */
+} GstCudaVisionSizing;
+
+/* Allows any size and pixel shape in writable caps. */
+void gst_cuda_vision_open_size (GstCaps *caps);
+/* Narrows caps to the best size and pixel shape in them, which may not be the one asked for. */
+GstCaps *gst_cuda_vision_choose_size (const GstCudaVisionSizing *sizing, const GstCaps *caps);
