@@ -66,9 +66,20 @@ is_interleaved (const CuvTarget &target, int channels)
       (channels == 1 || target.channel_step == 1);
 }
 
+static inline bool
+is_nv12 (const CuvSource &source)
+{
+  const auto *component = source.component;
+
+  return source.bytes == 1 && source.halved[0] && source.halved[1] && !source.fields &&
+      component[0].step[0] == 1 && component[1].step[0] == 2 &&
+      component[2].data == component[1].data + 1 && (uintptr_t) component[1].data % 2 == 0 &&
+      component[1].step[1] % 2 == 0;
+}
+
 enum class Reading {
   BYTES, // Of 8 bits, as they are.
-  MATRIX, // Of 8 bits, converted, where 32 bits hold the sums.
+  NV12, // Converted. 32 bits hold the sums.
   ANY,
 };
 
@@ -80,10 +91,8 @@ struct Reader {
   static __device__ __forceinline__ void read (
       const CuvSource &source, int x, int y, int (&pixel)[C])
   {
-    auto load = [&] (int i, int column, int row) {
-      const auto &component = source.component[i];
-      return (int) __ldg (
-          component.data + (column * (int) component.step[0] + row * (int) component.step[1]));
+    auto row = [&] (int i, int index) {
+      return source.component[i].data + (ptrdiff_t) index * (int) source.component[i].step[1];
     };
 
     if constexpr (READING == Reading::ANY) {
@@ -91,11 +100,10 @@ struct Reader {
     } else if constexpr (READING == Reading::BYTES) {
 #pragma unroll
       for (int c = 0; c < C; c++)
-        pixel[c] = load (c, x, y);
+        pixel[c] = __ldg (row (c, y) + (ptrdiff_t) x * (int) source.component[c].step[0]);
     } else {
-      const int column = x >> source.halved[0], row = y >> source.halved[1];
-      const int first = load (0, x, y), second = load (1, column, row),
-                third = load (2, column, row);
+      const uchar2 chroma = __ldg ((const uchar2 *) row (1, y >> 1) + (unsigned) x / 2);
+      const int first = __ldg (row (0, y) + (unsigned) x), second = chroma.x, third = chroma.y;
 #pragma unroll
       for (int c = 0; c < C; c++) {
         const int32_t *matrix = source.convert.matrix[c];
@@ -111,7 +119,7 @@ struct Reader {
   {
     read (source, x, y, pixel);
 #pragma unroll
-    for (int c = 0; READING == Reading::MATRIX && c < C; c++)
+    for (int c = 0; READING == Reading::NV12 && c < C; c++)
       pixel[c] = cuv_clamp (pixel[c], 0, 255);
   }
 
@@ -143,8 +151,8 @@ with_reader (const CuvSource &source, Launch launch)
     launch (Reader<3, Reading::BYTES> ());
   else if (bytes)
     channels == 2 ? launch (Reader<2, Reading::BYTES> ()) : launch (Reader<4, Reading::BYTES> ());
-  else if (channels == 3 && source.bytes == 1 && !source.fields)
-    launch (Reader<3, Reading::MATRIX> ());
+  else if (channels == 3 && is_nv12 (source))
+    launch (Reader<3, Reading::NV12> ());
   else if (channels % 2)
     channels == 1 ? launch (Reader<1, Reading::ANY> ()) : launch (Reader<3, Reading::ANY> ());
   else if constexpr (DEEP)

@@ -7,7 +7,7 @@ constexpr int SIDE = 32, WARPS = 8, ROWS = SIDE / WARPS;
 struct alignas (16) Tap {
   int sample[2];
   uint32_t weights; // Two of 16 bits.
-  int inside;
+  int inside; // A mask.
 };
 
 static __device__ __forceinline__ Tap
@@ -21,7 +21,7 @@ make_tap (const Job &job, int vertical, int i)
   // Without weight, the second sample need not come from memory. That is so for whole, odd ratios.
   return { { axis.origin + cuv_clamp (first, 0, axis.size - 1),
                axis.origin + cuv_clamp (first + (weights[1] != 0), 0, axis.size - 1) },
-    (uint32_t) (weights[0] | weights[1] << 16), i >= axis.begin && i < axis.end };
+    (uint32_t) (weights[0] | weights[1] << 16), -(i >= axis.begin && i < axis.end) };
 }
 
 template <typename Reader>
@@ -79,19 +79,21 @@ __launch_bounds__ (SIDE *WARPS) linear_kernel (const __grid_constant__ Job job)
       const int sum = (int) cuv_weigh_down (OPENCV, rows[j].weights & 0xffff, upper) +
           (int) cuv_weigh_down (OPENCV, rows[j].weights >> 16, lower);
 
-      bits[j][c] =
-          values[c][column.inside && rows[j].inside ? min ((sum + 2) >> 2, 255) : target.fill[c]];
+      const int inside = column.inside & rows[j].inside;
+
+      bits[j][c] = values[c][((sum + 2) >> 2 & inside) | (target.fill[c] & ~inside)];
     }
   }
 
   auto store = [&] (auto sample) {
     uint8_t *pixel = cuv_target_pixel (&target, blockIdx.z, x, top);
 #pragma unroll
-    for (int j = 0; j < ROWS; j++, pixel += target.step[1])
+    for (int j = 0; j < ROWS && top + j < target.size[1]; j++, pixel += target.step[1]) {
+      uint8_t *place = pixel;
 #pragma unroll
-      for (int c = 0; c < C; c++)
-        if (top + j < target.size[1])
-          *(decltype (sample) *) (pixel + c * target.channel_step) = bits[j][c];
+      for (int c = 0; c < C; c++, place += target.channel_step)
+        *(decltype (sample) *) place = bits[j][c];
+    }
   };
   if (target.bytes == 4)
     store (uint32_t ());

@@ -99,7 +99,8 @@ read_square (const CuvSource &source, bool interleaved, int x, int y, uint32_t (
     uint32_t stored[4][C];
 #pragma unroll
     for (int j = 0; j < 4; j++) {
-      const uint8_t *row = component.data + (min (y + j, last_y) * (int) component.step[1] + x * C);
+      const uint8_t *row =
+          component.data + x * C + (ptrdiff_t) min (y + j, last_y) * (int) component.step[1];
 #pragma unroll
       for (int c = 0; c < C; c++)
         stored[j][c] = __ldg ((const uint32_t *) row + c);

@@ -5,7 +5,8 @@
 
 #define CUV_MAX_CHANNELS 4
 
-/* Steps are in bytes, and may be negative, so a turned or mirrored picture needs no copy. */
+/* Steps are in bytes, and fit an int. They may be negative, so a turned or mirrored picture needs
+ * no copy. */
 typedef struct {
   struct {
     const uint8_t *data;

@@ -125,19 +125,6 @@ make_tables (CuvRunner *runner, CuvResizeState *state, const CuvPlacement *place
   return state->weights.valid = CUV_LAUNCHED (runner);
 }
 
-// The readers of 8 bits work out addresses in 32 bits.
-static bool
-check_steps (CuvRunner *runner, const CuvSource &source)
-{
-  for (const auto &component : source.component)
-    if (source.bytes == 1 &&
-        std::abs (component.step[0]) * source.size[0] +
-                std::abs (component.step[1]) * source.size[1] >
-            INT32_MAX)
-      return cuv_fail (runner, "an 8-bit plane with its padding is larger than 2 GB");
-  return true;
-}
-
 bool
 cuv_resize_cuda (CuvRunner *runner, CuvResizeState *state, const CuvResize *params,
     const CuvPlacement *placements, int count)
@@ -148,7 +135,7 @@ cuv_resize_cuda (CuvRunner *runner, CuvResizeState *state, const CuvResize *para
 
   if (!count)
     return true;
-  if (!check_steps (runner, params->source) || !cuv_count_processors_cuda (runner) ||
+  if (!cuv_count_processors_cuda (runner) ||
       !job.placements.fill (runner, &state->placements, placements, count))
     return false;
 
