@@ -71,6 +71,7 @@ kernel_files = [
   'relight/relight.c',
   'relight/relight.cu',
   'resize/frame.c',
+  'resize/general.cu',
   'resize/halve.cu',
   'resize/linear.cu',
   'resize/pillow.cu',

@@ -1,5 +1,6 @@
 // At a ratio of exactly 2, `linear` and `area` are both the rounded mean of four pixels. This does
 // that for interleaved bytes at the speed of memory.
+#include "resize/access.cuh"
 #include "resize/job.cuh"
 
 constexpr int COLUMNS = 32, ROWS = 8;
@@ -53,8 +54,8 @@ launch_halve (CuvRunner *runner, const Job &job)
   const uint8_t *src = from.data;
 
   if ((params.method != CUV_RESIZE_LINEAR && params.method != CUV_RESIZE_AREA) ||
-      job.placements.count > 1 || !is_interleaved (params.source) ||
-      !is_interleaved (target, channels))
+      job.placements.count > 1 || !is_interleaved (params.source) || target.bytes > 1 ||
+      (channels > 1 && target.channel_step > 1) || target.step[0] != channels)
     return false;
   for (int vertical = 0; vertical < 2; vertical++) {
     const CuvAxis axis = cuv_axis (&params, job.placements.near, vertical);

@@ -1,115 +1,134 @@
 // OpenCV's linear resize at 8 bits. A block works out the taps of its own columns and rows, so any
-// number of regions is one launch, and reads only the pixels that it needs.
+// number of regions is one launch. It reads only the rows that have weight, and each of them once.
+#include "resize/access.cuh"
 #include "resize/job.cuh"
 
-constexpr int SIDE = 32, WARPS = 8, ROWS = SIDE / WARPS;
+constexpr int SIDE = 32, WARPS = 8, THREADS = SIDE * WARPS;
 
 struct alignas (16) Tap {
   int sample[2];
-  uint32_t weights; // Two of 16 bits.
-  int inside; // A mask.
+  uint32_t weight[2];
 };
 
 static __device__ __forceinline__ Tap
-make_tap (const Job &job, int vertical, int i)
+make_tap (const CuvAxis &axis, int vertical, int i)
 {
-  const CuvAxis axis = job.axis (vertical);
   int weights[2];
   const int first =
       cuv_opencv_taps (&axis, vertical, cuv_clamp (i, axis.begin, axis.end - 1), weights);
 
-  // Without weight, the second sample need not come from memory. That is so for whole, odd ratios.
   return { { axis.origin + cuv_clamp (first, 0, axis.size - 1),
                axis.origin + cuv_clamp (first + (weights[1] != 0), 0, axis.size - 1) },
-    (uint32_t) (weights[0] | weights[1] << 16), -(i >= axis.begin && i < axis.end) };
+    { (uint32_t) weights[0], (uint32_t) weights[1] } };
+}
+
+// For a warp with a tap of each row. Lists their source rows once each, and makes the tap's samples
+// places in that list. Returns its length.
+static __device__ __forceinline__ int
+list_rows (Tap &tap, int *rows)
+{
+  const int lane = threadIdx.x, above = __shfl_up_sync (~0u, tap.sample[1], 1),
+            last = lane ? above : -1;
+  const bool two = tap.sample[1] != tap.sample[0];
+  const unsigned first_is_new = __ballot_sync (~0u, tap.sample[0] > last),
+                 second_is_new = __ballot_sync (~0u, two && tap.sample[1] > last);
+  const int place =
+      __popc (first_is_new << (31 - lane)) + __popc (second_is_new << (31 - lane)) - 1;
+
+  if (first_is_new >> lane & 1)
+    rows[place - two] = tap.sample[0];
+  if (second_is_new >> lane & 1)
+    rows[place] = tap.sample[1];
+  tap.sample[0] = place - two;
+  tap.sample[1] = place;
+  return __popc (first_is_new) + __popc (second_is_new);
 }
 
 template <typename Reader>
 static __global__ void
-__launch_bounds__ (SIDE *WARPS) linear_kernel (const __grid_constant__ Job job)
+__launch_bounds__ (THREADS) linear_kernel (const __grid_constant__ Job job, Writing writing)
 {
   constexpr int C = Reader::CHANNELS;
-  constexpr CuvArithmetic OPENCV = CUV_ARITHMETIC_OPENCV;
-  static_assert (SIDE * WARPS == 256, "a thread copies one value of each channel");
   __shared__ Tap taps[2][SIDE];
-  __shared__ uint32_t values[C][256];
+  __shared__ unsigned shown[2]; // A bit for each column, and for each row.
+  __shared__ int rows[2 * SIDE], n_rows;
+  __shared__ alignas (16) uint32_t middle[C][2 * SIDE][SIDE];
 
   const CuvTarget &target = job.params.target;
-  const int thread = threadIdx.y * SIDE + threadIdx.x;
-  uint32_t own_values[C];
+  const int lane = threadIdx.x, warp = threadIdx.y;
 
-#pragma unroll
-  for (int c = 0; c < C; c++)
-    own_values[c] = target.values ? __ldg (&target.values[256 * c + thread]) : thread;
-  if (threadIdx.y < 2)
-    taps[threadIdx.y][threadIdx.x] =
-        make_tap (job, threadIdx.y, (threadIdx.y ? blockIdx.y : blockIdx.x) * SIDE + threadIdx.x);
-#pragma unroll
-  for (int c = 0; c < C; c++)
-    values[c][thread] = own_values[c];
+  if (warp < 2) {
+    const CuvAxis axis = job.axis (warp);
+    const int i = (warp ? blockIdx.y : blockIdx.x) * SIDE + lane;
+    const unsigned inside = __ballot_sync (~0u, i >= axis.begin && i < axis.end);
+    Tap tap = make_tap (axis, warp, i);
+    const int count = warp ? list_rows (tap, rows) : 0;
+
+    taps[warp][lane] = tap;
+    if (lane == 0)
+      shown[warp] = inside;
+    if (lane == 0 && warp)
+      n_rows = count;
+  }
   __syncthreads ();
 
-  const int x = blockIdx.x * SIDE + threadIdx.x, top = blockIdx.y * SIDE + threadIdx.y * ROWS;
-  const Tap column = taps[0][threadIdx.x], *rows = &taps[1][threadIdx.y * ROWS];
-  if (x >= target.size[0])
-    return;
+  const Tap column = taps[0][lane];
+  const uint32_t weights = column.weight[0] | column.weight[1] << 16;
+  const int count = shown[0] && shown[1] ? n_rows : 0;
 
-  // All loads come before the first store, so that their latencies overlap.
-  uint32_t squares[ROWS][C] = {};
-  bool any_inside = false;
-#pragma unroll
-  for (int j = 0; j < ROWS; j++)
-    any_inside |= rows[j].inside;
-  if (any_inside && column.inside) {
-#pragma unroll
-    for (int j = 0; j < ROWS; j++) {
-      const int *across = column.sample, *down = rows[j].sample;
-      Reader::read_four (job.params.source, { across[0], across[1], across[0], across[1] },
-          { down[0], down[0], down[1], down[1] }, squares[j]);
-    }
-  }
+#pragma unroll 2
+  for (int i = 2 * warp; i < count; i += 2 * WARPS) {
+    const int *across = column.sample, upper = rows[i], lower = rows[min (i + 1, count - 1)];
+    uint32_t square[C];
 
-  uint32_t bits[ROWS][C];
-#pragma unroll
-  for (int j = 0; j < ROWS; j++) {
+    Reader::read_four (job.params.source, { across[0], across[1], across[0], across[1] },
+        { upper, upper, lower, lower }, square);
 #pragma unroll
     for (int c = 0; c < C; c++) {
-      const int upper = cuv_round_across (OPENCV, __dp2a_lo (column.weights, squares[j][c], 0u)),
-                lower = cuv_round_across (OPENCV, __dp2a_hi (column.weights, squares[j][c], 0u));
-      const int sum = (int) cuv_weigh_down (OPENCV, rows[j].weights & 0xffff, upper) +
-          (int) cuv_weigh_down (OPENCV, rows[j].weights >> 16, lower);
-
-      const int inside = column.inside & rows[j].inside;
-
-      bits[j][c] = values[c][((sum + 2) >> 2 & inside) | (target.fill[c] & ~inside)];
+      middle[c][i][lane] =
+          cuv_round_across (CUV_ARITHMETIC_OPENCV, __dp2a_lo (weights, square[c], 0u));
+      middle[c][i + 1][lane] =
+          cuv_round_across (CUV_ARITHMETIC_OPENCV, __dp2a_hi (weights, square[c], 0u));
     }
   }
+  __syncthreads ();
 
-  auto store = [&] (auto sample) {
-    uint8_t *pixel = cuv_target_pixel (&target, blockIdx.z, x, top);
+  const int left = lane % 8 * 4, x = blockIdx.x * SIDE + left;
+  const uint32_t shown_bytes = ((shown[0] >> left & 15) * 0x00204081 & 0x01010101) * 255;
+
 #pragma unroll
-    for (int j = 0; j < ROWS && top + j < target.size[1]; j++, pixel += target.step[1]) {
-      uint8_t *place = pixel;
+  for (int j = 4 * warp + lane / 8; j < SIDE; j += 4 * WARPS) {
+    const int y = blockIdx.y * SIDE + j;
+    if (x >= target.size[0] || y >= target.size[1])
+      return;
+
+    const Tap row = taps[1][j];
+    const uint32_t mask = shown[1] >> j & 1 ? shown_bytes : 0;
+    uint32_t words[C] = {};
+    // cuv_weigh_down, whose shift the high half of a product makes, and cuv_round_down.
+    auto mix = [&] (uint32_t upper, uint32_t lower) {
+      return (__umulhi (row.weight[0] << 16, upper) + __umulhi (row.weight[1] << 16, lower) + 2) >>
+          2;
+    };
+
 #pragma unroll
-      for (int c = 0; c < C; c++, place += target.channel_step)
-        *(decltype (sample) *) place = bits[j][c];
+    for (int c = 0; mask && c < C; c++) {
+      const uint4 a = *(const uint4 *) &middle[c][row.sample[0]][left],
+                  b = *(const uint4 *) &middle[c][row.sample[1]][left];
+
+      words[c] = pack_saturated (mix (a.x, b.x), mix (a.y, b.y), mix (a.z, b.z), mix (a.w, b.w));
     }
-  };
-  if (target.bytes == 4)
-    store (uint32_t ());
-  else if (target.bytes == 2)
-    store (uint16_t ());
-  else
-    store (uint8_t ());
+    write_four (target, writing, x, y, mask, words);
+  }
 }
 
 void
 launch_linear (CuvRunner *runner, const Job &job)
 {
-  const int *size = job.params.target.size;
-  const dim3 grid (cuv_div_up (size[0], SIDE), cuv_div_up (size[1], SIDE), job.placements.count);
+  const Writing writing = choose_writing (job.params.target, job.params.source.channels);
 
   with_reader<false> (job.params.source, [&] (auto reader) {
-    linear_kernel<decltype (reader)><<<grid, dim3 (SIDE, WARPS), 0, runner->stream>>> (job);
+    linear_kernel<decltype (reader)>
+        <<<job.grid (SIDE, SIDE), dim3 (SIDE, WARPS), 0, runner->stream>>> (job, writing);
   });
 }

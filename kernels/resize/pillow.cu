@@ -3,239 +3,266 @@
 //
 // A word there is four neighbouring samples along the filter, so a dot product takes several taps
 // at once: a weight is split into 16 high bits and 8 low ones. A uint4 is such words of four
-// neighbouring lines. Filtering it gives a word across those lines, which is what the next step
-// needs.
+// neighbouring lines. Filtering it gives a word across those lines, which the next step needs.
+#include "resize/access.cuh"
 #include "resize/job.cuh"
 
-constexpr int THREADS = 256, MAX_SHARED = 48 << 10;
+constexpr int THREADS = 128, BLOCKS = 6;
+constexpr size_t GOOD_SHARED = 28 << 10, MAX_SHARED = 48 << 10;
+
+// The channels of a uint4 lie side by side. An odd stride avoids bank conflicts.
+template <int C>
+constexpr int STRIDE = C | 1;
 
 struct Tiling {
   int width_log2, height;
   int words, groups; // Room for the source: across, and in groups of four rows.
-  bool interleaved_source, interleaved_target;
+  bool interleaved; // The source is, and its words are aligned.
+  Writing writing;
 };
 
-static __device__ __forceinline__ int
-dot_high (uint32_t weights_01, uint32_t weights_23, uint32_t samples, int sum)
-{
-  asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights_01), "r"(samples));
-  asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights_23), "r"(samples));
-  return sum;
-}
-
-// One output on four lines. The taps start `offset` samples into `lines`. Its last word may reach
-// beyond what was written, where the weights are zero.
+// The sums of one output on four lines.
 template <int C>
-static __device__ __forceinline__ void
-filter_lines (const uint4 *lines, int word_step, int channel_step, int offset,
-    const CuvWeights &table, int output, int taps, uint32_t (&result)[C])
-{
-  const int4 *weights = (const int4 *) cuv_weight (&table, output, 0);
-  const int shift = 8 * (offset % 4u);
+struct Sums {
   int high[C][4] = {};
   uint32_t low[C][4];
-  uint4 before[C];
 
-  lines += offset / 4u * word_step;
+  __device__ __forceinline__ Sums ()
+  {
 #pragma unroll
-  for (int c = 0; c < C; c++) {
-    before[c] = lines[c * channel_step];
-    low[c][0] = low[c][1] = low[c][2] = low[c][3] = 1 << 21;
+    for (int i = 0; i < 4 * C; i++)
+      low[i / 4][i % 4] = 1 << 21;
   }
 
-#pragma unroll 1
-  do {
-    const int4 w = __ldg (weights);
-    const uint32_t high_01 = __byte_perm (w.x, w.y, 0x6521),
-                   high_23 = __byte_perm (w.z, w.w, 0x6521),
-                   low_0123 = pack_low_bytes (w.x, w.y, w.z, w.w);
+  // Four taps, which start `shift` bits into the first of two words.
+  __device__ __forceinline__ void add (
+      int4 weights, const uint4 (&a)[C], const uint4 (&b)[C], int shift)
+  {
+    const uint32_t high_01 = __byte_perm (weights.x, weights.y, 0x6521),
+                   high_23 = __byte_perm (weights.z, weights.w, 0x6521),
+                   low_0123 = pack_low_bytes (weights.x, weights.y, weights.z, weights.w);
 
-    lines += word_step;
-    weights += table.outputs;
 #pragma unroll
     for (int c = 0; c < C; c++) {
-      const uint4 a = before[c], b = lines[c * channel_step];
-      const uint32_t samples[4] = { __funnelshift_r (a.x, b.x, shift),
-        __funnelshift_r (a.y, b.y, shift), __funnelshift_r (a.z, b.z, shift),
-        __funnelshift_r (a.w, b.w, shift) };
-
-      before[c] = b;
+      const uint32_t samples[4] = { __funnelshift_r (a[c].x, b[c].x, shift),
+        __funnelshift_r (a[c].y, b[c].y, shift), __funnelshift_r (a[c].z, b[c].z, shift),
+        __funnelshift_r (a[c].w, b[c].w, shift) };
 #pragma unroll
       for (int i = 0; i < 4; i++) {
-        high[c][i] = dot_high (high_01, high_23, samples[i], high[c][i]);
+        asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(high[c][i]) : "r"(high_01), "r"(samples[i]));
+        asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(high[c][i]) : "r"(high_23), "r"(samples[i]));
         low[c][i] = __dp4a (low_0123, samples[i], low[c][i]);
       }
     }
-  } while ((taps -= 4) > 0);
+  }
 
-#pragma unroll
-  for (int c = 0; c < C; c++) {
+  __device__ __forceinline__ uint32_t rounded (int c) const
+  {
     auto value = [&] (int i) { return (int) (low[c][i] + ((uint32_t) high[c][i] << 8)) >> 22; };
-    result[c] = pack_saturated (value (0), value (1), value (2), value (3));
-  }
-}
-
-// A word of the bytes at four places in `words`, which must be known at compile time.
-template <int C, typename Place>
-static __device__ __forceinline__ uint32_t
-pick_bytes (const uint32_t (&words)[C], Place place)
-{
-  auto pair = [&] (int a, int b) {
-    return __byte_perm (words[a / 4], words[b / 4], a % 4 | (4 + b % 4) << 4);
-  };
-  return C == 1 ? words[0]
-                : __byte_perm (pair (place (0), place (1)), pair (place (2), place (3)), 0x5410);
-}
-
-// 4x4 pixels from a column that is a multiple of 4. Beyond the source they are its last ones.
-template <typename Reader, int C>
-static __device__ __forceinline__ void
-read_square (const CuvSource &source, bool interleaved, int x, int y, uint32_t (&rows)[4][C])
-{
-  const int last_x = source.size[0] - 1, last_y = source.size[1] - 1;
-
-  if (interleaved && x + 3 <= last_x) {
-    const auto &component = source.component[0];
-    uint32_t stored[4][C];
-#pragma unroll
-    for (int j = 0; j < 4; j++) {
-      const uint8_t *row =
-          component.data + x * C + (ptrdiff_t) min (y + j, last_y) * (int) component.step[1];
-#pragma unroll
-      for (int c = 0; c < C; c++)
-        stored[j][c] = __ldg ((const uint32_t *) row + c);
-    }
-#pragma unroll
-    for (int j = 0; j < 4; j++)
-#pragma unroll
-      for (int c = 0; c < C; c++)
-        rows[j][c] = pick_bytes (stored[j], [&] (int pixel) { return pixel * C + c; });
-    return;
-  }
-
-#pragma unroll
-  for (int j = 0; j < 4; j++) {
-    const int row = min (y + j, last_y);
-    Reader::read_four (source,
-        { min (x, last_x), min (x + 1, last_x), min (x + 2, last_x), min (x + 3, last_x) },
-        { row, row, row, row }, rows[j]);
-  }
-}
-
-// Four pixels of a row, as one word for each channel.
-template <int C>
-static __device__ __forceinline__ void
-write_four (const CuvTarget &target, bool interleaved, int x, int y, const uint32_t (&words)[C])
-{
-  uint8_t *pixel = cuv_target_pixel (&target, blockIdx.z, x, y);
-  const int count = target.size[0] - x;
-
-  if (interleaved && count >= 4) {
-#pragma unroll
-    for (int i = 0; i < C; i++)
-      ((uint32_t *) pixel)[i] = pick_bytes (
-          words, [&] (int byte) { return (4 * i + byte) % C * 4 + (4 * i + byte) / C; });
-    return;
-  }
-
-#pragma unroll 1
-  for (int i = 0; i < min (count, 4); i++, pixel += target.step[0])
-#pragma unroll
-    for (int c = 0; c < C; c++)
-      cuv_target_store (&target, 8, pixel, c, words[c] >> 8 * i & 255);
-}
-
-// The part of a tile's side that shows the picture, and the source samples that it needs.
-struct Span {
-  CuvAxis axis;
-  CuvWeights table;
-  int taps, begin, end;
-  int start = 0, length = 0;
-
-  __device__ __forceinline__ Span (const Job &job, int vertical, int from, int size, int alignment)
-      : axis (job.axis (vertical)), table (job.tables.of (blockIdx.z, vertical)),
-        taps (job.tables.taps_of (blockIdx.z, vertical)), begin (max (from, axis.begin)),
-        end (min (from + size, axis.end))
-  {
-    if (begin < end) {
-      start = first (begin) & -alignment;
-      length = first (end - 1) + taps - start;
-    }
-  }
-
-  __device__ __forceinline__ int first (int i) const
-  {
-    return axis.origin + __ldg (&table.first[i - axis.begin]);
-  }
-
-  __device__ __forceinline__ bool has (int i) const
-  {
-    return i >= begin && i < end;
+    return pack_saturated (value (0), value (1), value (2), value (3));
   }
 };
 
+// Output i of a span, whose taps start `offset` samples into `lines`. Channels are interleaved
+// there, and the next word is `step` further. The last word may reach beyond what was written,
+// where the weights are zero.
+template <int C>
+static __device__ __forceinline__ void
+filter_lines (
+    const uint4 *lines, int step, unsigned offset, const Span &span, int i, uint32_t (&result)[C])
+{
+  const int4 *weights = span.weights (i);
+  const int shift = 8 * offset; // Only its low 5 bits count.
+  uint4 a[C], b[C];
+  Sums<C> sums;
+
+  auto load = [&] (uint4 (&words)[C]) {
+#pragma unroll
+    for (int c = 0; c < C; c++)
+      words[c] = lines[c];
+    lines += step;
+  };
+  auto add = [&] (const uint4 (&before)[C], uint4 (&next)[C]) {
+    load (next);
+    sums.add (__ldg (weights), before, next, shift);
+    weights += span.table.outputs;
+  };
+
+  // The two arrays take turns, which saves copying one to the other.
+  lines += offset / 4 * step;
+  load (a);
+  add (a, b);
+#pragma unroll 1
+  for (int tap = 4; tap < span.taps; tap += 8) {
+    add (b, a);
+    if (tap + 4 >= span.taps)
+      break;
+    add (a, b);
+  }
+#pragma unroll
+  for (int c = 0; c < C; c++)
+    result[c] = sums.rounded (c);
+}
+
+// What a tile reads: squares of 4x4 pixels, from a column that is a multiple of 4.
+struct Squares {
+  int left, top, words, groups;
+
+  __device__ __forceinline__ int count () const
+  {
+    return words * groups;
+  }
+};
+
+// The quotient of two small numbers, in three instructions.
+static __device__ __forceinline__ int
+divide (int number, float inverse)
+{
+  return (int) (((float) number + 0.5f) * inverse);
+}
+
+template <int C>
+static __device__ __forceinline__ void
+put_square (uint4 *place, const uint32_t (&rows)[4][C])
+{
+#pragma unroll
+  for (int c = 0; c < C; c++)
+    place[c] = { rows[0][c], rows[1][c], rows[2][c], rows[3][c] };
+}
+
+// Samples beyond the source have no weight, so any others stand in for them.
+template <int C>
+static __device__ __forceinline__ void
+stage_interleaved (const CuvSource &source, Squares squares, uint4 *staged, int pitch)
+{
+  constexpr int BATCH = C == 4 ? 2 : 3; // All its loads are under way together.
+  const float inverse = __frcp_rn (squares.words);
+  const int step = source.component[0].step[1];
+
+  for (int first = threadIdx.x; first < squares.count (); first += BATCH * THREADS) {
+    uint32_t stored[BATCH][4][C];
+    int places[BATCH];
+
+#pragma unroll
+    for (int k = 0; k < BATCH; k++) {
+      const int i = first + k * THREADS, group = divide (i, inverse),
+                word = i - group * squares.words;
+      const uint8_t *column = source.component[0].data +
+          (unsigned) min (squares.left + 4 * word, (source.size[0] & -4) - 4) * C;
+
+      places[k] = group < squares.groups ? (group * pitch + word) * STRIDE<C> : -1;
+#pragma unroll
+      for (int j = 0; j < 4; j++) {
+        const uint8_t *row =
+            column + (ptrdiff_t) min (squares.top + 4 * group + j, source.size[1] - 1) * step;
+#pragma unroll
+        for (int c = 0; c < C; c++)
+          if (places[k] >= 0)
+            stored[k][j][c] = __ldg ((const uint32_t *) row + c);
+      }
+    }
+#pragma unroll
+    for (int k = 0; k < BATCH && places[k] >= 0; k++) {
+      uint32_t rows[4][C];
+#pragma unroll
+      for (int i = 0; i < 4 * C; i++)
+        rows[i / C][i % C] = pick_bytes (stored[k][i / C], [&] (int x) { return x * C + i % C; });
+      put_square (staged + places[k], rows);
+    }
+  }
+}
+
+template <typename Reader>
+static __device__ __forceinline__ void
+stage_any (const CuvSource &source, Squares squares, uint4 *staged, int pitch)
+{
+  constexpr int C = Reader::CHANNELS;
+  // Neighbouring threads read neighbouring bytes, also of a turned picture.
+  const bool turned =
+      abs ((int) source.component[0].step[0]) > abs ((int) source.component[0].step[1]);
+  const int run = turned ? squares.groups : squares.words, last = source.size[0] - 1;
+  const float inverse = __frcp_rn (run);
+
+  for (int i = threadIdx.x; i < squares.count (); i += THREADS) {
+    const int outer = divide (i, inverse), inner = i - outer * run;
+    const int group = turned ? inner : outer, word = turned ? outer : inner,
+              x = squares.left + 4 * word;
+    uint32_t rows[4][C];
+
+#pragma unroll
+    for (int j = 0; j < 4; j++) {
+      const int y = min (squares.top + 4 * group + j, source.size[1] - 1);
+      Reader::read_four (source,
+          { min (x, last), min (x + 1, last), min (x + 2, last), min (x + 3, last) },
+          { y, y, y, y }, rows[j]);
+    }
+    put_square (staged + (group * pitch + word) * STRIDE<C>, rows);
+  }
+}
+
 template <typename Reader>
 static __global__ void
-__launch_bounds__ (THREADS, 1024 / THREADS)
+__launch_bounds__ (THREADS, BLOCKS)
     pillow_kernel (const __grid_constant__ Job job, const __grid_constant__ Tiling tiling)
 {
   constexpr int C = Reader::CHANNELS;
-  extern __shared__ uint4 source[]; // [C][groups][words]
-  const int width = 1 << tiling.width_log2, source_size = tiling.groups * tiling.words;
-  uint4 *middle = source + C * source_size; // [C][groups][width / 4]
-  const int middle_size = tiling.groups * width / 4;
+  extern __shared__ uint4 staged[]; // [groups][words][channel]
+  uint4 *middle = staged + tiling.groups * tiling.words * STRIDE<C>; // [groups][width / 4][channel]
 
+  const CuvSource &source = job.params.source;
   const CuvTarget &target = job.params.target;
-  const int left = blockIdx.x * width, top = blockIdx.y * tiling.height;
-  const Span across (job, 0, left, width, 4), down (job, 1, top, tiling.height, 1);
-  const unsigned words = (across.length + 3u) / 4, groups = words ? (down.length + 3u) / 4 : 0;
-
-  for (unsigned i = threadIdx.x; i < groups * words; i += THREADS) {
-    const int group = i / words, word = i % words;
-    uint32_t rows[4][C];
-
-    read_square<Reader> (job.params.source, tiling.interleaved_source, across.start + 4 * word,
-        down.start + 4 * group, rows);
-#pragma unroll
-    for (int c = 0; c < C; c++)
-      source[c * source_size + group * tiling.words + word] = { rows[0][c], rows[1][c], rows[2][c],
-        rows[3][c] };
-  }
-
+  const int width = 1 << tiling.width_log2, left = blockIdx.x * width,
+            top = blockIdx.y * tiling.height;
   const int column = threadIdx.x & (width - 1);
-  const int offset = across.has (left + column) ? across.first (left + column) - across.start : -1;
-  __syncthreads ();
+  const Span across (job, 0, left, width), down (job, 1, top, tiling.height);
+  Squares squares = {};
 
-  for (unsigned group = threadIdx.x >> tiling.width_log2; offset >= 0 && group < groups;
-       group += THREADS >> tiling.width_log2) {
-    uint32_t result[C];
+  if (across.begin < across.end && down.begin < down.end) {
+    const int first = across.first (cuv_clamp (left + column, across.begin, across.end - 1));
 
-    filter_lines (source + group * tiling.words, 1, source_size, offset, across.table,
-        left + column - across.axis.begin, across.taps, result);
+    squares.left = across.first (across.begin) & -4;
+    squares.top = down.first (down.begin);
+    squares.words = (across.first (across.end - 1) + across.taps - squares.left + 3) >> 2;
+    squares.groups = (down.first (down.end - 1) + down.taps - squares.top + 3) >> 2;
+
+    if (Reader::COPIES && tiling.interleaved &&
+        (source.size[0] % 4 == 0 || squares.left + 4 * squares.words <= source.size[0]))
+      stage_interleaved<C> (source, squares, staged, tiling.words);
+    else
+      stage_any<Reader> (source, squares, staged, tiling.words);
+    __syncthreads ();
+
+    for (int group = threadIdx.x >> tiling.width_log2;
+         group < squares.groups && across.has (left + column);
+         group += THREADS >> tiling.width_log2) {
+      uint32_t result[C],
+          *place = (uint32_t *) (middle + (group * width + column) / 4u * STRIDE<C>) +column % 4u;
+
+      filter_lines (staged + group * tiling.words * STRIDE<C>, STRIDE<C>, first - squares.left,
+          across, left + column, result);
 #pragma unroll
-    for (int c = 0; c < C; c++)
-      ((uint32_t *) (middle + c * middle_size))[group * width + column] = result[c];
+      for (int c = 0; c < C; c++)
+        place[4 * c] = result[c];
+    }
+    __syncthreads ();
   }
-  __syncthreads ();
 
-  const int x = left + 4 * column % width, bottom = min (top + tiling.height, target.size[1]);
+  const int quad = column & (width / 4 - 1), x = left + 4 * quad;
+  const int bottom = x < target.size[0] ? min (top + tiling.height, target.size[1]) : 0;
   uint32_t shown = 0;
 #pragma unroll
   for (int i = 0; i < 4; i++)
     shown |= across.has (x + i) ? 255u << 8 * i : 0;
 
-  for (int y = top + (4 * threadIdx.x >> tiling.width_log2); y < bottom && x < target.size[0];
+  for (int y = top + (4 * threadIdx.x >> tiling.width_log2); y < bottom;
        y += 4 * THREADS >> tiling.width_log2) {
     const uint32_t mask = down.has (y) ? shown : 0;
     uint32_t result[C] = {};
 
     if (mask)
-      filter_lines (middle + (x - left) / 4, width / 4, middle_size, down.first (y) - down.start,
-          down.table, y - down.axis.begin, down.taps, result);
-#pragma unroll
-    for (int c = 0; c < C; c++)
-      result[c] = (result[c] & mask) | (target.fill[c] * 0x01010101u & ~mask);
-    write_four (target, tiling.interleaved_target, x, y, result);
+      filter_lines (middle + quad * STRIDE<C>, width / 4 * STRIDE<C>, down.first (y) - squares.top,
+          down, y, result);
+    write_four (target, tiling.writing, x, y, mask, result);
   }
 }
 
@@ -248,47 +275,39 @@ count_words (const Tables &tables, int vertical, int side, int misalignment)
   return (misalignment + last_first + tables.taps[vertical]) / 4 + 1;
 }
 
-static bool
-is_word_aligned (const void *data, ptrdiff_t steps)
-{
-  return ((uintptr_t) data | steps) % 4 == 0;
-}
-
-// Takes the largest tile that fits, and that leaves work for every multiprocessor.
+// Halves the tile until it leaves room for other blocks, and work for every multiprocessor.
 bool
 launch_pillow (CuvRunner *runner, const Job &job)
 {
   const CuvSource &source = job.params.source;
-  const CuvTarget &target = job.params.target;
-  Tiling tiling = { 6, 32, 0, 0,
-    is_interleaved (source) &&
-        is_word_aligned (source.component[0].data, source.component[0].step[1]),
-    is_interleaved (target, source.channels) &&
-        is_word_aligned (target.data, target.step[1] | target.entry_step) };
+  const bool aligned =
+      ((uintptr_t) source.component[0].data | source.component[0].step[1]) % 4 == 0;
+  Tiling tiling = { 7, 32, 0, 0, is_interleaved (source) && aligned,
+    choose_writing (job.params.target, source.channels) };
 
   for (;;) {
-    const int width = 1 << tiling.width_log2;
-    const dim3 grid (cuv_div_up (target.size[0], width), cuv_div_up (target.size[1], tiling.height),
-        job.placements.count);
+    const int width = 1 << tiling.width_log2, outputs = width * tiling.height;
 
     tiling.words = count_words (job.tables, 0, width, 3);
     tiling.groups = count_words (job.tables, 1, tiling.height, 0);
 
     const size_t shared =
-        sizeof (uint4) * source.channels * tiling.groups * (tiling.words + width / 4);
-    const bool busy = (size_t) grid.x * grid.y * grid.z >= 2u * runner->processors;
-    if (shared <= MAX_SHARED && (busy || width * tiling.height <= 128)) {
+        sizeof (uint4) * (source.channels | 1) * tiling.groups * (tiling.words + width / 4);
+    if (outputs > THREADS ? shared <= GOOD_SHARED && job.fills (runner, width, tiling.height)
+                          : shared <= MAX_SHARED) {
       with_reader<false> (source, [&] (auto reader) {
-        pillow_kernel<decltype (reader)><<<grid, THREADS, shared, runner->stream>>> (job, tiling);
+        pillow_kernel<decltype (reader)>
+            <<<job.grid (width, tiling.height), THREADS, shared, runner->stream>>> (job, tiling);
       });
       return true;
     }
 
-    if (tiling.height > 1 && (width == 4 || tiling.groups > tiling.words / 2))
-      tiling.height /= 2;
-    else if (width > 4)
-      tiling.width_log2--;
-    else
+    // With smaller tiles, most of the work would be on their margins.
+    if (outputs <= 32)
       return false;
+    if (tiling.height > 1 && (width == 4 || tiling.groups > tiling.words))
+      tiling.height /= 2;
+    else
+      tiling.width_log2--;
   }
 }
