@@ -152,30 +152,37 @@ template <bool PLANES, int C>
 static __device__ __forceinline__ void
 write_runs (const CuvTarget &target, uint8_t *place, const uint32_t (&words)[C])
 {
-  uint4 bits[C];
+  // Where sample i of run k is in the words.
+  auto from = [] (int k, int i) {
+    return PLANES ? 4 * k + i : (4 * k + i) % C * 4 + (4 * k + i) / C;
+  };
+  auto run = [&] (int k, int bytes) {
+    return place + k * (PLANES ? target.channel_step : 4 * bytes);
+  };
 
+  if (target.bytes == 1) {
 #pragma unroll
-  for (int k = 0; k < C; k++) {
-    // Where sample i of run k is in the words.
-    auto from = [&] (int i) { return PLANES ? 4 * k + i : (4 * k + i) % C * 4 + (4 * k + i) / C; };
-    auto value = [&] (int i) {
-      return __ldg (target.values + from (i) / 4 * 256 +
-          sample_at<uint8_t> (words[from (i) / 4], from (i) % 4));
-    };
-
-    if (target.bytes == 1)
-      bits[k].x = PLANES ? words[k] : pick_bytes (words, from);
-    else
-      bits[k] = { value (0), value (1), value (2), value (3) };
+    for (int k = 0; k < C; k++)
+      *(uint32_t *) run (k, 1) =
+          PLANES ? words[k] : pick_bytes (words, [&] (int i) { return from (k, i); });
+    return;
   }
+
+  uint32_t bits[C][4];
 #pragma unroll
-  for (int k = 0; k < C; k++, place += PLANES ? target.channel_step : 4 * target.bytes) {
-    if (target.bytes == 1)
-      *(uint32_t *) place = bits[k].x;
-    else if (target.bytes == 2)
-      *(uint2 *) place = { bits[k].x | bits[k].y << 16, bits[k].z | bits[k].w << 16 };
-    else
-      *(uint4 *) place = bits[k];
+  for (int i = 0; i < 4 * C; i++) {
+    const int at = from (i / 4, i % 4);
+    bits[i / 4][i % 4] =
+        __ldg (target.values + sample_at<uint8_t> (words[at / 4], at % 4) + at / 4 * 256);
+  }
+  if (target.bytes == 4) {
+#pragma unroll
+    for (int k = 0; k < C; k++)
+      *(uint4 *) run (k, 4) = { bits[k][0], bits[k][1], bits[k][2], bits[k][3] };
+  } else {
+#pragma unroll
+    for (int k = 0; k < C; k++)
+      *(uint2 *) run (k, 2) = { bits[k][0] | bits[k][1] << 16, bits[k][2] | bits[k][3] << 16 };
   }
 }
 
@@ -189,9 +196,11 @@ write_four (
   uint8_t *pixel = cuv_target_pixel (&target, blockIdx.z, x, y);
   const int count = target.size[0] - x;
 
+  if (shown != ~0u) {
 #pragma unroll
-  for (int c = 0; c < C; c++)
-    words[c] = (words[c] & shown) | (target.fill[c] * 0x01010101u & ~shown);
+    for (int c = 0; c < C; c++)
+      words[c] = (words[c] & shown) | (target.fill[c] * 0x01010101u & ~shown);
+  }
 
   if (count >= 4 && writing == Writing::PLANES) {
     write_runs<true> (target, pixel, words);

@@ -85,7 +85,8 @@ struct Span {
   }
 };
 
-// Those with a result return false if the job does not suit them. The last two need the tables.
+// Those with a result return false if the job does not suit them. Only `linear` and the halving
+// need no tables.
 bool launch_halve (CuvRunner *runner, const Job &job);
 void launch_linear (CuvRunner *runner, const Job &job);
 bool launch_pillow (CuvRunner *runner, const Job &job);

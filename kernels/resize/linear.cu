@@ -1,5 +1,6 @@
-// OpenCV's linear resize at 8 bits. A block works out the taps of its own columns and rows, so any
-// number of regions is one launch. It reads only the rows that have weight, and each of them once.
+// OpenCV's linear resize at 8 bits, and `nearest` as its case of one weight. A block works out the
+// taps of its own columns and rows, so any number of regions is one launch. It reads only the rows
+// that have weight, and each of them once.
 #include "resize/access.cuh"
 #include "resize/job.cuh"
 
@@ -11,11 +12,12 @@ struct alignas (16) Tap {
 };
 
 static __device__ __forceinline__ Tap
-make_tap (const CuvAxis &axis, int vertical, int i)
+make_tap (const Job &job, const CuvAxis &axis, int vertical, int i)
 {
-  int weights[2];
-  const int first =
-      cuv_opencv_taps (&axis, vertical, cuv_clamp (i, axis.begin, axis.end - 1), weights);
+  int weights[2] = { 2048, 0 };
+  const int first = job.params.method == CUV_RESIZE_NEAREST
+      ? job.tables.of (vertical).first[i - axis.begin]
+      : cuv_opencv_taps (&axis, vertical, i, weights);
 
   return { { axis.origin + cuv_clamp (first, 0, axis.size - 1),
                axis.origin + cuv_clamp (first + (weights[1] != 0), 0, axis.size - 1) },
@@ -44,9 +46,25 @@ list_rows (Tap &tap, int *rows)
   return __popc (first_is_new) + __popc (second_is_new);
 }
 
+// cuv_weigh_down and cuv_round_down for four columns, two at a time in the halves of a word.
+static __device__ __forceinline__ uint32_t
+mix_rows (const Tap &row, uint4 upper, uint4 lower)
+{
+  auto weigh = [] (uint32_t weight, uint32_t a, uint32_t b) {
+    return __byte_perm (weight * a, weight * b, 0x7632);
+  };
+  const uint32_t left = weigh (row.weight[0], upper.x, upper.y) +
+      weigh (row.weight[1], lower.x, lower.y) + 0x20002,
+                 right = weigh (row.weight[0], upper.z, upper.w) +
+      weigh (row.weight[1], lower.z, lower.w) + 0x20002;
+
+  return __byte_perm (left >> 2, right >> 2, 0x6420);
+}
+
 template <typename Reader>
 static __global__ void
-__launch_bounds__ (THREADS) linear_kernel (const __grid_constant__ Job job, Writing writing)
+__launch_bounds__ (THREADS)
+    linear_kernel (const __grid_constant__ Job job, int height, Writing writing)
 {
   constexpr int C = Reader::CHANNELS;
   __shared__ Tap taps[2][SIDE];
@@ -55,13 +73,14 @@ __launch_bounds__ (THREADS) linear_kernel (const __grid_constant__ Job job, Writ
   __shared__ alignas (16) uint32_t middle[C][2 * SIDE][SIDE];
 
   const CuvTarget &target = job.params.target;
-  const int lane = threadIdx.x, warp = threadIdx.y;
+  const unsigned lane = threadIdx.x, warp = threadIdx.y;
 
   if (warp < 2) {
     const CuvAxis axis = job.axis (warp);
-    const int i = (warp ? blockIdx.y : blockIdx.x) * SIDE + lane;
+    const int i =
+        warp ? blockIdx.y * height + min ((int) lane, height - 1) : blockIdx.x * SIDE + lane;
     const unsigned inside = __ballot_sync (~0u, i >= axis.begin && i < axis.end);
-    Tap tap = make_tap (axis, warp, i);
+    Tap tap = make_tap (job, axis, warp, cuv_clamp (i, axis.begin, axis.end - 1));
     const int count = warp ? list_rows (tap, rows) : 0;
 
     taps[warp][lane] = tap;
@@ -94,32 +113,19 @@ __launch_bounds__ (THREADS) linear_kernel (const __grid_constant__ Job job, Writ
   __syncthreads ();
 
   const int left = lane % 8 * 4, x = blockIdx.x * SIDE + left;
-  const uint32_t shown_bytes = ((shown[0] >> left & 15) * 0x00204081 & 0x01010101) * 255;
+  const int j = 4 * warp + lane / 8, y = blockIdx.y * height + j;
+  if (j >= height || x >= target.size[0] || y >= target.size[1])
+    return;
 
+  const Tap row = taps[1][j];
+  const uint32_t mask =
+      shown[1] >> j & 1 ? ((shown[0] >> left & 15) * 0x00204081 & 0x01010101) * 255 : 0;
+  uint32_t words[C];
 #pragma unroll
-  for (int j = 4 * warp + lane / 8; j < SIDE; j += 4 * WARPS) {
-    const int y = blockIdx.y * SIDE + j;
-    if (x >= target.size[0] || y >= target.size[1])
-      return;
-
-    const Tap row = taps[1][j];
-    const uint32_t mask = shown[1] >> j & 1 ? shown_bytes : 0;
-    uint32_t words[C] = {};
-    // cuv_weigh_down, whose shift the high half of a product makes, and cuv_round_down.
-    auto mix = [&] (uint32_t upper, uint32_t lower) {
-      return (__umulhi (row.weight[0] << 16, upper) + __umulhi (row.weight[1] << 16, lower) + 2) >>
-          2;
-    };
-
-#pragma unroll
-    for (int c = 0; mask && c < C; c++) {
-      const uint4 a = *(const uint4 *) &middle[c][row.sample[0]][left],
-                  b = *(const uint4 *) &middle[c][row.sample[1]][left];
-
-      words[c] = pack_saturated (mix (a.x, b.x), mix (a.y, b.y), mix (a.z, b.z), mix (a.w, b.w));
-    }
-    write_four (target, writing, x, y, mask, words);
-  }
+  for (int c = 0; c < C; c++)
+    words[c] = mix_rows (row, *(const uint4 *) &middle[c][row.sample[0]][left],
+        *(const uint4 *) &middle[c][row.sample[1]][left]);
+  write_four (target, writing, x, y, mask, words);
 }
 
 void
@@ -127,8 +133,11 @@ launch_linear (CuvRunner *runner, const Job &job)
 {
   const Writing writing = choose_writing (job.params.target, job.params.source.channels);
 
+  // A small job waits for memory, so it is better off with fewer rows for each thread.
+  const int height = job.fills (runner, 2 * SIDE, SIDE) ? SIDE : SIDE / 2;
+
   with_reader<false> (job.params.source, [&] (auto reader) {
     linear_kernel<decltype (reader)>
-        <<<job.grid (SIDE, SIDE), dim3 (SIDE, WARPS), 0, runner->stream>>> (job, writing);
+        <<<job.grid (SIDE, height), dim3 (SIDE, WARPS), 0, runner->stream>>> (job, height, writing);
   });
 }

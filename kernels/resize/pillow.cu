@@ -21,6 +21,22 @@ struct Tiling {
   Writing writing;
 };
 
+// One output's taps. They are loaded long before they are needed, as far as that takes few
+// registers.
+struct Filter {
+  int first;
+  const int4 *weights;
+  int4 head;
+
+  __device__ __forceinline__ Filter (const Span &span, int i)
+  {
+    i = cuv_clamp (i, span.begin, span.end - 1);
+    first = span.first (i);
+    weights = span.weights (i);
+    head = __ldg (weights);
+  }
+};
+
 // The sums of one output on four lines.
 template <int C>
 struct Sums {
@@ -63,16 +79,16 @@ struct Sums {
   }
 };
 
-// Output i of a span, whose taps start `offset` samples into `lines`. Channels are interleaved
-// there, and the next word is `step` further. The last word may reach beyond what was written,
-// where the weights are zero.
+// One output, of lines that begin with sample `start`. Channels are interleaved there, and the next
+// word is `step` further. The last word may reach beyond what was written, where the weights are
+// zero.
 template <int C>
 static __device__ __forceinline__ void
-filter_lines (
-    const uint4 *lines, int step, unsigned offset, const Span &span, int i, uint32_t (&result)[C])
+filter_lines (const uint4 *lines, int step, int start, const Span &span, const Filter &filter,
+    uint32_t (&result)[C])
 {
-  const int4 *weights = span.weights (i);
-  const int shift = 8 * offset; // Only its low 5 bits count.
+  const int4 *weights = filter.weights;
+  const unsigned offset = filter.first - start, shift = 8 * offset; // Only its low 5 bits count.
   uint4 a[C], b[C];
   Sums<C> sums;
 
@@ -84,14 +100,14 @@ filter_lines (
   };
   auto add = [&] (const uint4 (&before)[C], uint4 (&next)[C]) {
     load (next);
-    sums.add (__ldg (weights), before, next, shift);
-    weights += span.table.outputs;
+    sums.add (__ldg (weights += span.table.outputs), before, next, shift);
   };
 
   // The two arrays take turns, which saves copying one to the other.
   lines += offset / 4 * step;
   load (a);
-  add (a, b);
+  load (b);
+  sums.add (filter.head, a, b, shift);
 #pragma unroll 1
   for (int tap = 4; tap < span.taps; tap += 8) {
     add (b, a);
@@ -215,54 +231,61 @@ __launch_bounds__ (THREADS, BLOCKS)
             top = blockIdx.y * tiling.height;
   const int column = threadIdx.x & (width - 1);
   const Span across (job, 0, left, width), down (job, 1, top, tiling.height);
-  Squares squares = {};
-
-  if (across.begin < across.end && down.begin < down.end) {
-    const int first = across.first (cuv_clamp (left + column, across.begin, across.end - 1));
-
-    squares.left = across.first (across.begin) & -4;
-    squares.top = down.first (down.begin);
-    squares.words = (across.first (across.end - 1) + across.taps - squares.left + 3) >> 2;
-    squares.groups = (down.first (down.end - 1) + down.taps - squares.top + 3) >> 2;
-
-    if (Reader::COPIES && tiling.interleaved &&
-        (source.size[0] % 4 == 0 || squares.left + 4 * squares.words <= source.size[0]))
-      stage_interleaved<C> (source, squares, staged, tiling.words);
-    else
-      stage_any<Reader> (source, squares, staged, tiling.words);
-    __syncthreads ();
-
-    for (int group = threadIdx.x >> tiling.width_log2;
-         group < squares.groups && across.has (left + column);
-         group += THREADS >> tiling.width_log2) {
-      uint32_t result[C],
-          *place = (uint32_t *) (middle + (group * width + column) / 4u * STRIDE<C>) +column % 4u;
-
-      filter_lines (staged + group * tiling.words * STRIDE<C>, STRIDE<C>, first - squares.left,
-          across, left + column, result);
-#pragma unroll
-      for (int c = 0; c < C; c++)
-        place[4 * c] = result[c];
-    }
-    __syncthreads ();
-  }
-
-  const int quad = column & (width / 4 - 1), x = left + 4 * quad;
+  const bool empty = across.begin >= across.end || down.begin >= down.end;
+  const int quad = column & (width / 4 - 1), x = left + 4 * quad,
+            lines = 4 * THREADS >> tiling.width_log2;
   const int bottom = x < target.size[0] ? min (top + tiling.height, target.size[1]) : 0;
+  int y = top + (4 * threadIdx.x >> tiling.width_log2);
+
+  for (; empty && y < bottom; y += lines) {
+    uint32_t nothing[C] = {};
+    write_four (target, tiling.writing, x, y, 0, nothing);
+  }
+  if (empty)
+    return;
+
+  Squares squares;
+  const Filter filter (across, left + column);
+
+  squares.left = across.first (across.begin) & -4;
+  squares.top = down.first (down.begin);
+  squares.words = (across.first (across.end - 1) + across.taps - squares.left + 3) >> 2;
+  squares.groups = (down.first (down.end - 1) + down.taps - squares.top + 3) >> 2;
+
+  if (Reader::COPIES && tiling.interleaved &&
+      (source.size[0] % 4 == 0 || squares.left + 4 * squares.words <= source.size[0]))
+    stage_interleaved<C> (source, squares, staged, tiling.words);
+  else
+    stage_any<Reader> (source, squares, staged, tiling.words);
+  __syncthreads ();
+
+  for (int group = threadIdx.x >> tiling.width_log2;
+       group < squares.groups && across.has (left + column);
+       group += THREADS >> tiling.width_log2) {
+    uint32_t result[C],
+        *place = (uint32_t *) (middle + (group * width + column) / 4u * STRIDE<C>) +column % 4u;
+
+    filter_lines (
+        staged + group * tiling.words * STRIDE<C>, STRIDE<C>, squares.left, across, filter, result);
+#pragma unroll
+    for (int c = 0; c < C; c++)
+      place[4 * c] = result[c];
+  }
+  Filter next (down, y);
+  __syncthreads ();
+
   uint32_t shown = 0;
 #pragma unroll
   for (int i = 0; i < 4; i++)
     shown |= across.has (x + i) ? 255u << 8 * i : 0;
 
-  for (int y = top + (4 * threadIdx.x >> tiling.width_log2); y < bottom;
-       y += 4 * THREADS >> tiling.width_log2) {
-    const uint32_t mask = down.has (y) ? shown : 0;
-    uint32_t result[C] = {};
+  for (; y < bottom; y += lines) {
+    const Filter row = next;
+    uint32_t result[C];
 
-    if (mask)
-      filter_lines (middle + quad * STRIDE<C>, width / 4 * STRIDE<C>, down.first (y) - squares.top,
-          down, y, result);
-    write_four (target, tiling.writing, x, y, mask, result);
+    next = Filter (down, y + lines);
+    filter_lines (middle + quad * STRIDE<C>, width / 4 * STRIDE<C>, squares.top, down, row, result);
+    write_four (target, tiling.writing, x, y, down.has (y) ? shown : 0, result);
   }
 }
 

@@ -54,6 +54,23 @@ make_tables (CuvRunner *runner, CuvResizeState *state, const CuvPlacement *place
   return state->weights.valid = CUV_LAUNCHED (runner);
 }
 
+// Returns the name of the method.
+static const char *
+launch (CuvRunner *runner, const Job &job)
+{
+  const CuvResizeMethod method = job.params.method;
+
+  if (job.params.source.depth == 8 &&
+      (method == CUV_RESIZE_LINEAR || method == CUV_RESIZE_NEAREST)) {
+    launch_linear (runner, job);
+    return "four samples";
+  }
+  if (cuv_arithmetic (&job.params) == CUV_ARITHMETIC_PILLOW && launch_pillow (runner, job))
+    return "dot products of bytes";
+  launch_general (runner, job);
+  return "wide sums";
+}
+
 bool
 cuv_resize_cuda (CuvRunner *runner, CuvResizeState *state, const CuvResize *params,
     const CuvPlacement *placements, int count)
@@ -68,17 +85,10 @@ cuv_resize_cuda (CuvRunner *runner, CuvResizeState *state, const CuvResize *para
       !job.placements.fill (runner, &state->placements, placements, count))
     return false;
 
-  if (launch_halve (runner, job)) {
-  } else if (arithmetic == CUV_ARITHMETIC_OPENCV) {
-    method = "four samples";
-    launch_linear (runner, job);
-  } else if (!make_tables (runner, state, placements, job)) {
-    return false;
-  } else if (arithmetic == CUV_ARITHMETIC_PILLOW && launch_pillow (runner, job)) {
-    method = "dot products of bytes";
-  } else {
-    method = "wide sums";
-    launch_general (runner, job);
+  if (!launch_halve (runner, job)) {
+    if (arithmetic != CUV_ARITHMETIC_OPENCV && !make_tables (runner, state, placements, job))
+      return false;
+    method = launch (runner, job);
   }
   // The planes of a frame may differ, and would take turns in the log.
   if (!params->siting[0].in_halved && !params->siting[1].in_halved)
