@@ -14,6 +14,7 @@
   X (cudamatch) \
   X (cudamedian) \
   X (cudanv12convert) \
+  X (cudaredact) \
   X (cudaresize) \
   X (cudastats) \
   X (cudatensor) \

@@ -68,6 +68,9 @@ kernel_files = [
   'median/median.cu',
   'median/sliding.cu',
   'median/squares.cu',
+  'redact/plan.c',
+  'redact/redact.c',
+  'redact/redact.cu',
   'relight/relight.c',
   'relight/relight.cu',
   'resize/frame.c',
@@ -108,7 +111,8 @@ gpu_specific = [
   'stats/stats.cu',
 ]
 # These share floating-point expressions with their C versions, and must round them alike.
-without_fma = ['corners/corners.cu', 'match/match_steps.cu', 'resize/linear.cu', 'resize/resize.cu']
+without_fma = ['corners/corners.cu', 'match/match_steps.cu', 'redact/redact.cu',
+  'resize/linear.cu', 'resize/resize.cu']
 
 kernel_sources = []
 foreach file : kernel_files

@@ -43,12 +43,6 @@ count_channels (const GstVideoInfo *info)
   return MIN ((gint) GST_VIDEO_INFO_N_COMPONENTS (info), CUV_STATS_MAX_CHANNELS);
 }
 
-static gint
-place_in_memory (const GstVideoInfo *info, gint c)
-{
-  return GST_VIDEO_INFO_N_PLANES (info) == 1 ? (gint) GST_VIDEO_INFO_COMP_POFFSET (info, c) : c;
-}
-
 static gboolean
 check_lists (const gchar *property, const GstCudaVisionLists *lists, const GstVideoInfo *info,
     GError **error)
@@ -125,7 +119,8 @@ configure (GstCudaVisionFilter *filter, GError **error)
       return FALSE;
     clear_counting (self);
     for (gint c = 0; c < count_channels (info); c++)
-      self->counting[place_in_memory (info, c)] = make_counting (self, c, filter->depth);
+      self->counting[gst_cuda_vision_place_in_memory (info, c)] =
+          make_counting (self, c, filter->depth);
   }
   return PARENT_CLASS->configure (filter, error);
 }
@@ -214,8 +209,9 @@ measure_channels (GstCudaStats *self, CuvRunner *runner, const CuvImage *src, Gs
     return false;
   for (gint i = 0; i < count_channels (&filter->in_info); i++) {
     const gint c = GST_VIDEO_INFO_IS_RGB (&filter->in_info) ? 3 + i : i;
-    const CuvStats *stats = &all[place_in_memory (&filter->in_info, i)];
-    const CuvCounting *counting = &self->counting[place_in_memory (&filter->in_info, i)];
+    const CuvStats *stats = &all[gst_cuda_vision_place_in_memory (&filter->in_info, i)];
+    const CuvCounting *counting =
+        &self->counting[gst_cuda_vision_place_in_memory (&filter->in_info, i)];
 
     if (self->measure & MEASURE_BASIC)
       add_basic (filter, c, stats, result);

@@ -171,3 +171,14 @@ cuv_crop (CuvPlane plane, CuvRect rect)
   plane.height = rect.height;
   return plane;
 }
+
+/* The samples that a rectangle of pixels touches, in a plane that is halved (1) or not (0). */
+CUV_INLINE CuvRect
+cuv_halve_rect (CuvRect rect, int across, int down)
+{
+  const int x = rect.x >> across, y = rect.y >> down;
+  const CuvRect samples = { x, y, ((rect.x + rect.width + across) >> across) - x,
+    ((rect.y + rect.height + down) >> down) - y };
+
+  return samples;
+}

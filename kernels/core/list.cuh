@@ -24,7 +24,7 @@ struct List {
     }
 
     const size_t size = sizeof (Item) * count;
-    void *copy = cuv_reserve (runner, buffer, size);
+    void *copy = cuv_reserve (runner, buffer, cuv_with_room (size));
     far = (const Item *) copy;
     cuv_note_transfer (runner, true, size, "for a list of regions");
     return copy &&

@@ -66,6 +66,17 @@ void *cuv_reserve (CuvRunner *runner, CuvBuffer *buffer, size_t size);
 /* The same in host memory, on either kind of runner. */
 void *cuv_reserve_host (CuvRunner *runner, CuvBuffer *buffer, size_t size);
 
+/* For a size that changes from frame to frame: the next power of two, so that it seldom grows. */
+static inline size_t
+cuv_with_room (size_t size)
+{
+  size_t room = 256;
+
+  while (room < size)
+    room *= 2;
+  return room;
+}
+
 /* The same for any other resource. `create` sets *data only if it succeeds. */
 typedef struct {
   bool (*create) (CuvRunner *runner, void **data, size_t size);

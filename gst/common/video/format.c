@@ -86,6 +86,13 @@ gst_cuda_vision_white (const GstVideoInfo *info, gint bit_depth)
   return color.limited ? 235 << (color.depth - 8) : (1 << color.depth) - 1;
 }
 
+gint
+gst_cuda_vision_place_in_memory (const GstVideoInfo *info, gint component)
+{
+  return GST_VIDEO_INFO_N_PLANES (info) == 1 ? (gint) GST_VIDEO_INFO_COMP_POFFSET (info, component)
+                                             : component;
+}
+
 CuvRect
 gst_cuda_vision_pixels_of_sample (
     const GstVideoInfo *info, gint component, const CuvRect *region, gint x, gint y)

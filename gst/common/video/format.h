@@ -41,6 +41,9 @@ void gst_cuda_vision_code_values (
 /* The code value from which a stream's luma is saturated. */
 gint gst_cuda_vision_white (const GstVideoInfo *info, gint bit_depth);
 
+/* Where a component comes among the channels of all planes, in the order of memory. */
+gint gst_cuda_vision_place_in_memory (const GstVideoInfo *info, gint component);
+
 /* The pixels of the frame that the sample (x, y) of a component of the region covers. */
 CuvRect gst_cuda_vision_pixels_of_sample (
     const GstVideoInfo *info, gint component, const CuvRect *region, gint x, gint y);
