@@ -84,6 +84,8 @@ kernel_files = [
   'ssim/scales.c',
   'ssim/ssim.c',
   'ssim/ssim.cu',
+  'stats/boxes.c',
+  'stats/boxes.cu',
   'stats/deep_stats.cu',
   'stats/stats.c',
   'stats/stats.cu',

@@ -4,6 +4,8 @@
  */
 #include "stats/stats.h"
 #include "analysis/panel.h"
+#include "analysis/stats_basic.h"
+#include "analysis/stats_regions.h"
 #include "common/base/arrays.h"
 #include "health/health.h"
 #include "stats/moments.h"
@@ -29,6 +31,7 @@ struct _GstCudaStats {
 
   CuvCounting counting[CUV_STATS_MAX_CHANNELS]; /* In the order of memory. It owns its arrays. */
   CuvStatsState stats;
+  GstCudaVisionRegionStats regions;
   CuvHealthState health;
   CuvRect health_region; /* Of the frame that it holds. */
 };
@@ -37,20 +40,14 @@ GST_CUDA_VISION_DEFINE_ELEMENT (
     cudastats, GstCudaStats, gst_cuda_stats, GST_TYPE_CUDA_VISION_OVERLAY)
 #define PARENT_CLASS ((GstCudaVisionFilterClass *) gst_cuda_stats_parent_class)
 
-static gint
-count_channels (const GstVideoInfo *info)
-{
-  return MIN ((gint) GST_VIDEO_INFO_N_COMPONENTS (info), CUV_STATS_MAX_CHANNELS);
-}
-
 static gboolean
 check_lists (const gchar *property, const GstCudaVisionLists *lists, const GstVideoInfo *info,
     GError **error)
 {
-  return !lists || lists->n_lists == 1 || lists->n_lists == count_channels (info) ||
+  return !lists || lists->n_lists == 1 || lists->n_lists == gst_cuda_vision_stats_channels (info) ||
       GST_CUDA_VISION_REFUSE (error,
           "%s: there are %d lists; %s needs one, or one for each of its %d channels", property,
-          lists->n_lists, GST_VIDEO_INFO_NAME (info), count_channels (info));
+          lists->n_lists, GST_VIDEO_INFO_NAME (info), gst_cuda_vision_stats_channels (info));
 }
 
 static gboolean
@@ -62,10 +59,12 @@ check_channel_bins (
       return GST_CUDA_VISION_REFUSE (
           error, "channel-bins: %d is not from 1 to %d", bins->storage[c], CUV_STATS_MAX_BINS);
   return !filter->negotiated || bins->n_lists == 1 ||
-      bins->n_lists == count_channels (&filter->in_info) ||
+      bins->n_lists == gst_cuda_vision_stats_channels (&filter->in_info) ||
       GST_CUDA_VISION_REFUSE (error, "channel-bins: there are %d numbers; %s needs one%s",
           bins->n_lists, GST_VIDEO_INFO_NAME (&filter->in_info),
-          count_channels (&filter->in_info) > 1 ? ", or one for each of its 3 channels" : "");
+          gst_cuda_vision_stats_channels (&filter->in_info) > 1
+              ? ", or one for each of its 3 channels"
+              : "");
 }
 
 static const gint *
@@ -118,7 +117,7 @@ configure (GstCudaVisionFilter *filter, GError **error)
         !check_lists ("count-range", self->count_range, info, error))
       return FALSE;
     clear_counting (self);
-    for (gint c = 0; c < count_channels (info); c++)
+    for (gint c = 0; c < gst_cuda_vision_stats_channels (info); c++)
       self->counting[gst_cuda_vision_place_in_memory (info, c)] =
           make_counting (self, c, filter->depth);
   }
@@ -133,44 +132,6 @@ reset (GstCudaVisionFilter *filter)
 }
 
 #define FIELD GST_CUDA_VISION_FIELD
-
-static gdouble
-mean_of (const CuvStats *stats)
-{
-  return (gdouble) stats->sum / (gdouble) stats->count;
-}
-
-static gdouble
-stddev_of (const CuvStats *stats)
-{
-  return sqrt (cuv_variance ((gint64) stats->count, (gint64) stats->sum, stats->sum_of_squares));
-}
-
-static void
-add_basic (const GstCudaVisionFilter *filter, gint c, const CuvStats *stats, GstStructure *result)
-{
-  const CuvRect min = gst_cuda_vision_pixels_of_sample (
-                    &filter->in_info, c % 3, &filter->region, stats->min.x, stats->min.y),
-                max = gst_cuda_vision_pixels_of_sample (
-                    &filter->in_info, c % 3, &filter->region, stats->max.x, stats->max.y);
-
-  /* clang-format off */
-  gst_structure_set (result,
-      FIELD (c, "count"), G_TYPE_UINT64, stats->count,
-      FIELD (c, "sum"), G_TYPE_UINT64, stats->sum,
-      FIELD (c, "mean"), G_TYPE_DOUBLE, mean_of (stats),
-      FIELD (c, "stddev"), G_TYPE_DOUBLE, stddev_of (stats),
-      FIELD (c, "min"), G_TYPE_INT, stats->min.value,
-      FIELD (c, "max"), G_TYPE_INT, stats->max.value,
-      FIELD (c, "min-x"), G_TYPE_INT, min.x,
-      FIELD (c, "min-y"), G_TYPE_INT, min.y,
-      FIELD (c, "max-x"), G_TYPE_INT, max.x,
-      FIELD (c, "max-y"), G_TYPE_INT, max.y,
-      FIELD (c, "norm-inf"), G_TYPE_INT, stats->max.value,
-      FIELD (c, "norm-l1"), G_TYPE_UINT64, stats->sum,
-      FIELD (c, "norm-l2"), G_TYPE_DOUBLE, sqrt ((gdouble) stats->sum_of_squares), NULL);
-  /* clang-format on */
-}
 
 static void
 add_histogram (gint c, const CuvCounting *counting, GstStructure *result)
@@ -191,8 +152,8 @@ draw_channel (GstCudaVisionPanel *panel, gint c, const CuvStats *stats, const Cu
 
   gst_cuda_vision_panel_new_line (panel);
   gst_cuda_vision_panel_add_text (panel, (const gchar[]){ "YUVRGB"[c % 6], '\0' });
-  gst_cuda_vision_panel_add_figure (panel, " MEAN ", "%.1f", mean_of (stats));
-  gst_cuda_vision_panel_add_figure (panel, " SD ", "%.1f", stddev_of (stats));
+  gst_cuda_vision_panel_add_figure (panel, " MEAN ", "%.1f", gst_cuda_vision_mean (stats));
+  gst_cuda_vision_panel_add_figure (panel, " SD ", "%.1f", gst_cuda_vision_stddev (stats));
   gst_cuda_vision_panel_add_figure (panel, " MIN ", "%.0f", stats->min.value);
   gst_cuda_vision_panel_add_figure (panel, " MAX ", "%.0f", stats->max.value);
   gst_cuda_vision_panel_add_histogram (panel, inks[c % 6], counting->histogram, counting->bins);
@@ -207,14 +168,14 @@ measure_channels (GstCudaStats *self, CuvRunner *runner, const CuvImage *src, Gs
 
   if (!CUV_RUN (cuv_stats, runner, &self->stats, self->counting, src, all))
     return false;
-  for (gint i = 0; i < count_channels (&filter->in_info); i++) {
+  for (gint i = 0; i < gst_cuda_vision_stats_channels (&filter->in_info); i++) {
     const gint c = GST_VIDEO_INFO_IS_RGB (&filter->in_info) ? 3 + i : i;
     const CuvStats *stats = &all[gst_cuda_vision_place_in_memory (&filter->in_info, i)];
     const CuvCounting *counting =
         &self->counting[gst_cuda_vision_place_in_memory (&filter->in_info, i)];
 
     if (self->measure & MEASURE_BASIC)
-      add_basic (filter, c, stats, result);
+      gst_cuda_vision_set_basic (result, &filter->in_info, i, &filter->region, stats);
     if (self->measure & MEASURE_HISTOGRAM)
       add_histogram (c, counting, result);
     if (self->measure & MEASURE_IN_RANGE)
@@ -279,13 +240,17 @@ measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, Gs
       ? &(GstCudaVisionPanel){ .overlay = &self->parent }
       : NULL;
 
+  if (!gst_cuda_vision_region_stats_begin (&self->regions, filter, runner, src))
+    return false;
   if ((panel || self->measure & MEASURES_OF_CHANNELS) &&
       !measure_channels (self, runner, src, result, panel))
     return false;
-  if (self->measure & MEASURE_HEALTH)
-    return measure_health (self, runner, src, result, panel);
-  self->health.previous.valid = false;
-  return true;
+  if (!(self->measure & MEASURE_HEALTH))
+    self->health.previous.valid = false;
+  else if (!measure_health (self, runner, src, result, panel))
+    return false;
+  return gst_cuda_vision_region_stats_end (
+      &self->regions, filter, runner, panel || self->measure, result);
 }
 
 static void
@@ -339,6 +304,8 @@ gst_cuda_stats_class_init (GstCudaStatsClass *klass)
       g_param_spec_string ("count-range", "Count range",
           "\"low,high\" for in-range, both included, or one per channel separated by ; (default: the whole scale)",
           NULL, GST_CUDA_VISION_LIVE));
+  gst_cuda_vision_filter_class_use_regions (&klass->parent_class, NULL,
+      "Types of the regions to measure one by one, separated by commas (*: all)");
 
   G_OBJECT_CLASS (klass)->finalize = finalize;
   klass->parent_class.configure = configure;

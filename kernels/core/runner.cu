@@ -63,12 +63,12 @@ destroy_pinned (CuvRunner *runner, void *data)
   return CUV_CHECK (runner, cudaFreeHost, data);
 }
 
+const CuvAllocator cuv_pinned_allocator = { create_pinned, destroy_pinned };
+
 void *
 cuv_readback_cuda (CuvRunner *runner, size_t size)
 {
-  static const CuvAllocator pinned = { create_pinned, destroy_pinned };
-
-  return cuv_reserve_with (runner, &pinned, &runner->readback, size);
+  return cuv_reserve_with (runner, &cuv_pinned_allocator, &runner->readback, size);
 }
 
 static bool

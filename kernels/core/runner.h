@@ -109,6 +109,7 @@ void cuv_note_transfer (CuvRunner *runner, bool upload, size_t size, const char 
 /* The rest is for CUDA only. */
 
 extern const CuvAllocator cuv_device_allocator;
+extern const CuvAllocator cuv_pinned_allocator; /* Host memory that kernels can write. */
 bool cuv_fill_cuda (CuvRunner *runner, void *data, uint8_t byte, size_t size);
 bool cuv_transfer_cuda (CuvRunner *runner, bool upload, void *to, const void *from, size_t size);
 

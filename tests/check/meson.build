@@ -1,5 +1,6 @@
 test_programs += executable('check',
   'bench.c',
+  'box_stats.c',
   'check.c',
   'compare.c',
   'convert.c',

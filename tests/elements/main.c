@@ -23,6 +23,8 @@ main (int argc, char **argv)
   add_measure_tests ();
   add_pairing_tests ();
   add_property_tests ();
+  add_redact_tests ();
+  add_region_tests ();
   add_result_tests ();
   add_seek_tests ();
   add_stream_tests ();

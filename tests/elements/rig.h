@@ -39,6 +39,8 @@ void add_live_tests (void);
 void add_measure_tests (void);
 void add_pairing_tests (void);
 void add_property_tests (void);
+void add_redact_tests (void);
+void add_region_tests (void);
 void add_result_tests (void);
 void add_seek_tests (void);
 void add_stream_tests (void);

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 import frames
+import regions
 from measuring import TIMED, luma, measure_all, measure_series
 from support import measure, quote, refusal
 
@@ -53,6 +54,71 @@ def test_positions_in_a_region_are_the_frames(backend):
     result = measure("cudastats roi=11,7,40,30", "NV12", picture, backend=backend)
     assert channel(result, "y") == expected_basic(y[7:37, 11:51].copy(), (11, 7))
     assert channel(result, "u") == expected_basic(u[3:19, 5:26].copy(), (5, 3), (2, 2))
+
+
+def of_region(result, index):
+    arrays = {name: value for name, value in result.items() if isinstance(value, list)}
+    assert {len(array) for array in arrays.values()} == {result["region-count"]}
+    return {name.removeprefix("region-"): array[index] for name, array in arrays.items()}
+
+
+def assert_regions_equal_numpy(result, format, picture, boxes):
+    assert result["region-count"] == len(boxes)
+    for index, (x, y, width, height) in enumerate(boxes):
+        got = of_region(result, index)
+        assert (got["x"], got["y"], got["width"], got["height"]) == (x, y, width, height)
+        for prefix, plane in zip(prefixes(format), picture):
+            dx, dy = (1 if prefix == "y" else 1 << half for half in frames.FORMATS[format].halved)
+            part = plane[y // dy : -(-(y + height) // dy), x // dx : -(-(x + width) // dx)]
+            assert channel(got, prefix) == expected_basic(part.copy(), (x // dx, y // dy), (dx, dy))
+
+
+@pytest.mark.parametrize("format", frames.COMMON_FORMATS)
+def test_regions_equal_numpy_and_the_roi(format):
+    picture = frames.noise(format, 75, 99)
+    found = regions.add([("a", 11, 7, 40, 30), ("b", 98, 74, 9, 9), ("c", -5, -5, 200, 200)])
+    elements = [f"{found} ! cudastats regions=*", "cudastats roi=11,7,40,30"]
+    (result,), (of_roi,) = measure_series(elements, format, [picture])
+    boxes = [(11, 7, 40, 30), (98, 74, 1, 1), (0, 0, 99, 75)]
+    assert_regions_equal_numpy(result, format, picture, boxes)
+    for prefix in prefixes(format):
+        assert channel(of_region(result, 0), prefix) == channel(of_roi, prefix)
+        assert channel(of_region(result, 2), prefix) == channel(result, prefix)
+
+
+@pytest.mark.parametrize("format", ["NV12", "P010_10LE", "BGRx"])
+def test_each_frame_has_its_own_regions_cut_to_the_roi(format, backend, tmp_path):
+    """With each measure, because the regions share its wait, or wait alone."""
+    random = np.random.default_rng(1)
+    found = [random.integers(8, 60, (count, 4)).tolist() for count in (3, 0, 200, 1)]
+    pictures = [frames.noise(format, 75, 99, seed) for seed in range(len(found))]
+    detector = regions.add(*([("a", *box) for box in each] for each in found), file=tmp_path / "in")
+    elements = [f"cudastats regions=a roi=11,9,61,55 measure={m}" for m in ("basic", "health", 0)]
+    elements[0] = f"{detector} ! {elements[0]}"
+    for results in measure_series(elements, format, pictures, backend=backend):
+        assert len(results) == len(found)
+        for result, picture, boxes in zip(results, pictures, found):
+            ends = [(max(x, 11), max(y, 9), min(x + w, 72), min(y + h, 64)) for x, y, w, h in boxes]
+            cut = [(x, y, right - x, bottom - y) for x, y, right, bottom in ends]
+            assert_regions_equal_numpy(result, format, picture, cut)
+
+
+def test_regions_come_with_their_types_as_text(tmp_path):
+    odd = 'a "b"\\\t\n\u00e9%s'
+    found = [(odd, 1, 1, 2, 2, 0.25), ("", 2, 2, 2, 2), ("traffic light", 3, 3, 2, 2, 1)]
+    elements = [
+        f"{regions.add(found, file=tmp_path / 'in')} ! cudastats regions=*",
+        "cudastats regions=" + quote("traffic light"),
+        "cudastats regions=bus",
+        "cudastats",
+    ]
+    (every,), (one,), (none,), (off,) = measure_series(
+        elements, "GRAY8", [frames.noise("GRAY8", 9, 9)]
+    )
+    assert every["region-type"] == [odd, "", "traffic light"]
+    assert every["region-confidence"] == [0.25, None, 1]
+    assert (one["region-x"], none["region-count"], none["region-y-mean"]) == ([3], 0, [])
+    assert none.keys() == every.keys() and not any(name.startswith("region") for name in off)
 
 
 @pytest.mark.parametrize("format, full", [("GRAY8", 255), ("GRAY16_LE", 65535)])

@@ -7,10 +7,7 @@
 #include "common/support/errors.h"
 #include "common/text/kernel.h"
 #include "common/text/lists.h"
-
-#define CASES 2000
-#define PICK(low, high) g_test_rand_int_range (low, (high) + 1)
-#define ONE_OF(array) (array)[PICK (0, G_N_ELEMENTS (array) - 1)]
+#include "random.h"
 
 typedef struct {
   const gchar *start, *row_start, *between, *row_end, *between_rows, *end;
@@ -140,21 +137,6 @@ semicolon_files_are_never_another_shape (void)
 }
 
 static void
-damage (GString *text)
-{
-  static const gchar pieces[] = "0123456789.,,;;-+eE/[]()#%\"' \t\r\n=x\xff";
-
-  for (gint edits = PICK (1, 4); edits > 0 && text->len > 0; edits--) {
-    const gint at = PICK (0, (gint) text->len - 1);
-
-    if (PICK (0, 1))
-      g_string_erase (text, at, 1);
-    if (PICK (0, 1))
-      g_string_insert_c (text, at, pieces[PICK (0, sizeof pieces - 2)]);
-  }
-}
-
-static void
 damaged_kernels_are_refused_or_sound (void)
 {
   gint refused = 0;
@@ -238,7 +220,6 @@ main (int argc, char **argv)
 {
   setlocale (LC_ALL, "");
   g_test_init (&argc, &argv, NULL);
-#define ADD(test) g_test_add_func ("/" #test, test)
   ADD (kernels_read_back);
   ADD (a_fault_is_refused_at_its_line);
   ADD (semicolon_files_are_never_another_shape);

@@ -1,5 +1,20 @@
 #include "common/base/arrays.h"
 
+GValue
+gst_cuda_vision_number (GType type, gdouble number)
+{
+  GValue value = G_VALUE_INIT;
+
+  g_value_init (&value, type);
+  if (type == G_TYPE_INT)
+    g_value_set_int (&value, (gint) number);
+  else if (type == G_TYPE_UINT64)
+    g_value_set_uint64 (&value, (guint64) number);
+  else
+    g_value_set_double (&value, number);
+  return value;
+}
+
 void
 gst_cuda_vision_set_array (
     GstStructure *result, const gchar *field, GType type, const gdouble *numbers, gint count)
@@ -8,15 +23,8 @@ gst_cuda_vision_set_array (
 
   gst_value_array_init (&array, count);
   for (gint i = 0; i < count; i++) {
-    GValue value = G_VALUE_INIT;
+    GValue value = gst_cuda_vision_number (type, numbers[i]);
 
-    g_value_init (&value, type);
-    if (type == G_TYPE_INT)
-      g_value_set_int (&value, (gint) numbers[i]);
-    else if (type == G_TYPE_UINT64)
-      g_value_set_uint64 (&value, (guint64) numbers[i]);
-    else
-      g_value_set_double (&value, numbers[i]);
     gst_value_array_append_and_take_value (&array, &value);
   }
   gst_structure_take_value (result, field, &array);

@@ -4,7 +4,9 @@
 
 #include "core/image.h"
 
-/* Sets a field of a result to a GstValueArray of G_TYPE_INT, G_TYPE_UINT64 or G_TYPE_DOUBLE. */
+/* A value of G_TYPE_INT, G_TYPE_UINT64 or G_TYPE_DOUBLE. */
+GValue gst_cuda_vision_number (GType type, gdouble number);
+/* Sets a field of a result to a GstValueArray of those. */
 void gst_cuda_vision_set_array (
     GstStructure *result, const gchar *field, GType type, const gdouble *numbers, gint count);
 /* Sets `count`, and the arrays `x` and `y` of that type and `score` of doubles. */
