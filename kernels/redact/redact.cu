@@ -322,10 +322,11 @@ paint_tile (const CuvLayers &layers, const CoverList &list, const CuvPlane &dst,
       store_bytes (cuv_row (&dst, top + i) + left, painter.runs[i], row_bytes - left);
 }
 
-// For planes of FEWEST channels, or one more.
+// For planes of FEWEST channels, or one more. With 4 blocks on each multiprocessor, a large GPU has
+// all tiles of a 1080p frame in flight at once.
 template <int BYTES, int FEWEST, bool BLUR>
 static __global__ void
-__launch_bounds__ (PAINT_THREADS) paint_kernel (const __grid_constant__ CuvLayers layers,
+__launch_bounds__ (PAINT_THREADS, 4) paint_kernel (const __grid_constant__ CuvLayers layers,
     const __grid_constant__ CoverList list, const __grid_constant__ CuvImage dst)
 {
   __shared__ Chunk chunk;
