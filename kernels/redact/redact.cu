@@ -152,20 +152,20 @@ replace_bytes (Bytes<16> &run, const Bytes<16> &paint, uint32_t bytes)
   }
 }
 
-// These two are rare, and kept out of line so that the usual case stays small.
-
+// Out of line, because the blur has many calls.
 static __device__ __noinline__ uint32_t
 mean_from_sums (const CuvLayer &layer, CuvRect rect)
 {
   return cuv_mean_from_sums (&layer, rect);
 }
 
-static __device__ __noinline__ uint32_t
-marked_bytes (const CuvLayers &layers, const CuvLayer &layer, int left, int y, uint32_t bytes)
+static __device__ __forceinline__ uint32_t
+marked_bytes (
+    const CuvLayers &layers, const CuvLayer &layer, int step, int left, int y, uint32_t bytes)
 {
-  const int step = cuv_pixel_bytes (&layer.src);
   uint32_t marked = 0;
 
+#pragma unroll 1
   for (int x = left / step, at = x * step - left; at < 16; x++, at += step) {
     const uint32_t pixel = bytes & bytes_before (at + step) & ~bytes_before (at);
     if (pixel && cuv_is_marked (&layers, &layer, x, y))
@@ -175,7 +175,7 @@ marked_bytes (const CuvLayers &layers, const CuvLayer &layer, int left, int y, u
 }
 
 // For a plane with pixels of CHANNELS samples of BYTES bytes.
-template <int BYTES, int CHANNELS, bool BLUR>
+template <int BYTES, int CHANNELS, bool BLUR, bool SUMS>
 struct Painter {
   static constexpr int STEP = BYTES * CHANNELS;
 
@@ -187,10 +187,11 @@ struct Painter {
 
   __device__ __forceinline__ uint32_t color_of (const CuvCover &cover, int column, int row) const
   {
-    if (layer.means)
-      return __ldg (&layer.means[cover.first_block + row * cover.blocks[0] + column]);
-    return layer.sums ? mean_from_sums (layer, cuv_block_samples (&layer, &cover, column, row))
-                      : layer.fill;
+    if (SUMS)
+      return mean_from_sums (layer, cuv_block_samples (&layer, &cover, column, row));
+    return BLUR || layer.means
+        ? __ldg (&layer.means[cover.first_block + row * cover.blocks[0] + column])
+        : layer.fill;
   }
 
   __device__ __forceinline__ Bytes<16> flat (uint32_t color) const
@@ -246,7 +247,7 @@ struct Painter {
     for (int i = 0; i < ROWS; i++) {
       own[i] = top + i >= rect.y && top + i < rect.y + rect.height ? span & unpainted[i] : 0;
       if (cover.masked && own[i])
-        own[i] = marked_bytes (layers, layer, left, top + i, own[i]);
+        own[i] = marked_bytes (layers, layer, STEP, left, top + i, own[i]);
       unpainted[i] &= ~own[i];
       rest |= own[i];
     }
@@ -274,7 +275,7 @@ struct Chunk {
   uint32_t touching[PAINT_THREADS / 32];
 };
 
-template <int BYTES, int CHANNELS, bool BLUR>
+template <int BYTES, int CHANNELS, bool BLUR, bool SUMS>
 static __device__ __forceinline__ void
 paint_tile (const CuvLayers &layers, const CoverList &list, const CuvPlane &dst, Chunk &chunk)
 {
@@ -282,7 +283,7 @@ paint_tile (const CuvLayers &layers, const CoverList &list, const CuvPlane &dst,
   const CuvLayer &layer = layers.layer[blockIdx.z];
   const int x = blockIdx.x * TILE_WIDTH, y = blockIdx.y * HEIGHT, row_bytes = dst.width * STEP;
   const int left = x + threadIdx.x % ACROSS * 16, top = y + threadIdx.x / ACROSS * ROWS;
-  Painter<BYTES, CHANNELS, BLUR> painter = { layers, layer, left, top };
+  Painter<BYTES, CHANNELS, BLUR, SUMS> painter = { layers, layer, left, top };
 
   if (x >= row_bytes || y >= dst.height)
     return;
@@ -324,27 +325,28 @@ paint_tile (const CuvLayers &layers, const CoverList &list, const CuvPlane &dst,
 
 // For planes of FEWEST channels, or one more. With 4 blocks on each multiprocessor, a large GPU has
 // all tiles of a 1080p frame in flight at once.
-template <int BYTES, int FEWEST, bool BLUR>
+template <int BYTES, int FEWEST, bool BLUR, bool SUMS>
 static __global__ void
-__launch_bounds__ (PAINT_THREADS, 4) paint_kernel (const __grid_constant__ CuvLayers layers,
-    const __grid_constant__ CoverList list, const __grid_constant__ CuvImage dst)
+__launch_bounds__ (PAINT_THREADS, SUMS ? 1 : 4)
+    paint_kernel (const __grid_constant__ CuvLayers layers, const __grid_constant__ CoverList list,
+        const __grid_constant__ CuvImage dst)
 {
   __shared__ Chunk chunk;
   const CuvPlane &plane = dst.plane[blockIdx.z];
 
   if (plane.channels == FEWEST)
-    paint_tile<BYTES, FEWEST, BLUR> (layers, list, plane, chunk);
+    paint_tile<BYTES, FEWEST, BLUR, SUMS> (layers, list, plane, chunk);
   else
-    paint_tile<BYTES, FEWEST + 1, BLUR> (layers, list, plane, chunk);
+    paint_tile<BYTES, FEWEST + 1, BLUR, SUMS> (layers, list, plane, chunk);
 }
 
-template <bool BLUR>
+template <bool BLUR, bool SUMS>
 static auto
 paint_kernel_for (const CuvPlane *plane)
 {
   if (plane->bytes == 2)
-    return paint_kernel<2, 1, BLUR>;
-  return plane->channels < 3 ? paint_kernel<1, 1, BLUR> : paint_kernel<1, 3, BLUR>;
+    return paint_kernel<2, 1, BLUR, SUMS>;
+  return plane->channels < 3 ? paint_kernel<1, 1, BLUR, SUMS> : paint_kernel<1, 3, BLUR, SUMS>;
 }
 
 // means_kernel is slow for very many blocks and for very large ones, and adds in 32 bits.
@@ -384,8 +386,10 @@ cuv_redact_cuda (CuvRunner *runner, CuvRedactState *state, const CuvRedact *para
   if (!CUV_LAUNCHED (runner))
     return false;
 
-  const auto kernel = params->method == CUV_REDACT_BLUR ? paint_kernel_for<true> (plane)
-                                                        : paint_kernel_for<false> (plane);
+  const bool blur = params->method == CUV_REDACT_BLUR;
+  const auto kernel = layers.layer[0].sums
+      ? (blur ? paint_kernel_for<true, true> : paint_kernel_for<false, true>) (plane)
+      : (blur ? paint_kernel_for<true, false> : paint_kernel_for<false, false>) (plane);
   kernel<<<tile_grid (src, HEIGHT), PAINT_THREADS, 0, runner->stream>>> (layers, list, *dst);
   return CUV_LAUNCHED (runner);
 }
