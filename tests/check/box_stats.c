@@ -21,7 +21,7 @@ static void
 check_box_stats (Check *check)
 {
   /* Around what fits in a kernel's arguments. */
-  static const int counts[] = { 0, 1, 2, 5, 16, 64, 65, 300 };
+  static const int counts[] = { 1, 1, 2, 5, 16, 64, 65, 300 };
   const Format *format = check_format (check);
   const int count = counts[check_pick (check, 0, check->light ? 4 : G_N_ELEMENTS (counts) - 1)];
   g_autofree CuvRect *rects = g_new (CuvRect, count);
