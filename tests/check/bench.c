@@ -1,5 +1,7 @@
 /* Times an operation, NPP's counterpart and a copy of as many bytes, all in the same way.
  * Each row is a line of JSON, in microseconds. tests/benchmark makes tables of them. */
+#include <math.h>
+
 #include "check.h"
 #include "copy/copy.h"
 
@@ -64,35 +66,102 @@ compare_floats (const void *a, const void *b)
   return (*(const float *) a > *(const float *) b) - (*(const float *) a < *(const float *) b);
 }
 
+/* An operation with its frames. */
+typedef struct {
+  const char *name, *whose;
+  Operation operation;
+  const void *params;
+  const Picture *src, *dst;
+} Timed;
+
 static float
-time_calls (CuvRunner *runner, Operation operation, const void *params, const Picture *src,
-    const Picture *dst, int first, int calls)
+time_calls (CuvRunner *runner, const Timed *timed, int first, int calls, bool queued)
 {
+  bool ok = true;
+
+  if (queued)
+    device_hold (runner);
   device_start_clock (runner);
-  for (int i = first; i < first + calls; i++)
-    if (!operation (runner, params, &src[i % FRAMES].device, &dst[i % FRAMES].device))
-      g_error ("%s", runner->error);
-  return device_stop_clock (runner) / (float) calls;
+  for (int i = first; ok && i < first + calls; i++)
+    ok = timed->operation (
+        runner, timed->params, &timed->src[i % FRAMES].device, &timed->dst[i % FRAMES].device);
+
+  const float milliseconds = device_stop_clock (runner);
+  return ok ? milliseconds / (float) calls : NAN;
 }
 
 static double
-microseconds (CuvRunner *runner, Operation operation, const void *params, const Picture *src,
-    const Picture *dst)
+median_time (CuvRunner *runner, const Timed *timed, bool queued)
 {
   float runs[RUNS];
 
   /* The first call allocates and plans. */
+  if (isnan (time_calls (runner, timed, 0, 1, false)))
+    return NAN;
 
-  time_calls (runner, operation, params, src, dst, 0, 1);
-  const float one = time_calls (runner, operation, params, src, dst, 1, 1);
+  const float one = time_calls (runner, timed, 1, 1, false);
+  if (isnan (one) || one > RUNS * LONGEST_RUN_MS)
+    return one;
+
   const int calls = (int) CLAMP (LONGEST_RUN_MS / one, 1, CALLS);
-
-  if (one > RUNS * LONGEST_RUN_MS)
-    return 1000.0 * one;
-  for (int run = 0; run < RUNS; run++)
-    runs[run] = time_calls (runner, operation, params, src, dst, 2 + run * calls, calls);
+  for (int run = 0; run < RUNS; run++) {
+    runs[run] = time_calls (runner, timed, 2 + run * calls, calls, queued);
+    if (isnan (runs[run]))
+      return NAN;
+  }
   qsort (runs, RUNS, sizeof (float), compare_floats);
-  return 1000.0 * runs[RUNS / 2];
+  return runs[RUNS / 2];
+}
+
+/* NaN for a call that fails, so that the other rows go on. */
+static double
+microseconds (Check *check, const Timed *timed, bool queued)
+{
+  const double milliseconds = median_time (check->device, timed, queued);
+
+  if (isnan (milliseconds)) {
+    g_print ("%s (%s): %s\n", timed->name, timed->whose, check->device->error);
+    check->failures++;
+  }
+  return 1000 * milliseconds;
+}
+
+static uint8_t *
+download_output (CuvRunner *runner, const Timed *timed)
+{
+  const size_t size = timed->dst->block[0].size;
+  uint8_t *output = g_malloc (size), *on_device = timed->dst->block[0].device;
+
+  if (!cuv_fill (runner, on_device, 0, size) ||
+      !timed->operation (runner, timed->params, &timed->src->device, &timed->dst->device) ||
+      !cuv_download (runner, output, on_device, size, NULL))
+    g_error ("%s", runner->error);
+  return output;
+}
+
+/* For outputs with one plane of bytes. */
+static void
+print_differences (CuvRunner *runner, const Timed *ours, const Timed *theirs)
+{
+  g_autofree uint8_t *a = download_output (runner, ours), *b = download_output (runner, theirs);
+  const CuvPlane *plane = &ours->dst->host.plane[0];
+  int count = 0, largest = 0;
+
+  for (ptrdiff_t at = 0; at < (ptrdiff_t) ours->dst->block[0].size; at++) {
+    count += a[at] != b[at];
+    largest = MAX (largest, abs (a[at] - b[at]));
+  }
+  g_print (", \"differing\": %.6f, \"largest\": %d",
+      (double) count / cuv_row_bytes (plane) / plane->height, largest);
+}
+
+static void
+print_time (const char *key, double time)
+{
+  if (isnan (time))
+    g_print (", \"%s\": null", key);
+  else
+    g_print (", \"%s\": %.2f", key, time);
 }
 
 static bool
@@ -132,19 +201,30 @@ bench_sized_row (Check *check, const BenchRow *row, BenchSizes sizes)
       sizes.out_width, sizes.out_height, UNFILLED);
   const size_t traffic = (sizes.bytes_read ? sizes.bytes_read : count_bytes (&src->host)) +
       (row->out ? count_bytes (&dst->host) : 0);
-  const double ours = microseconds (check->device, row->operation, row->params, src, dst);
-  const double theirs = peer ? microseconds (check->device, peer, &row->peer_size, src, dst) : 0;
   const int copy_height = (int) (traffic / 2 / check->width);
+  const Timed ours = { row->name, "ours", row->operation, row->params, src, dst };
+  const Timed theirs = { row->name, "NPP", peer, &row->peer_size, src, dst };
+  const Timed copying = { row->name, "the copy", copy, NULL,
+    get_frames (check, &copy_sources, &gray8, check->width, copy_height, UNFILLED),
+    get_frames (check, &copy_destinations, &gray8, check->width, copy_height, UNFILLED) };
+  const double time = microseconds (check, &ours, check->queued);
 
-  src = get_frames (check, &copy_sources, &gray8, check->width, copy_height, UNFILLED);
-  dst = get_frames (check, &copy_destinations, &gray8, check->width, copy_height, UNFILLED);
-  g_print ("{\"name\": \"%s\", \"width\": %d, \"height\": %d, \"time\": %.2f, \"copy\": %.2f, ",
-      row->name, check->width, check->height, ours,
-      microseconds (check->device, copy, NULL, src, dst));
-  if (peer)
-    g_print ("\"npp\": %.2f}\n", theirs);
-  else
-    g_print ("\"npp\": null}\n");
+  if (isnan (time))
+    return;
+
+  const double launched = check->queued ? microseconds (check, &ours, false) : time;
+  const double copy_time = microseconds (check, &copying, check->queued);
+  const double npp = peer ? microseconds (check, &theirs, check->queued) : NAN;
+
+  g_print (
+      "{\"name\": \"%s\", \"width\": %d, \"height\": %d", row->name, check->width, check->height);
+  print_time ("time", time);
+  print_time ("launched", launched);
+  print_time ("copy", copy_time);
+  print_time ("npp", npp);
+  if (check->queued && !isnan (npp) && row->out == &rgb)
+    print_differences (check->device, &ours, &theirs);
+  g_print ("}\n");
 }
 
 void

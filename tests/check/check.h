@@ -24,6 +24,7 @@ struct Check {
   int failures;
   GModule *peers; /* NPP, with --npp or --bench. */
   GRegex *rows; /* The names of those to time. */
+  gboolean queued; /* Timed calls are all queued before the first one runs. */
   void (*between_frames) (Check *);
 };
 

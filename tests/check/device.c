@@ -1,11 +1,19 @@
 #include "device.h"
 
+#define HOLD_MICROSECONDS 10000
+
 static bool on_gpu;
 
 #if CUV_HAVE_CUDA
 #define ON_GPU(call) MUST (call)
 
 static cudaEvent_t start, stop;
+
+static void
+pause_stream (void *unused)
+{
+  g_usleep (HOLD_MICROSECONDS);
+}
 #else
 #define ON_GPU(call) g_assert_not_reached ()
 #endif
@@ -62,6 +70,12 @@ device_copy (void *to, const void *from, size_t size)
     ON_GPU (cudaMemcpy (to, from, size, cudaMemcpyDefault));
   else
     memcpy (to, from, size);
+}
+
+void
+device_hold (CuvRunner *runner)
+{
+  ON_GPU (cudaLaunchHostFunc (runner->stream, pause_stream, NULL));
 }
 
 void

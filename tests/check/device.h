@@ -18,6 +18,8 @@ void device_free (void *data);
 /* In any direction. */
 void device_copy (void *to, const void *from, size_t size);
 
+/* Holds a CUDA runner's stream up for long enough to queue some hundred launches behind it. */
+void device_hold (CuvRunner *runner);
 /* Around work on a CUDA runner. The second waits for it, and returns its time in milliseconds. */
 void device_start_clock (CuvRunner *runner);
 float device_stop_clock (CuvRunner *runner);

@@ -80,6 +80,7 @@ main (int argc, char **argv)
     { "npp", 0, 0, G_OPTION_ARG_NONE, &npp, "Check measurements against NPP's as well", NULL },
     { "light", 0, 0, G_OPTION_ARG_NONE, &check.light, "Keep cases small, for racecheck", NULL },
     { "bench", 0, 0, G_OPTION_ARG_NONE, &bench, "Time the kernels beside NPP and a copy", NULL },
+    { "queued", 0, 0, G_OPTION_ARG_NONE, &check.queued, "Leave launching out of the times", NULL },
     { "match", 0, 0, G_OPTION_ARG_STRING, &match, "Time only the rows of these names", "REGEX" },
     { "width", 0, 0, G_OPTION_ARG_INT, &check.width, "Frame width for --bench (3840)", "N" },
     { "height", 0, 0, G_OPTION_ARG_INT, &check.height, "Frame height for --bench (2160)", "N" },

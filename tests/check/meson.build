@@ -44,7 +44,7 @@ npp_args = npp_root == '/usr' ? [] : ['-isystem' + npp_root / 'include']
 have_npp = cc.has_header('nppi.h', args: npp_args, dependencies: cuda_headers_dep)
 if have_npp
   npp_deps = [kernels_dep]
-  foreach name : ['nppc', 'nppicc', 'nppif', 'nppim', 'nppist']
+  foreach name : ['nppc', 'nppicc', 'nppidei', 'nppif', 'nppig', 'nppim', 'nppist']
     npp_deps += cc.find_library(name, dirs: [npp_root / 'lib64', npp_root / 'lib'])
   endforeach
   test_programs += shared_module('npp-peers',
@@ -55,6 +55,7 @@ if have_npp
     'npp/integral.c',
     'npp/match.c',
     'npp/peer.c',
+    'npp/resize.c',
     'npp/stats.c',
     name_prefix: '', build_by_default: false, c_args: npp_args, dependencies: npp_deps)
 endif

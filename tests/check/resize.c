@@ -80,8 +80,12 @@ bench_size (Check *check, const Format *format, CuvResizeMethod method, const ch
     { .transposed = width < height, .mirrored = { width < height, false } },
     { 0, 0, width, height }, { color.halved[0], color.halved[1] },
     { color.cosited[0], color.cosited[1] }, { { 0 } } };
+  const bool has_peer =
+      format == &rgb && method != CUV_RESIZE_NEAREST && method != CUV_RESIZE_LINEAR_ANTIALIAS;
 
-  bench_sized_row (check, &(BenchRow){ name, run, &params, format, format, FILL_NATURAL, NULL, 0 },
+  bench_sized_row (check,
+      &(BenchRow){ name, run, &params, format, format, FILL_NATURAL, has_peer ? "resize_rgb" : NULL,
+          method },
       (BenchSizes){ width, height, 0 });
 }
 

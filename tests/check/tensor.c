@@ -149,10 +149,12 @@ time_case (Check *check, const char *what, const Case *job, size_t bytes_read)
   g_autofree char *name = g_strdup_printf (
       "Tensor %s, %s, %s", what, resize_methods[job->params.method], job->format->name);
   const size_t size = job->count * cuv_tensor_entry_size (&job->params);
+  const bool has_peer =
+      job->format == &nv12 && job->params.size[0] == 640 && job->params.type == CUV_TYPE_FLOAT32;
 
   bench_sized_row (check,
       &(BenchRow){ name, job->count > 1 ? run_moving : run, job, job->format, &gray8, FILL_NATURAL,
-          NULL, 0 },
+          has_peer ? "nv12_to_tensor" : NULL, job->placements[0].to.height },
       (BenchSizes){ BENCH_ROW, cuv_div_up ((int) size, BENCH_ROW), bytes_read });
 }
 
