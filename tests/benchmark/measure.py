@@ -1,6 +1,7 @@
 """Runs the benchmarks, saves their results as JSON, and prints the tables."""
 
 import argparse
+import importlib.util
 import json
 import os
 import re
@@ -13,51 +14,113 @@ import tables
 import targets
 from results import PARTS, SIZES, Results
 
-BUILD = Path(os.environ["CUDAVISION_BUILD"])
+from support import BUILD, python_environment
+
+HERE = Path(__file__).parent
+# The operations of `check` in the part `networks`, and their frames.
+NETWORK_OPERATIONS = {"tensor": "1080p", "resize": "4K", "redact": "1080p", "paint": "1080p"}
+NETWORK_SECONDS = 60  # For each of that part's programs.
 
 
-def lines_of(command, errors):
-    """A program that fails keeps the rows that it has printed."""
+def lines_of(command, errors, name=None, **options):
+    """A program that fails or hangs keeps the rows that it has printed."""
     try:
-        done = subprocess.run(command, stdout=subprocess.PIPE, text=True, errors="replace")
+        done = subprocess.run(command, stdout=subprocess.PIPE, **options)
+        output, problem = done.stdout, done.returncode and f"ended with status {done.returncode}"
+    except subprocess.TimeoutExpired as late:
+        output, problem = late.stdout or b"", f"took over {late.timeout:.0f} s"
     except OSError as error:
         errors.append(f"{command[0]}: {error.strerror}. Was it built with CUDA?")
         return []
-    lines = done.stdout.splitlines()
+    lines = output.decode(errors="replace").splitlines()
     rows = [line for line in lines if line.startswith("{") and line.endswith("}")]
-    if done.returncode:
+    if problem:
         said = "".join(f": {line}" for line in lines if line not in rows)
-        errors.append(f"{command[0].name} ended with status {done.returncode}{said}")
+        errors.append(f"{name or command[0].name} {problem}{said}")
     return list(map(json.loads, rows))
+
+
+def check_rows(size, match, errors, *more, **options):
+    width, height = SIZES[size]
+    arguments = ["--bench", f"--width={width}", f"--height={height}", f"--match={match}", *more]
+    rows = lines_of([BUILD / "tests/check/check", *arguments], errors, **options)
+    return [{**row, "device": "{device} with CUDA {cuda}".format(**rows[0])} for row in rows[1:]]
+
+
+def script_rows(name, arguments, errors):
+    command, env = [sys.executable, HERE / name, *arguments], os.environ | python_environment()
+    return lines_of(command, errors, name, env=env, timeout=NETWORK_SECONDS)
 
 
 def chosen_names(options):
     return [target.name for target in targets.AT_EVERY_SIZE if options.match.search(target.name)]
 
 
-def kernels(options, errors):
+def kernels(options, run):
     """All rows at 4K, and those with a target at the other sizes."""
     names = chosen_names(options)
     for size in options.sizes:
         if size != "4K" and not names:
             continue
         match = options.match.pattern if size == "4K" else f"^({'|'.join(map(re.escape, names))})$"
-        width, height = SIZES[size]
-        arguments = ["--bench", f"--width={width}", f"--height={height}", f"--match={match}"]
-        rows = lines_of([BUILD / "tests/check/check", *arguments], errors)
-        for row in rows[1:]:
-            yield {**row, "device": "{device} with CUDA {cuda}".format(**rows[0])}
+        yield from check_rows(size, match, run["errors"])
 
 
-def on_the_cpu(options, errors):
+def on_the_cpu(options, run):
     for size in options.sizes:
         for name in chosen_names(options):
             yield opencv.measure(name, *SIZES[size])
 
 
-def pipelines(options, errors):
+def pipelines(options, run):
     clip = [f"--clip={options.clip}"] if options.clip else []
-    return lines_of([BUILD / "tests/benchmark/pipelines", *clip, *options.rest], errors)
+    return lines_of([BUILD / "tests/benchmark/pipelines", *clip, *options.rest], run["errors"])
+
+
+def networks(options, run):
+    for operation, size in NETWORK_OPERATIONS.items():
+        limits = {"name": f"check {operation}", "timeout": NETWORK_SECONDS}
+        match = options.match.pattern
+        yield from check_rows(size, match, run["errors"], "--queued", operation, **limits)
+
+
+def cvcuda(options, run):
+    if importlib.util.find_spec("cvcuda"):
+        return script_rows("cvcuda_peer.py", [options.match.pattern], run["errors"])
+    print("Without CV-CUDA: Python has no module cvcuda", file=sys.stderr)
+    return []
+
+
+def stream_options(options):
+    return [f"--clip={options.clip}", *(word for word in options.rest if word.startswith("--"))]
+
+
+def tensors(options, run):
+    """The case `streams`, with another chain."""
+    program = BUILD / "tests/benchmark/pipelines"
+    command = [program, *stream_options(options), "--chain=cudatensor", "streams"]
+    for row in lines_of(command, run["errors"]) if options.clip else []:
+        row.pop("chain", None)
+        yield {**row, "case": "tensors"}
+
+
+def batches(options, run):
+    """Against the decoders of `tensors`, which pay for neither Python nor a parser."""
+    found = (row.get("baseline") for row in run["pipelines"] if row["case"] == "tensors")
+    rows = script_rows("batches.py", stream_options(options), run["errors"]) if options.clip else []
+    return [{**row, "baseline": next(found, None)} for row in rows]
+
+
+# The part that asks for a step, and the key of its rows.
+STEPS = [
+    ("kernels", kernels, "kernels"),
+    ("opencv", on_the_cpu, "opencv"),
+    ("pipelines", pipelines, "pipelines"),
+    ("networks", networks, "networks"),
+    ("networks", cvcuda, "cvcuda"),
+    ("networks", tensors, "pipelines"),
+    ("networks", batches, "pipelines"),
+]
 
 
 def some_of(choices):
@@ -93,16 +156,20 @@ def parse_options():
 
 def main():
     options = parse_options()
-    run = {key: [] for key in (*PARTS, "errors")}
-    for part, rows in zip(PARTS, (kernels, on_the_cpu, pipelines)):
+    run = {key: [] for key in (*PARTS, "cvcuda", "errors")}
+    for part, step, key in STEPS:
         if part not in options.parts:
             continue
-        print(f"Measuring: {part}", file=sys.stderr)
-        run[part] = list(rows(options, run["errors"]))
+        print(f"Measuring: {key}", file=sys.stderr)
+        run[key] += list(step(options, run))
         results = Results().add(run)
-        verdicts = targets.judge_kernels(results) + targets.judge_pipelines(results)
+        verdicts = [
+            *targets.judge_kernels(results),
+            *targets.judge_networks(results),
+            *targets.judge_pipelines(results.pipelines.values()),
+        ]
         run["targets"] = [verdict._asdict() for verdict in verdicts if verdict.reached]
-        # After each part, so that a run which is cut short keeps those before.
+        # After each step, so that a run which is cut short keeps those before.
         options.output.write_text(json.dumps(run, indent=1) + "\n")
     print(tables.as_text(tables.make_all(results)))
     sys.exit("\n".join(run["errors"]) or None)

@@ -27,9 +27,12 @@ def load(paths):
 
 def objections(results):
     """The manual must not lose rows to a partial run, nor show another pipeline under our name."""
-    if results.kernels or results.opencv:
-        for target in targets.KERNELS:
-            if not results.kernel(target.name, target.size):
+    for measured, wanted, find in (
+        (results.kernels or results.opencv, targets.KERNELS, results.kernel),
+        (results.networks, targets.NETWORKS, results.network),
+    ):
+        for target in wanted:
+            if measured and not find(target.name, target.size):
                 yield f'there is no row "{target.name}" at {target.size}'
     for row in results.pipelines.values():
         if other := targets.departures(row):

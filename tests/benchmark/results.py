@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 SIZES = {"1080p": (1920, 1080), "4K": (3840, 2160), "8K": (7680, 4320)}
-PARTS = ("kernels", "opencv", "pipelines")
+PARTS = ("kernels", "opencv", "pipelines", "networks")
 
 
 def release(row):
@@ -17,15 +17,27 @@ class Results:
     kernels: dict = field(default_factory=dict)  # By name and size.
     opencv: dict = field(default_factory=dict)
     pipelines: dict = field(default_factory=dict)  # By case and GStreamer release.
+    networks: dict = field(default_factory=dict)  # As the kernels, but timed without launching.
+    cvcuda: dict = field(default_factory=dict)
 
     def add(self, run):
-        for rows, new in (self.kernels, run["kernels"]), (self.opencv, run["opencv"]):
+        for rows, new in (
+            (self.kernels, run["kernels"]),
+            (self.opencv, run["opencv"]),
+            (self.networks, run.get("networks", [])),
+            (self.cvcuda, run.get("cvcuda", [])),
+        ):
             rows.update({(row["name"], (row["width"], row["height"])): row for row in new})
         self.pipelines.update({(row["case"], release(row)): row for row in run["pipelines"]})
         return self
 
     def kernel(self, name, size):
         return self.kernels.get((name, SIZES[size]), {})
+
+    def network(self, name, size):
+        """Our row, with CV-CUDA's time."""
+        row, peer = (rows.get((name, SIZES[size]), {}) for rows in (self.networks, self.cvcuda))
+        return row and {**row, "cvcuda": peer.get("time")}
 
     def opencv_time(self, name, size):
         return self.opencv.get((name, SIZES[size]), {}).get("time")

@@ -20,6 +20,8 @@ DETAILS = {
 }
 # NPP is so slow here that one format has a row of its own, which takes the place of the usual one.
 STANDS_FOR = {"Median 31, beside NPP": "Median 31, GRAY8"}
+# The rows of these operations belong to the part `networks`, which has tables of its own.
+NETWORK_ROWS = r"Resize |Tensor |Hiding |Drawing \d+ regions"
 
 
 def number(time):
@@ -70,14 +72,48 @@ def kernel_targets(results):
     return rows and f"Measured on: {hardware}.\n\n{table(header, rows, (0, 5, 6, 7))}"
 
 
-def pipelines(results):
-    rows = [[*verdict[:3], mark(verdict)] for verdict in targets.judge_pipelines(results)]
+def network_targets(results):
+    rows = []
+    for target, verdict in zip(targets.NETWORKS, targets.judge_networks(results)):
+        if row := results.network(target.name, target.size):
+            times = [number(row[key]) for key in ("time", "copy", "npp", "cvcuda")]
+            rows.append([verdict.label, *times, verdict.target, verdict.reached, mark(verdict)])
+    header = ["Operation", "Time", "Copy", "NPP", "CV-CUDA", "Target", "Reached", "Verdict"]
+    hardware = devices([*results.networks.values(), *results.cvcuda.values()])
+    return rows and f"Measured on: {hardware}.\n\n{table(header, rows, (0, 5, 6, 7))}"
+
+
+def differences(row):
+    if not row.get("largest"):
+        return "0%" if "largest" in row else ""
+    return f"{100 * row['differing']:.3g}% ({row['largest']})"
+
+
+def network_details(results):
+    """Our row has the differences of NPP's output."""
+    rows = []
+    for key, row in results.networks.items():
+        peer = results.cvcuda.get(key, {})
+        ours = [number(row[time]) for time in ("time", "launched", "copy", "npp")]
+        theirs = [number(peer.get("time")), differences(peer), peer.get("route", "")]
+        rows.append([row["name"], *ours, differences(row), *theirs])
+    header = ["Operation", "Time", "Launched", "Copy", "NPP", "Differs", "CV-CUDA", "Differs"]
+    return table([*header, "CV-CUDA's calls"], rows, (0, 8))
+
+
+def pipelines(results, of_networks):
+    found = [
+        row
+        for row in results.pipelines.values()
+        if (row["case"] in targets.NETWORK_PIPELINES) == of_networks
+    ]
+    rows = [[*verdict[:3], mark(verdict)] for verdict in targets.judge_pipelines(found)]
     clips = dict.fromkeys(
         f" The clip is `{row['clip']}`, with {row['bytes_per_frame'] / 1000:.0f} kB per frame."
-        for row in results.pipelines.values()
+        for row in found
         if "clip" in row
     )
-    caption = f"Measured on: {devices(results.pipelines.values()) or 'no device'}.{''.join(clips)}"
+    caption = f"Measured on: {devices(found) or 'no device'}.{''.join(clips)}"
     return (
         rows
         and f"{caption}\n\n{table(['Pipeline', 'Target', 'Reached', 'Verdict'], rows, range(4))}"
@@ -135,7 +171,7 @@ def details(results):
         for (name, size), row in sorted(
             results.kernels.items(), key=lambda item: item[0][0] in STANDS_FOR
         )
-        if size == SIZES["4K"] and name != "cudaftp"
+        if size == SIZES["4K"] and name != "cudaftp" and not re.match(NETWORK_ROWS, name)
     }
     for marker, pattern in DETAILS.items():
         places = list(filter(None, (re.fullmatch(pattern, name) for name in at_4k)))
@@ -175,10 +211,13 @@ def make_all(results):
     """Those for which there are results."""
     made = {
         "targets": kernel_targets(results),
-        "pipelines": pipelines(results),
+        "pipelines": pipelines(results, of_networks=False),
+        "networks": network_targets(results),
+        "network-pipelines": pipelines(results, of_networks=True),
         "sizes": sizes(results),
         **dict(details(results)),
         "profilometry": profilometry(results),
+        "network-details": network_details(results),
     }
     return {marker: text for marker, text in made.items() if text}
 

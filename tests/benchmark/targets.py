@@ -14,6 +14,7 @@ class Target(NamedTuple):
     copies: float | None = None  # At most this many times a copy's time.
     microseconds: float | None = None
     size: str = "4K"
+    cvcuda: float | None = None  # At least this many times CV-CUDA's speed.
 
 
 def filters(kind, speeds):
@@ -44,6 +45,32 @@ KERNELS = [
 AT_EVERY_SIZE = [target for target in KERNELS if target.name != "cudaftp"]
 
 
+def halving(methods, **limits):
+    return [Target(f"RGB to 1080p, {m}", f"Resize to half, {m}, RGB", **limits) for m in methods]
+
+
+def at_1080p(label, name, **limits):
+    return Target(label, f"{name}, NV12", size="1080p", **limits)
+
+
+NETWORKS = [
+    *(
+        at_1080p(f"640x640 tensor, {fit}", f"Tensor 640, {fit}, linear", npp=6, cvcuda=2)
+        for fit in ("stretched", "letterbox")
+    ),
+    at_1080p("64 regions to 224x224", "Tensor of 64 regions, 224, linear", copies=1.5),
+    *halving(("linear", "area"), npp=1, cvcuda=1),
+    *halving(("linear-antialias", "bicubic", "lanczos"), cvcuda=2),
+    *(
+        at_1080p(name, name, copies=2.5)
+        for name in (
+            *(f"Hiding 16 regions, {method}" for method in ("pixelate", "blur", "fill")),
+            "Drawing 16 regions",
+        )
+    ),
+]
+
+
 class Verdict(NamedTuple):
     label: str
     target: str
@@ -64,11 +91,16 @@ def judge_kernel(target, row):
         held.append(holds(value) if value else None)
         reached.extend([text.format(value)] if value else [])
 
-    time, npp = row.get("time"), row.get("npp")
-    if least := target.npp:
-        limit(f"{least}x NPP", npp and npp / time, "{:.2f}x NPP", lambda v: v >= least)
+    def against(peer, theirs, least):
+        limit(f"{least}x {peer}", theirs and theirs / time, "{:.2f}x " + peer, lambda v: v >= least)
+
+    time, copy = row.get("time"), row.get("copy")
+    if target.npp:
+        against("NPP", row.get("npp"), target.npp)
+    if target.cvcuda:
+        against("CV-CUDA", row.get("cvcuda"), target.cvcuda)
     if most := target.copies:
-        limit(f"{most} copies", time and time / row["copy"], "{:.2f} copies", lambda v: v <= most)
+        limit(f"{most} copies", copy and time / copy, "{:.2f} copies", lambda v: v <= most)
     if longest := target.microseconds:
         limit(f"{longest} µs", time, "{:.0f} µs", lambda v: v <= longest)
     status = SHORT if False in held else UNJUDGED if None in held else MET
@@ -84,9 +116,13 @@ def share(row, baseline, least):
     return words, part >= least
 
 
-def streams(row):
-    words, met = share(row, "decoding alone", 0.95)
+def streams(row, least=0.95):
+    words, met = share(row, "decoding alone", least)
     return (words, met) if row["streams"] == 16 else (f"{row['streams']} streams: {words}", None)
+
+
+def batches(row):
+    return streams(row, 0.8) if row["baseline"] else (f"{row['rate']:.0f} frames/s", None)
 
 
 def device_frames(row):
@@ -118,7 +154,10 @@ PIPELINES = {
     "round-trip": ("4K from the host and back", "70% of bare copies", 3840, round_trip),
     "conversion": ("4K device frames to RGB", "Ahead of `cudaconvert`", 3840, conversion),
     "memory": ("Device memory of a 1080p chain", "100 MB, and flat", 1920, memory),
+    "tensors": ("16 decoded 1080p streams to tensors", "95% of decoding alone", 1920, streams),
+    "batches": ("The same as stacked batches in Python", "80% of decoding alone", 1920, batches),
 }
+NETWORK_PIPELINES = "tensors", "batches"
 
 
 def departures(row):
@@ -146,6 +185,10 @@ def judge_kernels(results):
     return [judge_kernel(target, results.kernel(target.name, target.size)) for target in KERNELS]
 
 
-def judge_pipelines(results):
-    rows = sorted(results.pipelines.values(), key=release, reverse=True)
+def judge_networks(results):
+    return [judge_kernel(target, results.network(target.name, target.size)) for target in NETWORKS]
+
+
+def judge_pipelines(rows):
+    rows = sorted(rows, key=release, reverse=True)
     return [judge_pipeline(row) for case in PIPELINES for row in rows if row["case"] == case]

@@ -15,14 +15,16 @@ import targets
 from results import SIZES, Results
 from skimage.metrics import structural_similarity
 
-from support import IN_BUNDLE, ROOT
+from support import BUILD, CLIP, IN_BUNDLE, ROOT
+from support import run as run_program
 
 GPU = "Test GPU"
 PAGES = "performance.md", "benchmarks.md"
 
 
-def step(name, *arguments, build=None):
-    env = {**os.environ, **({"CUDAVISION_BUILD": str(build)} if build else {})}
+def step(name, *arguments, build=BUILD):
+    env = {**os.environ, "CUDAVISION_BUILD": str(build)}
+    env["PYTHONPATH"] = os.pathsep.join(filter(None, [f"{ROOT}/tests", os.getenv("PYTHONPATH")]))
     command = [sys.executable, ROOT / f"tests/benchmark/{name}.py", *arguments]
     return subprocess.run(command, env=env, capture_output=True, text=True)
 
@@ -42,6 +44,17 @@ def pipeline(case, gstreamer="1.28.3", **figures):
 
 def run_of(kernels=(), opencv=(), pipelines=()):
     return {"kernels": list(kernels), "opencv": list(opencv), "pipelines": list(pipelines)}
+
+
+def network_run(ours=(), theirs=()):
+    """As the part `networks` writes it. The arguments change every row of ours and of CV-CUDA."""
+    rows = [kernel(t.name, t.size, launched=12, **dict(ours)) for t in targets.NETWORKS]
+    peer = {"time": 30, "route": "fast", "differing": 0.16, "largest": 2, "device": "CV-CUDA 9"}
+    return {
+        **run_of(pipelines=[pipeline("tensors", rate=970), pipeline("batches", rate=790)]),
+        "networks": rows,
+        "cvcuda": [{**row, **peer, **dict(theirs)} for row in rows],
+    }
 
 
 def whole_run():
@@ -94,8 +107,33 @@ def test_a_kernel_is_held_to_its_target(label, figures, status):
 
 
 @pytest.mark.parametrize(
+    "label, ours, cvcuda, status",
+    [
+        ("640x640 tensor, letterbox", {"npp": 60}, 20, "met"),
+        ("640x640 tensor, letterbox", {"npp": 60}, 19.9, "short"),
+        ("640x640 tensor, stretched", {"npp": 59.9}, 20, "short"),
+        ("640x640 tensor, stretched", {"npp": 60}, None, "not judged"),
+        ("64 regions to 224x224", {"copy": 6.6}, None, "short"),
+        ("RGB to 1080p, area", {"npp": 10}, 10, "met"),
+        ("RGB to 1080p, area", {"npp": 9.9}, 30, "short"),
+        ("RGB to 1080p, linear", {"npp": 30}, 9.9, "short"),
+        ("RGB to 1080p, lanczos", {"npp": 1}, 20, "met"),
+        ("Hiding 16 regions, blur", {"copy": 4}, None, "met"),
+        ("Drawing 16 regions", {"copy": 3.9}, None, "short"),
+    ],
+)
+def test_a_row_for_networks_is_held_to_its_target(label, ours, cvcuda, status):
+    verdicts = targets.judge_networks(Results().add(network_run(ours, {"time": cvcuda})))
+    assert dict(zip((t.label for t in targets.NETWORKS), verdicts))[label].status == status
+
+
+@pytest.mark.parametrize(
     "case, figures, status",
     [
+        ("tensors", {"rate": 949}, "short"),
+        ("batches", {"rate": 800}, "met"),
+        ("batches", {"rate": 799}, "short"),
+        ("batches", {"rate": 999, "baseline": None}, "not judged"),
         ("streams", {"rate": 950}, "met"),
         ("streams", {"rate": 949, "gstreamer": "1.22.0"}, "short"),
         ("streams", {"rate": 999, "streams": 4}, "not judged"),
@@ -129,12 +167,14 @@ def test_rows_find_their_tables():
         kernel("Median 31, RGB", "8K", time=5),
         kernel("CLAHE, GRAY16, flat", npp=None),
         kernel("Something | new, RGB", npp=25),
+        kernel("Resize to half, area, RGB"),
     ]
     made = tables.make_all(Results().add(run_of(rows)))
     assert made["medians"].splitlines()[2:] == [
         "| Copy | 8.0 | 16.0 |",
         "| Median 31 | 800 (700000) | 100 |",
     ]
+    assert "conversion" not in made
     assert "| GRAY16, flat | 10.0 |" in made["equalisation"]
     assert made["measurement"].endswith(r"| Something \| new, RGB | 10.0 | 8.0 | 25.0 | 2.5x |")
 
@@ -162,21 +202,29 @@ def test_a_file_that_is_no_result_is_named(tmp_path, content, cause):
 
 FAKE_CHECK = """#!{python}
 import json, re, sys
-given = dict(argument[2:].split("=", 1) for argument in sys.argv[2:])
+given = dict(argument[2:].split("=", 1) for argument in sys.argv[2:5])
 print(json.dumps({{"device": "Test GPU", "cuda": "13.0"}}))
-for name in "Median 3, GRAY8", "Median 3, RGB", "All error measures (NPP: PSNR alone)", "SSIM":
+names = "Median 3, GRAY8", "Median 3, RGB", "All error measures (NPP: PSNR alone)", "SSIM"
+if "--queued" in sys.argv:
+    names = {{"paint": ["Drawing 16 regions, NV12"]}}.get(sys.argv[-1]) or sys.exit("broken")
+times = {{"time": 10, "launched": 12, "copy": 8, "npp": 50}}
+for name in names:
     if re.search(given["match"], name):
         size = {{key: int(given[key]) for key in ("width", "height")}}
-        print(json.dumps({{"name": name, **size, "time": 10, "copy": 8, "npp": 50}}))
+        print(json.dumps({{"name": name, **size, **times}}))
 sys.exit("out of memory" if given["width"] == "7680" else None)
 """
 
 
-def test_measuring_keeps_the_rows_of_a_program_that_fails(tmp_path):
-    check = tmp_path / "tests/check/check"
+def put_check(build):
+    check = build / "tests/check/check"
     check.parent.mkdir(parents=True)
     check.write_text(FAKE_CHECK.format(python=sys.executable))
     check.chmod(0o755)
+
+
+def test_measuring_keeps_the_rows_of_a_program_that_fails(tmp_path):
+    put_check(tmp_path)
     options = "--parts=kernels", "--match=Median|error", f"--output={tmp_path}/run.json"
     done = step("measure", *options, build=tmp_path)
     assert done.returncode == 1 and "out of memory" in done.stderr
@@ -186,6 +234,38 @@ def test_measuring_keeps_the_rows_of_a_program_that_fails(tmp_path):
     assert [row["height"] for row in run["kernels"]] == [1080] * 2 + [2160] * 3 + [4320] * 2
     assert [verdict["status"] for verdict in run["targets"]] == ["short", "met"]
     assert run["errors"] == ["check ended with status 1"]
+
+
+def measure_networks(folder, *arguments, build=BUILD):
+    options = "--parts=networks", f"--clip={CLIP}", f"--output={folder}/run.json"
+    brief = "--streams=2", "--seconds=0.01"
+    done = step("measure", *options, "--", *brief, *arguments, build=build)
+    assert (folder / "run.json").exists(), done.stderr
+    run = json.loads((folder / "run.json").read_text())
+    assert [row["case"] for row in run["pipelines"]] == ["tensors", "batches"], done.stderr
+    tensors, batches = run["pipelines"]
+    assert tensors["rate"] > 0 and batches["rate"] > 0 and batches["width"] == 426
+    assert batches["baseline"] == tensors["baseline"] > 0
+    return run, done.stdout
+
+
+# Neither a bundle nor conda-forge's GStreamer has a software decoder.
+if run_program(["gst-inspect-1.0", "--exists", "openh264dec"], ok=None).returncode == 0:
+
+    def test_the_part_for_networks_goes_on_after_a_failure(tmp_path):
+        put_check(tmp_path)
+        for folder in "gst", "tests/benchmark":
+            (tmp_path / folder).symlink_to(BUILD / folder)
+        run, printed = measure_networks(tmp_path, "--cpu", build=tmp_path)
+        assert "check resize ended with status 1" in run["errors"]
+        assert "| Drawing 16 regions, 1080p | 10.0 | 8.0 | 50.0 | | 2.5 copies | 1.25" in printed
+        assert re.search(r"batches in Python.*With the CPU, 426x240: 2 streams: \d+", printed)
+
+
+def test_the_part_for_networks_runs_on_the_gpu(decoder, tmp_path):
+    run, _ = measure_networks(tmp_path)
+    assert not run["errors"]
+    assert all(Results().add(run).network(t.name, t.size) for t in targets.NETWORKS)
 
 
 def test_the_real_pipelines_and_opencv_reach_the_tables(tmp_path):
@@ -224,7 +304,7 @@ if not IN_BUNDLE:
         before = both_pages(docs)
         older = [pipeline("streams", "1.22.0", error="No | frames\n")]
         again = [kernel("SSIM", time=129, npp=None)]
-        done = report(docs, whole_run(), run_of(again, pipelines=older))
+        done = report(docs, whole_run(), network_run(), run_of(again, pipelines=older))
         assert done.returncode == 0, done.stderr
 
         page = both_pages(docs)
@@ -246,9 +326,24 @@ if not IN_BUNDLE:
         assert "712 frames/s" in page and not (docs / "pictures/speed.svg").exists()
         assert page.split("## Sizes")[1] == before.split("## Sizes")[1]
 
+    def test_the_part_for_networks_leaves_the_other_tables(docs):
+        def others(page):
+            return re.sub(r"<!-- network.*?<!-- end -->", "", page, flags=re.S)
+
+        before = both_pages(docs)
+        done = report(docs, network_run({"device": "Other GPU", "differing": 0, "largest": 0}))
+        assert done.returncode == 0, done.stderr
+        page = both_pages(docs)
+        assert others(page) == others(before) and not (docs / "pictures/speed.svg").exists()
+        assert "Measured on: Other GPU; CV-CUDA 9." in page
+        assert "bicubic | 10.0 | 8.0 | 4000 | 30.0 | 2x CV-CUDA | 3.00x CV-CUDA | met |" in page
+        assert "bicubic, RGB | 10.0 | 12.0 | 8.0 | 4000 | 0% | 30.0 | 16% (2) | fast |" in page
+        assert "790 frames/s, 79.0% of 1000 decoding alone | **short** |" in page
+
     @pytest.mark.parametrize(
         "run, lost, cause",
         [
+            ({**network_run(), "networks": network_run()["networks"][1:]}, "", 'no row "Tensor'),
             (run_of([kernel("SSIM")]), "", 'no row "Integral" at 4K'),
             (run_of(pipelines=[pipeline("memory", chain="cudastats")]), "", "`cudastats`"),
             (whole_run(), "<!-- sizes -->", "lacks <!-- sizes -->"),

@@ -1,0 +1,202 @@
+"""Times CV-CUDA as `check --bench --queued` times our kernels, and prints a line of JSON per row.
+
+A row tries every route to its result, and takes the fastest one whose output is right.
+
+    cvcuda_peer.py [REGEX]
+"""
+
+import functools
+import json
+import re
+import statistics
+import sys
+import time
+from types import SimpleNamespace
+
+import cv2
+import cvcuda
+import numpy as np
+import torch
+from opencv import CALLS, FRAMES, RUNS, picture
+from PIL import Image
+from results import SIZES
+
+SIDE, PADDING = 640, 114  # Of the tensor.
+CYCLES_PER_SECOND = 2.5e9  # No less than the GPU's clock.
+LINEAR = cvcuda.Interp.LINEAR
+
+torch.cuda.set_stream(torch.cuda.Stream())
+HANDLE = torch.cuda.current_stream().cuda_stream
+STREAM = cvcuda.as_stream(HANDLE)
+
+
+def wrap(tensor, layout="NHWC"):
+    """Unless the interface names the stream, CV-CUDA waits for the whole GPU in every call."""
+    interface = {**tensor.__cuda_array_interface__, "version": 3, "stream": HANDLE}
+    owner = SimpleNamespace(tensor=tensor, __cuda_array_interface__=interface)
+    return cvcuda.as_tensor(owner, layout)
+
+
+def bound(function, *arguments, **options):
+    return functools.partial(function, *arguments, **options, stream=STREAM)
+
+
+def rotation(array):
+    return [torch.from_numpy(array[None]).to("cuda", copy=True) for _ in range(FRAMES)]
+
+
+def microseconds(calls):
+    """`calls` has a list for each frame. A spinning kernel runs until Python has queued all."""
+
+    def run(hold):
+        start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+        torch.cuda._sleep(int(hold * CYCLES_PER_SECOND))
+        begun = time.perf_counter()
+        start.record()
+        for i in range(CALLS):
+            for call in calls[i % FRAMES]:
+                call()
+        stop.record()
+        queueing = time.perf_counter() - begun
+        stop.synchronize()
+        return 1000 * start.elapsed_time(stop) / CALLS, queueing
+
+    run(0)
+    hold = 0.005 + 2 * run(0)[1]
+    return statistics.median(run(hold)[0] for _ in range(RUNS))
+
+
+def try_route(route, sources, blank, want, full_scale):
+    """`route` makes the calls for one source and its output."""
+    outputs = rotation(blank)
+    taken = microseconds([route(wrap(source), out) for source, out in zip(sources, outputs)])
+    errors = np.abs(np.rint(outputs[0][0].cpu().numpy() * (255 / full_scale)) - want)
+    if not errors.mean() < 1:
+        raise ValueError(f"its output is {errors.mean():.1f} levels off on average")
+    return {"time": taken, "differing": float(np.mean(errors > 0)), "largest": int(errors.max())}
+
+
+def fastest(routes, *job):
+    good, tried = [], {}
+    for name, route in routes.items():
+        try:
+            good.append({**try_route(route, *job), "route": name})
+            tried[name] = good[-1]["time"]
+        except Exception as error:
+            tried[name] = repr(error)
+    if not good:
+        raise RuntimeError(tried)
+    return {**min(good, key=lambda row: row["time"]), "tried": tried}
+
+
+def resize_routes(method, size):
+    def one(function, *arguments, **options):
+        return lambda source, out: [bound(function, wrap(out), source, *arguments, **options)]
+
+    if method == "area":
+        return {"resize": one(cvcuda.resize_into, cvcuda.Interp.AREA)}
+    if method == "linear":
+        fused = cvcuda.resize_crop_convert_reformat_into
+        return {
+            "resize": one(cvcuda.resize_into, LINEAR),
+            "hq_resize": one(cvcuda.hq_resize_into, antialias=False, interpolation=LINEAR),
+            "tvresize": one(cvcuda.tvresize_into, LINEAR, False),
+            "resize_crop_convert_reformat": one(fused, size, LINEAR, (0, 0)),
+        }
+    kind = {"bicubic": cvcuda.Interp.CUBIC, "lanczos": cvcuda.Interp.LANCZOS}.get(method, LINEAR)
+    return {
+        "hq_resize": one(cvcuda.hq_resize_into, antialias=True, interpolation=kind),
+        "pillowresize": one(cvcuda.pillowresize_into, cvcuda.Format.RGB8, kind),
+        **({} if method == "lanczos" else {"tvresize": one(cvcuda.tvresize_into, kind, True)}),
+    }
+
+
+def with_opencv(kind):
+    return lambda frame, size: cv2.resize(frame, size, interpolation=kind)
+
+
+def with_pillow(kind):
+    return lambda frame, size: np.asarray(Image.fromarray(frame).resize(size, kind))
+
+
+REFERENCES = {
+    "linear": with_opencv(cv2.INTER_LINEAR),
+    "area": with_opencv(cv2.INTER_AREA),
+    "linear-antialias": with_pillow(Image.BILINEAR),
+    "bicubic": with_pillow(Image.BICUBIC),
+    "lanczos": with_pillow(Image.LANCZOS),
+}
+
+
+@functools.cache
+def rgb_frames(width, height):
+    frame = picture("natural", 3 * width, height).reshape(height, width, 3)
+    return frame, rotation(frame)
+
+
+def resize(method, size, width, height):
+    frame, sources = rgb_frames(width, height)
+    want = REFERENCES[method](frame, size)
+    return fastest(resize_routes(method, size), sources, np.zeros_like(want), want, 255)
+
+
+def tensor(rows, width, height):
+    """The picture takes so many of the tensor's rows. The padding is there beforehand."""
+    frame = picture("natural", width, height * 3 // 2)
+    inside = slice((SIDE - rows) // 2, (SIDE + rows) // 2)
+    blank = np.full((SIDE, SIDE, 3), PADDING, np.uint8)
+    want = blank.copy()
+    want[inside] = cv2.resize(cv2.cvtColor(frame, cv2.COLOR_YUV2RGB_NV12), (SIDE, rows))
+    large = wrap(torch.zeros((1, height, width, 3), dtype=torch.uint8, device="cuda"))
+    small = rotation(blank)[0]
+
+    def to_rgb(source):
+        return bound(cvcuda.cvtcolor_into, large, source, cvcuda.ColorConversion.YUV2RGB_NV12)
+
+    def to_floats(source, out, kind):
+        fused, size = cvcuda.resize_crop_convert_reformat_into, (SIDE, out.shape[2])
+        return bound(fused, wrap(out, "NCHW"), source, size, kind, (0, 0), scale=1 / 255)
+
+    routes = {
+        "cvtcolor, resize, resize_crop_convert_reformat": lambda source, out: [
+            to_rgb(source),
+            bound(cvcuda.resize_into, wrap(small[:, inside]), large, LINEAR),
+            to_floats(wrap(small), out, cvcuda.Interp.NEAREST),
+        ],
+        "cvtcolor, resize_crop_convert_reformat": lambda source, out: [
+            to_rgb(source),
+            to_floats(large, out[:, :, inside], LINEAR),
+        ],
+    }
+    floats = np.full((3, SIDE, SIDE), PADDING / 255, np.float32)
+    return fastest(routes, rotation(frame[..., None]), floats, want.transpose(2, 0, 1), 1)
+
+
+ROWS = [
+    *(
+        (f"Resize to {name}, {method}, RGB", "4K", functools.partial(resize, method, size))
+        for name, size in (("half", (1920, 1080)), ("0.356", (1366, 768)))
+        for method in REFERENCES
+    ),
+    ("Tensor 640, stretched, linear, NV12", "1080p", functools.partial(tensor, SIDE)),
+    ("Tensor 640, letterbox, linear, NV12", "1080p", functools.partial(tensor, SIDE * 9 // 16)),
+]
+
+
+def main(pattern=""):
+    device, failed = f"CV-CUDA {cvcuda.__version__} on {torch.cuda.get_device_name()}", False
+    for name, size, measure in ROWS:
+        if not re.search(pattern, name):
+            continue
+        width, height = SIZES[size]
+        try:
+            row = {"name": name, "width": width, "height": height, **measure(width, height)}
+            print(json.dumps({**row, "device": device}), flush=True)
+        except Exception as error:
+            print(f"{name}: {error!r}", flush=True)
+            failed = True
+    sys.exit(int(failed))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
