@@ -7,6 +7,7 @@ A row tries every route to its result, and takes the fastest one whose output is
 
 import functools
 import json
+import os
 import re
 import statistics
 import sys
@@ -195,7 +196,7 @@ def main(pattern=""):
         except Exception as error:
             print(f"{name}: {error!r}", flush=True)
             failed = True
-    sys.exit(int(failed))
+    os._exit(failed)  # No clean-up of the libraries, which a failed kernel may have broken.
 
 
 if __name__ == "__main__":

@@ -19,7 +19,6 @@ from support import BUILD, python_environment
 HERE = Path(__file__).parent
 # The operations of `check` in the part `networks`, and their frames.
 NETWORK_OPERATIONS = {"tensor": "1080p", "resize": "4K", "redact": "1080p", "paint": "1080p"}
-NETWORK_SECONDS = 60  # For each of that part's programs.
 
 
 def lines_of(command, errors, name=None, **options):
@@ -47,9 +46,9 @@ def check_rows(size, match, errors, *more, **options):
     return [{**row, "device": "{device} with CUDA {cuda}".format(**rows[0])} for row in rows[1:]]
 
 
-def script_rows(name, arguments, errors):
+def script_rows(name, arguments, options, run):
     command, env = [sys.executable, HERE / name, *arguments], os.environ | python_environment()
-    return lines_of(command, errors, name, env=env, timeout=NETWORK_SECONDS)
+    return lines_of(command, run["errors"], name, env=env, timeout=options.timeout)
 
 
 def chosen_names(options):
@@ -66,7 +65,7 @@ def kernels(options, run):
         yield from check_rows(size, match, run["errors"])
 
 
-def on_the_cpu(options, run):
+def opencv_rows(options, run):
     for size in options.sizes:
         for name in chosen_names(options):
             yield opencv.measure(name, *SIZES[size])
@@ -79,20 +78,21 @@ def pipelines(options, run):
 
 def networks(options, run):
     for operation, size in NETWORK_OPERATIONS.items():
-        limits = {"name": f"check {operation}", "timeout": NETWORK_SECONDS}
+        limits = {"name": f"check {operation}", "timeout": options.timeout}
         match = options.match.pattern
         yield from check_rows(size, match, run["errors"], "--queued", operation, **limits)
 
 
 def cvcuda(options, run):
     if importlib.util.find_spec("cvcuda"):
-        return script_rows("cvcuda_peer.py", [options.match.pattern], run["errors"])
+        return script_rows("cvcuda_peer.py", [options.match.pattern], options, run)
     print("Without CV-CUDA: Python has no module cvcuda", file=sys.stderr)
     return []
 
 
 def stream_options(options):
-    return [f"--clip={options.clip}", *(word for word in options.rest if word.startswith("--"))]
+    given = [word for word in options.rest if word.startswith("--")]
+    return [f"--clip={options.clip}", f"--timeout={options.timeout}", *given]
 
 
 def tensors(options, run):
@@ -107,14 +107,14 @@ def tensors(options, run):
 def batches(options, run):
     """Against the decoders of `tensors`, which pay for neither Python nor a parser."""
     found = (row.get("baseline") for row in run["pipelines"] if row["case"] == "tensors")
-    rows = script_rows("batches.py", stream_options(options), run["errors"]) if options.clip else []
+    rows = script_rows("batches.py", stream_options(options), options, run) if options.clip else []
     return [{**row, "baseline": next(found, None)} for row in rows]
 
 
 # The part that asks for a step, and the key of its rows.
 STEPS = [
     ("kernels", kernels, "kernels"),
-    ("opencv", on_the_cpu, "opencv"),
+    ("opencv", opencv_rows, "opencv"),
     ("pipelines", pipelines, "pipelines"),
     ("networks", networks, "networks"),
     ("networks", cvcuda, "cvcuda"),
@@ -139,6 +139,7 @@ def parse_options():
     parser.add_argument("--parts", **some_of(PARTS), help="what to measure (all)")
     parser.add_argument("--sizes", **some_of(SIZES), help="of the kernels and OpenCV (all)")
     parser.add_argument("--match", default="", metavar="REGEX", help="only the rows of these names")
+    parser.add_argument("--timeout", type=int, default=60, help="for each step of networks (60 s)")
     parser.add_argument("rest", nargs="*", help="after --: for build/tests/benchmark/pipelines")
     options = parser.parse_args()
     try:
@@ -160,7 +161,7 @@ def main():
     for part, step, key in STEPS:
         if part not in options.parts:
             continue
-        print(f"Measuring: {key}", file=sys.stderr)
+        print(f"Measuring: {step.__name__}", file=sys.stderr)
         run[key] += list(step(options, run))
         results = Results().add(run)
         verdicts = [

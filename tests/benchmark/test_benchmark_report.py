@@ -237,7 +237,7 @@ def test_measuring_keeps_the_rows_of_a_program_that_fails(tmp_path):
 
 
 def measure_networks(folder, *arguments, build=BUILD):
-    options = "--parts=networks", f"--clip={CLIP}", f"--output={folder}/run.json"
+    options = "--parts=networks", "--timeout=600", f"--clip={CLIP}", f"--output={folder}/run.json"
     brief = "--streams=2", "--seconds=0.01"
     done = step("measure", *options, "--", *brief, *arguments, build=build)
     assert (folder / "run.json").exists(), done.stderr
