@@ -13,9 +13,8 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
-
 import cudavision
+import numpy as np
 
 WARM_UP, RUNS = 24, 3
 BYTE_STREAM = "video/x-h264,stream-format=byte-stream"
