@@ -8,6 +8,7 @@
   X (cudacompare) \
   X (cudaconvolve) \
   X (cudacorners) \
+  X (cudadraw) \
   X (cudaftp) \
   X (cudahisteq) \
   X (cudaintegral) \

@@ -71,6 +71,8 @@ kernel_files = [
   'redact/plan.c',
   'redact/redact.c',
   'redact/redact.cu',
+  'paint/paint.c',
+  'paint/paint.cu',
   'relight/relight.c',
   'relight/relight.cu',
   'resize/frame.c',

@@ -123,6 +123,8 @@ transform_caps (GstBaseTransform *trans, GstPadDirection direction, GstCaps *cap
 
   if (klass->widen_caps)
     klass->widen_caps (self, direction, other);
+  if (klass->blends_overlays && direction == GST_PAD_SRC)
+    gst_cuda_vision_caps_add_overlays (other);
   return filter ? gst_caps_intersect_full (filter, other, GST_CAPS_INTERSECT_FIRST)
                 : g_steal_pointer (&other);
 }
@@ -203,6 +205,8 @@ propose_allocation (GstBaseTransform *trans, GstQuery *decide_query, GstQuery *q
   /* Unlike buffers, queries reach a pad that is stopping or has stopped. */
   if (!gst_pad_is_active (trans->sinkpad) || !self->shared.backend.device)
     return FALSE;
+  if (GST_CUDA_VISION_FILTER_GET_CLASS (self)->blends_overlays)
+    gst_query_add_allocation_meta (query, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE, NULL);
   return gst_cuda_vision_shared_propose_allocation (&self->shared, trans->sinkpad, query,
       self->passthrough || GST_CUDA_VISION_FILTER_GET_CLASS (self)->prepare
           ? self->shared.downstream.held_buffers
@@ -231,6 +235,9 @@ transform_meta (GstBaseTransform *trans, GstBuffer *out, GstMeta *meta, GstBuffe
   const gboolean same_colors = self->in_info.finfo == self->out_info.finfo &&
       gst_video_colorimetry_is_equal (&self->in_info.colorimetry, &self->out_info.colorimetry);
 
+  if (GST_CUDA_VISION_FILTER_GET_CLASS (self)->blends_overlays &&
+      meta->info->api == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE)
+    return FALSE;
   if (moves_pixels (self) &&
       (has_tag (meta, GST_META_TAG_VIDEO_SIZE_STR) ||
           has_tag (meta, GST_META_TAG_VIDEO_ORIENTATION_STR)))
@@ -493,6 +500,8 @@ gst_cuda_vision_filter_class_add_pads (
   g_autoptr (GstCaps) sink = gst_cuda_vision_template_caps (sink_formats);
   g_autoptr (GstCaps) src = gst_cuda_vision_template_caps (src_formats);
 
+  if (klass->blends_overlays)
+    gst_cuda_vision_caps_add_overlays (sink);
   gst_element_class_add_pad_template (
       GST_ELEMENT_CLASS (klass), gst_pad_template_new ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, sink));
   gst_element_class_add_pad_template (

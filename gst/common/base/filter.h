@@ -45,6 +45,8 @@ typedef struct {
   gboolean whole_frames; /* There is no roi. */
   gboolean uncut; /* The steps get the whole frame, and keep to the roi themselves. */
   gboolean any_layout; /* The steps get frames as they are stored, not as in planar.h. */
+  /* The element asks for GstVideoOverlayCompositionMeta, and its process step uses those up. */
+  gboolean blends_overlays;
 
   /* For an element that changes the format or the size. The first, on any thread, widens writable
    * caps of the pad with that direction to what the other could carry. The second picks the output

@@ -58,6 +58,18 @@ narrow_formats (GstPad *sink_pad, GstQuery *query)
 }
 
 static void
+narrow_overlays (GstPad *sink_pad, GstQuery *query)
+{
+  GstCaps *caps;
+
+  gst_query_parse_caps_result (query, &caps);
+  g_autoptr (GstCaps) blended = gst_cuda_vision_caps_without_overlays (caps);
+  if (gst_caps_get_size (blended) < gst_caps_get_size (caps) &&
+      gst_cuda_vision_route_spoils_overlays (sink_pad))
+    gst_query_set_caps_result (query, blended);
+}
+
+static void
 narrow_memory (GstPad *sink_pad, GstQuery *query)
 {
   GstCaps *caps;
@@ -80,6 +92,7 @@ void
 gst_cuda_vision_narrow_input (GstPad *sink_pad, GstQuery *query)
 {
   narrow_formats (sink_pad, query);
+  narrow_overlays (sink_pad, query);
   narrow_memory (sink_pad, query);
 }
 

@@ -16,8 +16,9 @@ typedef struct {
 GstCaps *gst_cuda_vision_choose_memory (
     const GstCudaVisionDownstream *downstream, GstPad *src_pad, const GstCaps *caps);
 
-/* Takes out of the answer to a caps query what upstream should not pick: CUDA memory that would
- * harm an element that the frames also pass, and more bits than the frames have. */
+/* Takes out of the answer to a caps query what upstream should not pick: CUDA memory or attached
+ * overlays that would harm an element that the frames also pass, and more bits than the frames
+ * have. */
 void gst_cuda_vision_narrow_input (GstPad *sink_pad, GstQuery *query);
 /* Whether caps that have arrived show such harm, as when a decoder is the first to say
  * "interlaced". */

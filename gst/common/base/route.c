@@ -218,6 +218,23 @@ walk_up (GstCudaVisionRoute *route, GstPad *pad, const GstCaps *accepted)
     route->harm = "the decoder's frames must be scaled or converted first";
 }
 
+/* The search ends at the first element that may be the overlay's maker. */
+gboolean
+gst_cuda_vision_route_spoils_overlays (GstPad *sink_pad)
+{
+  g_auto (Stop) stop = { 0 };
+
+  next_stop (sink_pad, &stop);
+  if (!stop.pad)
+    return FALSE;
+
+  gboolean spoils = IS (&stop, "videocrop", "deinterlace");
+  if (gst_caps_is_any (stop.caps) || (GST_IS_BASE_TRANSFORM (stop.element) && !is_ours (&stop)))
+    for (guint i = 0; i < stop.across->len; i++)
+      spoils |= gst_cuda_vision_route_spoils_overlays (stop.across->pdata[i]);
+  return spoils;
+}
+
 /* NOLINTEND(misc-no-recursion) */
 
 GstCudaVisionRoute

@@ -18,3 +18,7 @@ GstCudaVisionRoute gst_cuda_vision_route_from (GstPad *src_pad);
 /* For all frames that can reach this pad, on their other branches too. `accepted` is what the
  * pad takes, or NULL for anything. */
 GstCudaVisionRoute gst_cuda_vision_route_to (GstPad *sink_pad, const GstCaps *accepted);
+
+/* Whether frames come to this pad through an element that would fail or skip its work if an overlay
+ * before it were attached as a meta. */
+gboolean gst_cuda_vision_route_spoils_overlays (GstPad *sink_pad);

@@ -4,6 +4,7 @@
 
 /* Spelled out because a build without CUDA has no libgstcuda. */
 #define CUDA_FEATURE "memory:CUDAMemory"
+#define OVERLAY_FEATURE GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION
 
 /* libgstcuda aborts if it is asked to allocate these. */
 #if GST_CHECK_VERSION(1, 24, 0)
@@ -67,19 +68,18 @@ gst_cuda_vision_template_caps (const gchar *formats)
 }
 
 static gboolean
-names_cuda (const GstCaps *caps, guint index)
+names (const GstCaps *caps, guint index, const gchar *feature)
 {
   const GstCapsFeatures *features = gst_caps_get_features (caps, index);
 
-  return !gst_caps_features_is_any (features) &&
-      gst_caps_features_contains (features, CUDA_FEATURE);
+  return !gst_caps_features_is_any (features) && gst_caps_features_contains (features, feature);
 }
 
 gboolean
 gst_cuda_vision_caps_are_cuda (const GstCaps *caps)
 {
   for (guint i = 0; i < gst_caps_get_size (caps); i++)
-    if (!names_cuda (caps, i))
+    if (!names (caps, i, CUDA_FEATURE))
       return FALSE;
   return gst_caps_get_size (caps) > 0;
 }
@@ -87,21 +87,28 @@ gst_cuda_vision_caps_are_cuda (const GstCaps *caps)
 gboolean
 gst_cuda_vision_caps_allow_cuda (const GstCaps *caps)
 {
-  static GstStaticCaps cuda = GST_STATIC_CAPS ("video/x-raw(" CUDA_FEATURE ")");
+  static GstStaticCaps cuda = GST_STATIC_CAPS (
+      "video/x-raw(" CUDA_FEATURE "); video/x-raw(" CUDA_FEATURE ", " OVERLAY_FEATURE ")");
   g_autoptr (GstCaps) any_cuda = gst_static_caps_get (&cuda);
 
   return gst_caps_can_intersect (caps, any_cuda);
 }
 
-GstCaps *
-gst_cuda_vision_caps_select (const GstCaps *caps, gboolean cuda)
+static GstCaps *
+select_by (const GstCaps *caps, const gchar *feature, gboolean named)
 {
   GstCaps *selected = gst_caps_new_empty ();
 
   for (guint i = 0; i < gst_caps_get_size (caps); i++)
-    if (names_cuda (caps, i) == cuda)
+    if (names (caps, i, feature) == named)
       gst_caps_append (selected, gst_caps_copy_nth (caps, i));
   return selected;
+}
+
+GstCaps *
+gst_cuda_vision_caps_select (const GstCaps *caps, gboolean cuda)
+{
+  return select_by (caps, CUDA_FEATURE, cuda);
 }
 
 GstCaps *
@@ -115,9 +122,25 @@ gst_cuda_vision_caps_any_memory (const GstCaps *caps, gboolean cuda)
     if (cuda)
       on_device = gst_caps_merge_structure_full (
           on_device, gst_structure_copy (structure), gst_caps_features_from_string (CUDA_FEATURE));
-    if (cuda || !names_cuda (caps, i))
+    if (cuda || !names (caps, i, CUDA_FEATURE))
       plain = gst_caps_merge_structure (plain, gst_structure_copy (structure));
   }
   gst_caps_append (on_device, plain);
   return on_device;
+}
+
+void
+gst_cuda_vision_caps_add_overlays (GstCaps *caps)
+{
+  GstCaps *more = gst_caps_copy (caps);
+
+  for (guint i = 0; i < gst_caps_get_size (more); i++)
+    gst_caps_features_add (gst_caps_get_features (more, i), OVERLAY_FEATURE);
+  gst_caps_append (caps, more);
+}
+
+GstCaps *
+gst_cuda_vision_caps_without_overlays (const GstCaps *caps)
+{
+  return select_by (caps, OVERLAY_FEATURE, FALSE);
 }

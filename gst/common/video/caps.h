@@ -17,3 +17,9 @@ gboolean gst_cuda_vision_caps_allow_cuda (const GstCaps *caps);
 GstCaps *gst_cuda_vision_caps_select (const GstCaps *caps, gboolean cuda);
 /* The same pictures in every kind of memory: both with `cuda`, else plain from plain only. */
 GstCaps *gst_cuda_vision_caps_any_memory (const GstCaps *caps, gboolean cuda);
+
+/* Appends each structure of writable caps again, with the feature that lets an element such as
+ * clockoverlay attach its picture as a meta instead of blending it. */
+void gst_cuda_vision_caps_add_overlays (GstCaps *caps);
+/* The structures that do not name that feature. */
+GstCaps *gst_cuda_vision_caps_without_overlays (const GstCaps *caps);

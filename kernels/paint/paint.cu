@@ -1,0 +1,131 @@
+// One launch copies and paints. A block holds its tile in shared memory, finds the bands that touch
+// it, and paints them one after the other with all its threads. Most tiles have none.
+#include "core/list.cuh"
+#include "core/tile.cuh"
+#include "paint/layer.h"
+
+// A 1080p frame's tiles are all resident at once on a large GPU.
+constexpr int WIDTH = 128, HEIGHT = 32, THREADS = WIDTH / 16 * HEIGHT, WARPS = THREADS / 32;
+constexpr int BATCH = THREADS / CUV_BANDS;
+constexpr size_t MIN_SPRITE_BYTES = 8 << 20;
+
+using Layers = List<CuvLayer, 128>;
+static_assert (sizeof (Frame) + sizeof (CuvCanvas) + sizeof (Layers) + sizeof (void *) <= 4096);
+
+// Each thread keeps to one column. Columns count the samples of all channels.
+static __device__ __forceinline__ void
+paint_band (const CuvCanvas &canvas, const CuvPlane &plane, CuvSampling sampling,
+    const CuvLayer &shared_layer, const uint8_t *sprites, CuvEdges edges, uint8_t *tile)
+{
+  const int bits = 32 - __clz (edges.right - edges.left - 1);
+  const int column = edges.left + (threadIdx.x & ((1 << bits) - 1));
+  const int x = plane.channels == 3 ? column / 3 : column >> (plane.channels / 2);
+  const int channel = column - x * plane.channels;
+
+  if (column >= edges.right || channel == 3)
+    return;
+
+  const CuvLayer layer = shared_layer;
+  const int c = cuv_component (&canvas, blockIdx.z, channel);
+  const CuvBrush brush = { &layer, sprites, &canvas.from_rgb, c, shared_layer.color[c] };
+  for (int y = edges.top + (threadIdx.x >> bits); y < edges.bottom; y += THREADS >> bits) {
+    uint8_t *sample = tile + y % HEIGHT * WIDTH + column * plane.bytes % WIDTH;
+
+    cuv_store (
+        &plane, sample, 0, cuv_paint_sample (&brush, sampling, x, y, cuv_load (&plane, sample, 0)));
+  }
+}
+
+static __global__ void
+__launch_bounds__ (THREADS)
+    paint_kernel (const __grid_constant__ Frame frame, const __grid_constant__ CuvCanvas canvas,
+        const __grid_constant__ Layers layers, const uint8_t *__restrict__ sprites)
+{
+  __shared__ Bytes<16> tile[THREADS];
+  __shared__ CuvLayer batch[BATCH];
+  __shared__ CuvEdges bands[THREADS];
+  __shared__ unsigned touching[WARPS];
+
+  const CuvPlane &src = frame.src.plane[blockIdx.z];
+  const int left = blockIdx.x * WIDTH, top = blockIdx.y * HEIGHT, row_bytes = cuv_row_bytes (&src);
+  if (left >= row_bytes || top >= src.height)
+    return;
+
+  const int x = left + threadIdx.x % (WIDTH / 16) * 16, y = top + threadIdx.x / (WIDTH / 16);
+  const bool inside = x < row_bytes && y < src.height;
+  const CuvSampling sampling = cuv_sampling (&canvas, &frame.src, blockIdx.z);
+  // It stays in registers at first, so that the search does not wait for it.
+  Bytes<16> run = inside ? load_bytes<16> (cuv_row (&src, y) + x, row_bytes - x) : Bytes<16>{};
+
+  for (int first = 0; first < layers.count; first += BATCH) {
+    const int index = first + threadIdx.x / CUV_BANDS;
+    bool touches = false;
+
+    if (index < layers.count) {
+      const CuvLayer layer = layers[index];
+      const CuvEdges band = cuv_band (&layer, sampling, threadIdx.x % CUV_BANDS);
+      const int wide = src.bytes - 1;
+      const CuvEdges cut = { max (band.left * src.channels, left >> wide), max (band.top, top),
+        min (band.right * src.channels, (left + WIDTH) >> wide), min (band.bottom, top + HEIGHT) };
+
+      touches = cut.left < cut.right && cut.top < cut.bottom;
+      bands[threadIdx.x] = cut;
+      if (threadIdx.x % CUV_BANDS == 0)
+        batch[threadIdx.x / CUV_BANDS] = layer;
+    }
+    const unsigned ballot = __ballot_sync (~0u, touches);
+    if (threadIdx.x % 32 == 0)
+      touching[threadIdx.x / 32] = ballot;
+    if (!__syncthreads_or (touches))
+      continue;
+
+    tile[threadIdx.x] = run;
+#pragma unroll 1
+    for (int warp = 0; warp < WARPS; warp++)
+      for (unsigned rest = touching[warp]; rest; rest &= rest - 1) {
+        const int i = 32 * warp + __ffs (rest) - 1;
+
+        __syncthreads ();
+        paint_band (
+            canvas, src, sampling, batch[i / CUV_BANDS], sprites, bands[i], (uint8_t *) tile);
+      }
+    __syncthreads ();
+    run = tile[threadIdx.x];
+  }
+
+  if (inside)
+    store_bytes (cuv_row (&frame.dst.plane[blockIdx.z], y) + x, run, row_bytes - x);
+}
+
+// Uploads what the GPU lacks. From pageable memory that needs no wait.
+static bool
+update_sprites (CuvRunner *runner, CuvBuffer *buffer, const CuvPaint *params, uint8_t **sprites)
+{
+  const size_t kept = params->size <= cuv_buffer_size (runner, buffer) ? params->unchanged : 0;
+  size_t capacity = MIN_SPRITE_BYTES;
+
+  while (capacity < params->size)
+    capacity *= 2;
+  *sprites = (uint8_t *) cuv_reserve (runner, buffer, capacity);
+  if (!*sprites || kept == params->size)
+    return *sprites != nullptr;
+
+  cuv_note_transfer (runner, true, params->size - kept, "for new labels or overlays");
+  return CUV_CHECK (runner, cudaMemcpyAsync, *sprites + kept, params->sprites + kept,
+      params->size - kept, cudaMemcpyHostToDevice, runner->stream);
+}
+
+bool
+cuv_paint_cuda (CuvRunner *runner, CuvPaintState *state, const CuvPaint *params,
+    const CuvImage *src, const CuvImage *dst)
+{
+  uint8_t *sprites = nullptr;
+  Layers layers;
+
+  if ((params->size && !update_sprites (runner, &state->sprites, params, &sprites)) ||
+      !layers.fill (runner, &state->layers, params->layers, params->n_layers))
+    return false;
+  paint_kernel<<<tile_grid (src, HEIGHT, WIDTH), THREADS, 0, runner->stream>>> (
+      { *src, *dst, CUV_CHROMA_KEEP }, params->canvas, layers, sprites);
+  return CUV_LAUNCHED (runner);
+}
