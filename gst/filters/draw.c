@@ -44,7 +44,7 @@ GST_CUDA_VISION_DEFINE_ELEMENT (cudadraw, GstCudaDraw, gst_cuda_draw, GST_TYPE_C
 static void
 make_colors (const GstCudaVisionFilter *filter, const gdouble rgb[3], Colors *colors)
 {
-  const gdouble ink = 0.299 * rgb[0] + 0.587 * rgb[1] + 0.114 * rgb[2] < 128 ? 255 : 0;
+  const gdouble ink = 0.299 * rgb[0] + 0.587 * rgb[1] + 0.114 * rgb[2] < 127.5 ? 255 : 0;
 
   gst_cuda_vision_code_values (&filter->in_info, filter->bit_depth, rgb, colors->box);
   gst_cuda_vision_code_values (

@@ -21,6 +21,7 @@ main (int argc, char **argv)
   add_lifecycle_tests ();
   add_live_tests ();
   add_measure_tests ();
+  add_overlay_tests ();
   add_pairing_tests ();
   add_property_tests ();
   add_redact_tests ();

@@ -37,6 +37,7 @@ void add_gpu_tests (void);
 void add_lifecycle_tests (void);
 void add_live_tests (void);
 void add_measure_tests (void);
+void add_overlay_tests (void);
 void add_pairing_tests (void);
 void add_property_tests (void);
 void add_redact_tests (void);

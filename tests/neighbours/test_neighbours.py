@@ -23,6 +23,8 @@ WORDS = {
     "DECODED_FIELDS": "filesrc location=interlaced.mp4 ! parsebin ! nvh264dec",
     "DECODEBIN_FIELDS": "filesrc location=interlaced.mp4 ! decodebin",
     "DECODED_10_BITS": "filesrc location=deep.mp4 ! parsebin ! nvh265dec",
+    # Small, so that its upload does not count as a frame's.
+    "STAMP": "timeoverlay font-desc=8px auto-resize=false",
     "OUT": "filesink location=first",
     "OTHER": "filesink location=second async=false",
 }
@@ -91,6 +93,12 @@ PIPELINES = [
     "DECODER ! videocrop left=16 ! input-selector ! cudamedian ! OUT",
     "DECODER ! cudamedian ! compositor name=c sink_1::xpos=99 ! video/x-raw,format=NV12"
     " ! cudahisteq ! OUT PATTERN ! cudahisteq ! c.",
+    "DECODER ! STAMP ! cudadraw ! OUT",
+    "DECODER ! cudamedian ! STAMP ! queue ! cudadraw ! OUT",
+    "DECODER ! videocrop left=16 ! STAMP ! cudadraw ! OUT",
+    "DECODER ! STAMP ! videocrop left=16 ! cudadraw ! OUT",
+    "DECODER ! STAMP ! cudamedian ! cudadraw ! OUT",
+    "DECODER ! STAMP ! tee name=t ! queue ! cudadraw ! OUT t. ! queue ! OTHER",
     "PATTERN ! cudaupload ! videocrop left=16 ! cudahisteq ! OUT",
     "PATTERN ! videoconvert ! video/x-raw,format=YUY2 ! cudaupload ! videocrop left=3 right=5"
     " ! cudanv12convert ! OUT",
@@ -169,6 +177,11 @@ IDLE_ON_THE_GPU = [
     " ! cudastats ! fakesink",
     f"DECODER ! {TEE.format('fakesink', 'videocrop ! fakesink')}",
     "DECODER ! cudamedian ! videoconvert ! video/x-raw(memory:CUDAMemory) ! fakesink",
+    "DECODER ! cudadraw ! fakesink",
+    "DECODER ! STAMP ! cudadraw ! fakesink",
+    "DECODEBIN ! STAMP ! queue ! cudadraw ! fakesink",
+    "DECODED_10_BITS ! STAMP ! cudadraw ! fakesink",
+    "DECODER ! cudastats ! cudamedian ! STAMP ! STAMP valignment=bottom ! cudadraw ! fakesink",
     'playbin uri=file://$PWD/bars.mp4 video-sink="cudamedian ! fakesink"',
 ]
 CROPPED_ON_THE_GPU = [

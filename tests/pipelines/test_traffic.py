@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 
+import regions
 import support
 from support import CLIP, CLIP_FRAMES, CLIP_PIXELS, chain, debug_log, quote
 from test_programs import ELEMENTS, element_tests
@@ -38,6 +39,15 @@ def test_a_tee_into_two_filesinks_still_costs_one(decoder, trace):
     assert frames_moved(events, CLIP_PIXELS) == (0, CLIP_FRAMES)
 
 
+@pytest.mark.parametrize("before", ["", "cudastats ! cudamedian !"])
+def test_a_clock_is_stamped_without_moving_a_frame(decoder, trace, before):
+    pipeline = f"{decode()} ! {before} clockoverlay ! cudadraw ! fakesink"
+    events = trace(pipeline, {"GST_DEBUG": "cuda*:5"})
+    log = [text for _, text in debug_log(trace.done)]
+    assert frames_moved(events, CLIP_PIXELS) == (0, 0), log[:60]
+    assert any("for new labels or overlays" in text for text in log), log[:60]
+
+
 def pattern(frames, format="GRAY8", pageable=False):
     caps = f"video/x-raw,format={format},width=320,height=240"
     return f"videotestsrc num-buffers={frames} ! {caps} ! identity drop-allocation={pageable}"
@@ -62,6 +72,18 @@ def test_the_steady_state_allocates_nothing(trace, format, pageable):
         )
         assert count(events, "cuCtxSynchronize", "cuDevicePrimaryCtxRetain") == 0
         return count(events, "allocate"), count(events, "cuEventCreate", "cuStreamCreate")
+
+    few = costs(10)
+    assert min(few) > 0 and costs(100) == few
+
+
+def test_labels_with_changing_confidences_upload_and_allocate_nothing(trace):
+    def costs(frames):
+        found = ([("car", i, 9, 50, 50, i / 100), ("dog", 9, i, 30, 30, 0.5)] for i in range(100))
+        draw = f"{regions.add(*found)} ! textoverlay text=Gate ! cudadraw"
+        events = trace(f"{pattern(frames, 'NV12')} ! {draw} ! fakesink")
+        assert count(events, "cuLaunchKernel") == frames
+        return count(events, "upload") - frames, count(events, "allocate")
 
     few = costs(10)
     assert min(few) > 0 and costs(100) == few
