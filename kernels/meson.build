@@ -110,6 +110,7 @@ gpu_specific = [
   'median/extreme.cu',
   'median/few.cu',
   'median/squares.cu',
+  'paint/paint.cu',
   'ssim/ssim.cu',
   'stats/deep_stats.cu',
   'stats/stats.cu',

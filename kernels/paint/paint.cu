@@ -4,10 +4,15 @@
 #include "core/tile.cuh"
 #include "paint/layer.h"
 
-// A 1080p frame's tiles are all resident at once on a large GPU.
 constexpr int WIDTH = 128, HEIGHT = 32, THREADS = WIDTH / 16 * HEIGHT, WARPS = THREADS / 32;
 constexpr int BATCH = THREADS / CUV_BANDS;
 constexpr size_t MIN_SPRITE_BYTES = 8 << 20;
+// With six blocks on each multiprocessor, a large GPU runs all tiles of a 1080p frame at once.
+#if __CUDA_ARCH__ >= 800
+constexpr int RESIDENT = 6;
+#else
+constexpr int RESIDENT = 4;
+#endif
 
 using Layers = List<CuvLayer, 128>;
 static_assert (sizeof (Frame) + sizeof (CuvCanvas) + sizeof (Layers) + sizeof (void *) <= 4096);
@@ -37,7 +42,7 @@ paint_band (const CuvCanvas &canvas, const CuvPlane &plane, CuvSampling sampling
 }
 
 static __global__ void
-__launch_bounds__ (THREADS)
+__launch_bounds__ (THREADS, RESIDENT)
     paint_kernel (const __grid_constant__ Frame frame, const __grid_constant__ CuvCanvas canvas,
         const __grid_constant__ Layers layers, const uint8_t *__restrict__ sprites)
 {

@@ -12,7 +12,8 @@ import regions
 from support import feed, launch, process, process_all, process_each, quote, refusal
 
 HEIGHT, WIDTH = 121, 203
-TIMED = "imagefreeze num-buffers=1"  # Text overlays drop frames that have no time.
+# Text overlays drop frames that have no time.
+TIMED = "queue ! rawvideoparse use-sink-caps=true"
 PEOPLE = [("person", 31, 40, 50, 61, 0.87), ("car", 60, 57, 120, 40, 0.5), ("dog", 190, 0, 13, 9)]
 
 
