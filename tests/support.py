@@ -21,6 +21,7 @@ CLIP_FRAMES, CLIP_PIXELS = 30, 426 * 240
 
 SANITIZER_OPTIONS = {
     "ASAN_OPTIONS": "abort_on_error=1:exitcode=0",
+    "LSAN_OPTIONS": f'suppressions="{ROOT}/tests/leaks.supp":print_suppressions=0',
     "UBSAN_OPTIONS": "halt_on_error=1:abort_on_error=1:print_stacktrace=1",
 }
 # GLib keeps its first table of quarks on purpose. No suppression can name it in a stripped GLib, so

@@ -258,11 +258,31 @@ overlays_past_the_limit_are_refused (void)
   rig_expect_failure (rig, "need more than 256 MB");
 }
 
+/* Before the start, the caps are those of the cuda backend, also without a GPU. */
+static gboolean
+takes_cuda_memory (const gchar *description)
+{
+  g_autoptr (GstElement) bin = parse (description, FALSE);
+  g_autoptr (GstPad) sink = gst_element_get_static_pad (bin, "sink");
+  g_autoptr (GstCaps) caps = gst_caps_from_string (SIZED ("NV12"));
+
+  gst_caps_set_features_simple (caps, gst_caps_features_from_string ("memory:CUDAMemory"));
+  return gst_pad_query_accept_caps (sink, caps);
+}
+
+static void
+a_clock_takes_cuda_memory_only_before_cudadraw (void)
+{
+  g_assert_true (takes_cuda_memory ("clockoverlay ! queue ! cudadraw"));
+  g_assert_false (takes_cuda_memory ("clockoverlay ! cudamedian ! cudadraw"));
+}
+
 void
 add_overlay_tests (void)
 {
   ADD_TEST (overlays_blend_as_the_formula_and_as_gstreamer);
   ADD_TEST (overlays_may_change_and_lie_anywhere);
   ADD_TEST (a_frame_with_nothing_to_draw_is_not_copied);
+  ADD_CPU_TEST (a_clock_takes_cuda_memory_only_before_cudadraw);
   ADD_CPU_TEST (overlays_past_the_limit_are_refused);
 }

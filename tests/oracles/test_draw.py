@@ -231,10 +231,9 @@ def test_a_text_overlay_looks_as_it_would_without_cudadraw(stamps, attached, tmp
     lines = (
         f"{source} ! {stamps} ! {last} name={last} ! filesink location={last}" for last in lasts
     )
-    printed = launch(f"-v {' '.join(lines)}", cwd=tmp_path).stdout
-    *_, caps = (line for line in printed.splitlines() if "cudadraw.GstPad:sink: caps" in line)
+    log = launch(" ".join(lines), cwd=tmp_path, env={"GST_DEBUG": "basetextoverlay:5"}).stderr
     want, got = (np.fromfile(tmp_path / last, "u1").astype(int) for last in lasts)
-    assert ("GstVideoOverlayComposition" in caps) == attached
+    assert ("Attaching text overlay" in log) == attached
     assert len(np.unique(want)) > 50 and np.abs(got - want).max() <= 3 * attached
 
 
