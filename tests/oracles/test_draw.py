@@ -223,6 +223,7 @@ STAMP = "textoverlay text=Stamp auto-resize=false"
         (f"{STAMP} ! deinterlace mode=interlaced fields=top", False),
         (f"{STAMP} ! videoflip video-direction=180", False),
         (f"{STAMP} ! cudamedian", False),
+        (f"{STAMP} ! cudaresize width=240", False),
     ],
 )
 def test_a_text_overlay_looks_as_it_would_without_cudadraw(stamps, attached, tmp_path):
