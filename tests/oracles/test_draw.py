@@ -93,7 +93,11 @@ def test_both_backends_draw_the_same_bytes_in_every_format(gpu):
 def test_5000_boxes_are_all_drawn_whatever_lies_outside(backend, tmp_path):
     random = np.random.default_rng(1)
     boxes = [
-        (f"t{i % 90}", *map(int, random.integers(-40, 1000, 2)), *map(int, random.integers(0, 30, 2)))
+        (
+            f"t{i % 90}",
+            *map(int, random.integers(-40, 1000, 2)),
+            *map(int, random.integers(0, 30, 2)),
+        )
         for i in range(5000)
     ]
     boxes += [("huge", -5, -5, 2**31 - 1, 2**31 - 1), ("far", 2**31 - 1, 0, 9, 9)]
