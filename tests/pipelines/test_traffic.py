@@ -39,7 +39,7 @@ def test_a_tee_into_two_filesinks_still_costs_one(decoder, trace):
     assert frames_moved(events, CLIP_PIXELS) == (0, CLIP_FRAMES)
 
 
-@pytest.mark.parametrize("before", ["", "cudatensor ! cudamedian !"])
+@pytest.mark.parametrize("before", ["", "cudatensor ! cudaredact areas=0,0,99,99 !"])
 def test_a_clock_is_stamped_without_moving_a_frame(decoder, trace, before):
     pipeline = f"{decode()} ! {before} clockoverlay ! cudadraw ! fakesink"
     events = trace(pipeline, {"GST_DEBUG": "cuda*:5"})
