@@ -80,7 +80,8 @@ def test_every_property_and_choice_is_described(element):
         assert len(description.split()) >= 3 and not description[0].islower(), name
         assert "writable" not in details or "changeable" in details, name
         assert bool(choices(details)) == bool(re.search("Enum|Flags", details)), name
-        for nick, meaning in choices(details).items():
+        # GStreamer describes the choices of its own types.
+        for nick, meaning in choices(details).items() if '"GstVideo' not in details else ():
             assert meaning not in (nick, "(null)") and not meaning.startswith(
                 ("GST_", "CUV_")
             ), name

@@ -16,7 +16,7 @@ gst_cuda_vision_scaling_install (
     gpointer klass, gsize offset, CuvResizeMethod method, CuvFit fit, const gchar *fill)
 {
   static const GEnumValue methods[] = {
-    { CUV_RESIZE_NEAREST, "Pillow's NEAREST", "nearest" },
+    { CUV_RESIZE_NEAREST, "The nearest pixel, as Pillow's NEAREST", "nearest" },
     { CUV_RESIZE_LINEAR, "OpenCV's INTER_LINEAR, which does not antialias", "linear" },
     { CUV_RESIZE_AREA, "OpenCV's INTER_AREA", "area" },
     { CUV_RESIZE_LINEAR_ANTIALIAS, "Pillow's BILINEAR", "linear-antialias" },

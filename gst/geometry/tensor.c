@@ -256,7 +256,7 @@ gst_cuda_tensor_class_init (GstCudaTensorClass *klass)
           "With fit=crop, the share of the shorter side to keep", CUV_MIN_CROP_FRACTION, 1, 1,
           GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaTensor, params.order),
-      g_param_spec_enum ("order", "Order", "The channels",
+      g_param_spec_enum ("order", "Order", "The channels and their order",
           g_enum_register_static ("GstCudaTensorOrder", orders), CUV_ORDER_RGB,
           GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaTensor, params.layout),

@@ -129,6 +129,19 @@ def test_a_turn_is_videoflips(turn, tmp_path):
     assert (tmp_path / "ours").read_bytes() == (tmp_path / "theirs").read_bytes()
 
 
+def test_phone_video_comes_out_upright(backend, tmp_path):
+    support.launch(
+        f"filesrc location={support.CLIP.with_name('phone.mov')} ! qtdemux ! jpegdec"
+        f" ! tee name=t ! queue ! filesink location={tmp_path}/stored"
+        f" t. ! queue ! cudaresize backend={backend} video-direction=auto width=24"
+        f" ! filesink location={tmp_path}/upright"
+    )
+    stored = frames.unpack("I420", 48, 64, (tmp_path / "stored").read_bytes())
+    upright = frames.unpack("I420", 32, 24, (tmp_path / "upright").read_bytes())
+    want = [by_library("bicubic", np.rot90(frame[0], -1), 24, 32) for frame in stored]
+    assert len(want) == 2 and np.array_equal([frame[0] for frame in upright], want)
+
+
 @pytest.mark.parametrize(
     "format, site",
     [("P016_LE", "jpeg"), ("P016_LE", "mpeg2"), ("P016_LE", "cosited"), ("I422_12LE", "mpeg2")],
