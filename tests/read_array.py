@@ -1,5 +1,5 @@
 """Runs a pipeline that ends in an appsink named "out", and writes one array of the element named
-"it" to a file, frame after frame. It uses ctypes, because a bundle has no PyGObject.
+"it" to a file, frame after frame.
 
     read_array.py PIPELINE FIELD FILE
 """

@@ -15,7 +15,7 @@ import frames
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ["CUDAVISION_BUILD"])
-IN_BUNDLE = (ROOT / "runtime").exists()  # Which has no PyGObject, and few plugins.
+IN_BUNDLE = (ROOT / "runtime").exists()  # Which has few plugins.
 CLIP = ROOT / "tests/data/clip.mp4"
 CLIP_FRAMES, CLIP_PIXELS = 30, 426 * 240
 
@@ -46,7 +46,7 @@ def python_environment():
     return {
         "LD_LIBRARY_PATH": ":".join(filter(None, paths)),
         "PYTHONPATH": os.pathsep.join(
-            filter(None, [str(ROOT / "pipelines"), os.getenv("PYTHONPATH")])
+            filter(None, [str(ROOT / "pipelines"), str(ROOT / "python"), os.getenv("PYTHONPATH")])
         ),
         "ASAN_OPTIONS": "detect_leaks=0",
     }

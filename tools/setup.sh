@@ -7,7 +7,7 @@ export CUDAVISION_BUILD
 # shellcheck source=tools/toolkit.sh
 . "$root/tools/toolkit.sh"
 
-build_packages=(build-essential meson ninja-build pkg-config libgl-dev libkissfft-dev
+build_packages=(build-essential meson ninja-build pkg-config libgl-dev libkissfft-dev libpango1.0-dev
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev libgstreamer-plugins-bad1.0-dev
   gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-bad)
 more_targets=()
@@ -82,6 +82,9 @@ prepare() {
     export LD_LIBRARY_PATH=$root/runtime/lib:$root/build/gst/api${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     export GST_PLUGIN_SYSTEM_PATH=$root/runtime/plugins
     export GST_PLUGIN_SCANNER=$root/runtime/bin/gst-plugin-scanner
+    export GI_TYPELIB_PATH=$root/runtime/typelibs
+    export PYTHONPATH=$root/runtime/python${PYTHONPATH:+:$PYTHONPATH}
+    export FONTCONFIG_FILE=$root/runtime/fonts/fonts.conf
   else
     python=/usr/bin/python3
     [[ -f $CUDAVISION_BUILD/build.ninja ]] || require_recent_system

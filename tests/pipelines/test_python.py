@@ -1,4 +1,4 @@
-"""Results as an application in plain PyGObject reads them. A bundle has no PyGObject."""
+"""Results as an application in plain PyGObject reads them."""
 
 import math
 import pickle
@@ -12,8 +12,6 @@ import pytest
 import frames
 import support
 from measuring import luma
-
-__test__ = not support.IN_BUNDLE
 
 
 def read_with_python(pipeline, format, pictures, folder, env=None):

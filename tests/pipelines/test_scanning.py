@@ -9,7 +9,7 @@ import pytest
 
 import tracing
 from fringes import grid, peaks, render, rms, scan
-from support import ROOT, launch, quote, read_results, refusal, run
+from support import ROOT, launch, python_environment, quote, read_results, refusal, run
 
 # GStreamer's codecs and the shell's tools are not ours to keep free of leaks.
 QUIET = {"ASAN_OPTIONS": "detect_leaks=0"}
@@ -146,13 +146,14 @@ def test_the_scan_script_with_a_simulated_rig(tmp_path):
     assert "Check PROJECTOR" in errors
 
 
-# PyGObject and a software H.264 decoder come with the system's GStreamer only.
+# A software H.264 decoder comes with the system's GStreamer only.
 if shutil.which("gst-launch-1.0").startswith(("/usr/bin/", "/bin/")):
 
     def test_h264_from_a_software_decoder(tmp_path):
         scan_clip("decodebin force-sw-decoders=true", "cpu", tmp_path)
 
-    READER = """
+
+READER = """
 import sys, gi, numpy as np
 gi.require_version("Gst", "1.0")
 from gi.repository import Gst
@@ -170,10 +171,11 @@ np.save(sys.argv[2], heights.reshape(result.get_value("map-height"), result.get_
 pipeline.set_state(Gst.State.NULL)
 """
 
-    def test_python_reads_the_height_map_from_the_meta(backend, tmp_path):
-        element = f"cudaftp name=ftp backend={backend} roi=8,8,150,100"
-        line = f"{source(2)} ! {element} height-location={tmp_path}/%d.npy"
-        run([sys.executable, "-c", READER, line, tmp_path / "meta.npy"], env=QUIET)
-        heights = np.load(tmp_path / "meta.npy")
-        assert heights.shape == (100, 150) and np.nanmax(heights) > 2
-        np.testing.assert_array_equal(heights, np.load(tmp_path / "1.npy"))
+
+def test_python_reads_the_height_map_from_the_meta(backend, tmp_path):
+    element = f"cudaftp name=ftp backend={backend} roi=8,8,150,100"
+    line = f"{source(2)} ! {element} height-location={tmp_path}/%d.npy"
+    run([sys.executable, "-c", READER, line, tmp_path / "meta.npy"], env=python_environment())
+    heights = np.load(tmp_path / "meta.npy")
+    assert heights.shape == (100, 150) and np.nanmax(heights) > 2
+    np.testing.assert_array_equal(heights, np.load(tmp_path / "1.npy"))
