@@ -1,20 +1,5 @@
-#include <gmodule.h>
-
-#include "common/device/compat.h"
 #include "cudavision.h"
-
-/* libgstcuda has loaded the driver, but does not wrap this function. */
-static CUresult
-retain_primary (CUcontext *context, CUdevice device)
-{
-  GModule *driver = g_module_open ("libcuda.so.1", G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
-  CUresult (*retain) (CUcontext *, CUdevice);
-
-  if (!driver || !g_module_symbol (driver, "cuDevicePrimaryCtxRetain", (gpointer *) &retain))
-    return CUDA_ERROR_NOT_FOUND;
-  g_module_make_resident (driver);
-  return retain (context, device);
-}
+#include "driver.h"
 
 GstContext *
 gst_cuda_vision_context_new (gpointer cuda_context, gint device, GError **error)
@@ -27,7 +12,7 @@ gst_cuda_vision_context_new (gpointer cuda_context, gint device, GError **error)
   if (result == CUDA_SUCCESS)
     result = CuDeviceGet (&handle, device);
   if (result == CUDA_SUCCESS && !context)
-    result = retain_primary (&context, handle);
+    result = gst_cuda_vision_driver ()->retain_primary (&context, handle);
 
   GstCudaContext *wrapped =
       result == CUDA_SUCCESS ? gst_cuda_context_new_wrapped (context, handle) : NULL;

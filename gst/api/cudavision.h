@@ -1,4 +1,4 @@
-/* For applications: which CUDA context the elements use, and where a frame is on the GPU.
+/* For applications: which CUDA context the elements use, and where a frame or an array is.
  * The pkg-config name is gstreamer-cudavision-1.0. */
 #pragma once
 
@@ -38,5 +38,26 @@ GST_CUDA_VISION_API GstCudaVisionFrame *gst_cuda_vision_frame_acquire (
     GstBuffer *buffer, const GstCaps *caps);
 
 GST_CUDA_VISION_API void gst_cuda_vision_frame_release (GstCudaVisionFrame *frame);
+
+typedef struct {
+  gint32 device; /* The GPU's number, or -1 for host memory. */
+  gint32 n_dims;
+  gpointer context; /* The CUcontext that the memory belongs to, or NULL. */
+  gpointer data; /* A device pointer on a GPU. NULL if there are no entries. */
+  const gchar *type; /* "uint8", "uint16", "uint32", "uint64", "float16" or "float32". */
+  guint64 entry_size; /* In bytes. */
+  gint64 shape[4];
+  gint64 strides[4]; /* In entries. A result's array has no padding. */
+} GstCudaVisionArray;
+
+/* Waits until an array in the result of the element with this name is finished, and says where it
+ * is: on the GPU, or with the cpu backend on the host. Nothing is copied. A NULL `field` stands for
+ * the result's first array. Returns NULL with an error if the buffer has no such array.
+ *
+ * The memory stays valid until gst_cuda_vision_array_release, as a frame's does. */
+GST_CUDA_VISION_API GstCudaVisionArray *gst_cuda_vision_array_acquire (
+    GstBuffer *buffer, const gchar *element, const gchar *field, GError **error);
+
+GST_CUDA_VISION_API void gst_cuda_vision_array_release (GstCudaVisionArray *array);
 
 G_END_DECLS

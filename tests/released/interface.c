@@ -262,6 +262,17 @@ print_library (const gchar *path)
   PRINT_MEMBER (GstCudaVisionFrame, guint64, size);
   PRINT_MEMBER (GstCudaVisionFrame, guint64[4], offset);
   PRINT_MEMBER (GstCudaVisionFrame, gint32[4], pitch);
+  PRINT_FUNCTION (GstCudaVisionArray *, gst_cuda_vision_array_acquire,
+      (GstBuffer *, const gchar *, const gchar *, GError **) );
+  PRINT_FUNCTION (void, gst_cuda_vision_array_release, (GstCudaVisionArray *) );
+  PRINT_MEMBER (GstCudaVisionArray, gint32, device);
+  PRINT_MEMBER (GstCudaVisionArray, gint32, n_dims);
+  PRINT_MEMBER (GstCudaVisionArray, gpointer, context);
+  PRINT_MEMBER (GstCudaVisionArray, gpointer, data);
+  PRINT_MEMBER (GstCudaVisionArray, const gchar *, type);
+  PRINT_MEMBER (GstCudaVisionArray, guint64, entry_size);
+  PRINT_MEMBER (GstCudaVisionArray, gint64[4], shape);
+  PRINT_MEMBER (GstCudaVisionArray, gint64[4], strides);
   return 0;
 }
 
