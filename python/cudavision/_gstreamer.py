@@ -1,0 +1,56 @@
+"""GStreamer through PyGObject, which is loaded on first use."""
+
+import ctypes
+import functools
+from typing import Any
+
+from ._errors import PipelineError
+from ._library import create, library
+
+
+@functools.cache
+def gstreamer() -> Any:
+    """The module Gst, initialised."""
+    try:
+        import gi  # type: ignore[import-not-found]
+
+        gi.require_version("Gst", "1.0")
+        from gi.repository import Gst  # type: ignore[import-not-found]
+    except (ImportError, ValueError) as error:
+        raise ImportError(
+            "cudavision needs PyGObject and GStreamer's typelib, which Debian and Ubuntu have as"
+            f" python3-gi and gir1.2-gstreamer-1.0 ({error})"
+        ) from None
+    Gst.init([])
+    return Gst
+
+
+def parse(description: str, source: int) -> Any:
+    Gst = gstreamer()
+    from gi.repository import GLib
+
+    try:
+        return Gst.parse_launch_full(description, None, Gst.ParseFlags.FATAL_ERRORS)
+    except GLib.Error as error:
+        raise PipelineError(error.message, source) from None
+
+
+_capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+    ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
+
+
+def address(gobject: Any) -> int:
+    return int(_capsule_pointer(gobject.__gpointer__, None))
+
+
+@functools.cache
+def primary_context(device: int) -> int | None:
+    """The GstContext for the CUDA context that PyTorch and CuPy use."""
+    try:
+        return create(PipelineError, library().context_new, None, device)
+    except PipelineError:
+        if device:
+            raise
+        # Without a GPU each element says so itself, or runs on the CPU.
+        return None

@@ -1,0 +1,108 @@
+"""The loops over one pipeline's frames, and over several pipelines' batches."""
+
+import atexit
+import ctypes
+import time
+from collections.abc import Generator, Iterable
+
+from ._frame import Frame
+from ._gstreamer import gstreamer
+from ._library import library
+from ._pipeline import Pipeline
+
+# Python sees Ctrl-C only between calls to C.
+SLICE_MICROSECONDS = 50_000
+LONGEST_TIMEOUT = 1e9
+
+
+def frames(
+    description: str, then: str | None = None, *, device: int = 0
+) -> Generator[Frame, None, None]:
+    """Runs a pipeline, in gst-launch syntax but without a sink, and yields its frames.
+
+    `then` is the rest of the pipeline. Each frame continues there, with its regions, when the loop
+    asks for the next one. `device` is the GPU's number. An error raises PipelineError.
+    """
+    loop = batches([description], then=None if then is None else [then], device=device)
+    try:
+        for (frame,) in loop:
+            yield frame
+    finally:
+        loop.close()
+
+
+def batches(
+    descriptions: Iterable[str],
+    timeout: float = 0.04,
+    *,
+    then: Iterable[str | None] | None = None,
+    device: int = 0,
+) -> Generator[list[Frame], None, None]:
+    """Runs several pipelines, and yields lists with at most one frame of each, in their order.
+
+    Once a frame is ready, the other sources get `timeout` seconds. One that misses them is not
+    waited for again until it has delivered. `then` has an entry for each description.
+    """
+    if isinstance(descriptions, str) or isinstance(then, str):
+        raise TypeError("batches takes a list of descriptions, and a list for `then`")
+    heads = list(descriptions)
+    tails = [None] * len(heads) if then is None else list(then)
+    if len(tails) != len(heads):
+        raise ValueError(f"`then` has {len(tails)} entries for {len(heads)} descriptions")
+    if not timeout >= 0:
+        raise ValueError(f"The timeout must be 0 or more seconds, not {timeout}")
+    return _run(heads, tails, round(min(timeout, LONGEST_TIMEOUT) * 1e6), device)
+
+
+def _run(
+    heads: list[str], tails: list[str | None], timeout: int, device: int
+) -> Generator[list[Frame], None, None]:
+    gstreamer()
+    c = library()
+    taps = c.taps_new(len(heads))
+    try:
+        pipelines = [Pipeline(head, tails[i], taps, i, device) for i, head in enumerate(heads)]
+    finally:
+        c.taps_unref(taps)  # Each pipeline has a reference.
+    running = set(pipelines)
+    taken = (ctypes.c_void_p * len(heads))()
+
+    def close() -> None:
+        atexit.unregister(close)
+        unfinished = list(running)
+        running.clear()
+        for pipeline in unfinished:
+            pipeline.stop()
+        now = time.monotonic()
+        for pipeline in pipelines:
+            pipeline.join(now)
+        # An error of a frame that the loop never asked for matters only if it has spoilt a file.
+        for pipeline in unfinished:
+            if pipeline.error and pipeline.has_output:
+                raise pipeline.error
+
+    # A loop that is still open at exit finishes its files too.
+    atexit.register(close)
+    try:
+        for pipeline in pipelines:
+            pipeline.start()
+        while running:
+            count = c.taps_take(taps, timeout, SLICE_MICROSECONDS, taken)
+            batch = []
+            for frame in [Frame(address, device) for address in taken[:count]]:
+                pipeline = pipelines[frame.source]
+                if frame._tapped.buffer:
+                    frame.pipeline = pipeline.element
+                    batch.append(frame)
+                    continue
+                running.remove(pipeline)
+                if pipeline.error:
+                    raise pipeline.error
+            if batch:
+                yield batch.copy()
+            for frame in batch:
+                if tails[frame.source] is not None:
+                    pipelines[frame.source].has_output = True
+                    frame._continue(taps)
+    finally:
+        close()
