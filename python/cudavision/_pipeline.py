@@ -107,7 +107,6 @@ class Pipeline:
 
     def _finish(self) -> None:
         """Ends the stream early, so that a muxer in `then` completes its file."""
-        Gst = gstreamer()
         # A stalled camera would not pass the event on. Other branches get theirs from the sources.
         entry = self.element.get_by_name(ENTRY).get_static_pad("sink")
         # Sending waits for the streaming thread, which may be stuck.

@@ -96,10 +96,14 @@ def test_packed_bits_are_refused(format):
         frame.plane(0)
 
 
-def test_a_crop_that_then_applies_is_the_picture(feed):
-    picture = frames.noise("RGB", HEIGHT, WIDTH)
-    (frame,) = feed(f"{COPY} ! videocrop left=6 top=4", "RGB", [picture], f"{COPY} ! fakesink")
-    np.testing.assert_array_equal(on_host(frame), np.dstack(picture)[4:, 6:])
+@pytest.mark.parametrize("memory", ["", "(memory:CUDAMemory)"][: 1 + ON_GPU])
+def test_the_picture_is_cropped_also_where_videocrop_leaves_that_to_then(memory):
+    source = (
+        f"videotestsrc num-buffers=1 pattern=circular ! {COPY} ! video/x-raw{memory},format=RGBA"
+    )
+    (whole,) = cudavision.frames(source)
+    (part,) = cudavision.frames(f"{source} ! videocrop left=6 top=4", f"{COPY} ! fakesink")
+    np.testing.assert_array_equal(on_host(part), on_host(whole)[4:, 6:])
 
 
 class Request:

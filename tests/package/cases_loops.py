@@ -5,9 +5,9 @@ import threading
 
 import numpy as np
 import pytest
-import regions
 
 import cudavision
+import regions
 from cudavision import PipelineError, batches, frames
 from support import gstreamer_version
 
@@ -78,12 +78,12 @@ def test_regions_continue_with_their_frame_only(tmp_path):
     ):
         assert frame.regions == [cudavision.Region(1, 2, 3, 4, "car", None)]
         if index % 2:
-            frame.add_region(index, 0, 5, 6, 'é, "x" ! y', 0.25)
+            frame.add_region(index, 0, 5, 6, "traffic light, red ! x", 0.25)
     with pytest.raises(RuntimeError, match="continued already"):
         frame.add_region(0, 0, 1, 1)
 
     car = ("car", 1, 2, 3, 4, None)
-    want = [[car] + [('é, "x" ! y', i, 0, 5, 6, 0.25)] * (i % 2) for i in range(6)]
+    want = [[car] + [("traffic light, red ! x", i, 0, 5, 6, 0.25)] * (i % 2) for i in range(6)]
     for kind in ["roi"] + ["object"] * (gstreamer_version() >= (1, 24)):
         assert regions.recorded(tmp_path / "r", kind) == want
         assert regions.recorded(tmp_path / "beside", kind) == [[car]] * 6

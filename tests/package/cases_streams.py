@@ -76,7 +76,7 @@ STREAM = cupy.cuda.Stream(non_blocking=True)
 
 @pytest.fixture
 def loop(library, part):
-    """With its kernels loaded and its pools filled: CUDA may wait for the whole GPU to do either."""
+    """With kernels loaded and pools filled, because CUDA may wait for the GPU to do that."""
     with contextlib.closing(cudavision.frames(PIPELINE)) as loop:
         kept = list(itertools.islice(loop, 4))
         with on(library, STREAM):

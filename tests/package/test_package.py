@@ -26,6 +26,7 @@ def python(*arguments, env=None, **options):
 def run_cases(name, folder, **env):
     options = (
         "-q",
+        "--capture=sys",  # GLib says why before it aborts.
         "--noconftest",
         "-c",
         support.ROOT / "pyproject.toml",
