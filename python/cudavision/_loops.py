@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterable
 from ._frame import Frame
 from ._gstreamer import gstreamer
 from ._library import library
-from ._pipeline import Pipeline
+from ._pipeline import Pipeline, log
 
 # Python sees Ctrl-C only between calls to C.
 SLICE_MICROSECONDS = 50_000
@@ -64,22 +64,24 @@ def _run(
         pipelines = [Pipeline(head, tails[i], taps, i, device) for i, head in enumerate(heads)]
     finally:
         c.taps_unref(taps)  # Each pipeline has a reference.
-    running = set(pipelines)
+    running, unjoined = set(pipelines), list(pipelines)
     taken = (ctypes.c_void_p * len(heads))()
 
-    def close() -> None:
+    def close(raises: bool = True) -> None:
         atexit.unregister(close)
         unfinished = list(running)
         running.clear()
         for pipeline in unfinished:
             pipeline.stop()
         now = time.monotonic()
-        for pipeline in pipelines:
-            pipeline.join(now)
+        while unjoined:
+            unjoined.pop().join(now)
         # An error of a frame that the loop never asked for matters only if it has spoilt a file.
         for pipeline in unfinished:
             if pipeline.error and pipeline.has_output:
-                raise pipeline.error
+                if raises:
+                    raise pipeline.error
+                log.error("%s", pipeline.error)
 
     # A loop that is still open at exit finishes its files too.
     atexit.register(close)
@@ -95,7 +97,7 @@ def _run(
                     frame.pipeline = pipeline.element
                     batch.append(frame)
                     continue
-                running.remove(pipeline)
+                running.discard(pipeline)
                 if pipeline.error:
                     raise pipeline.error
             if batch:
@@ -104,5 +106,8 @@ def _run(
                 if tails[frame.source] is not None:
                     pipelines[frame.source].has_output = True
                     frame._continue(taps)
+    except (Exception, KeyboardInterrupt):
+        close(raises=False)
+        raise
     finally:
         close()

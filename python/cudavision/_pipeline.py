@@ -84,7 +84,7 @@ class Pipeline:
             self.element.set_state(Gst.State.NULL)
 
     def _watch(self, seconds: int | None) -> bool:
-        """Waits for the end of the stream, which gives True, for an error, or for `stop`."""
+        """Returns whether the stream ended. With no limit, an error or `stop` ends the wait."""
         Gst = gstreamer()
         Type, bus = Gst.MessageType, self.element.get_bus()
         wanted = Type.EOS | Type.ERROR | Type.WARNING | Type.APPLICATION | Type.LATENCY
@@ -96,8 +96,10 @@ class Pipeline:
                 error, debug = message.parse_error()
                 text = _describe(message, error, debug)
                 self.error = self.error or PipelineError(text, self._source, debug)
-                break
-            if message.type == Type.WARNING:
+                if seconds is None:
+                    break
+                patience = min(patience, FINISH_SECONDS_AFTER_ERROR * Gst.SECOND)
+            elif message.type == Type.WARNING:
                 log.warning("%s", _describe(message, *message.parse_warning()))
             elif message.type == Type.LATENCY:
                 self.element.recalculate_latency()

@@ -93,7 +93,7 @@ def test_ctrl_c_ends_a_loop_that_waits_and_finishes_its_file(tmp_path):
 import cudavision, signal
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # An appsrc that is given nothing stalls.
-camera = "concat name=c {SOURCE.replace(" !", " num-buffers=3 !")} ! c. appsrc ! c. c."
+camera = "concat name=c {SOURCE.replace(" !", " num-buffers=3 !")} ! c. appsrc format=time ! c. c."
 for frame in cudavision.frames(camera, then="{RECORD}"):
     print(flush=True)
     last = frame
