@@ -24,7 +24,8 @@ for frame in cudavision.frames(
     f'uridecodebin uri="{options.video.resolve().as_uri()}"'
     f" ! cudatensor name=net width={WIDTH} height={HEIGHT} method=linear-antialias"
     " mean=0.485,0.456,0.406 std=0.229,0.224,0.225",
-    then=f'cudaredact ! cudadraw ! jpegenc ! matroskamux ! filesink location="{output}"',
+    then="cudaredact ! cudadraw ! videoconvert ! jpegenc ! matroskamux"
+    f' ! filesink location="{output}"',
 ):
     tensor = torch.from_dlpack(frame.array("net"))
     with torch.no_grad():

@@ -64,11 +64,11 @@ describe_tensor (const GstStructure *result, GstCudaVisionArray *array)
 static void
 describe_map (const GstStructure *result, const gchar *field, GstCudaVisionArray *array)
 {
-  gint width = 0, height = 0, bits = g_str_equal (field, "squared-integral") ? 64 : 0;
+  gint width = 0, height = 0, bits = g_strcmp0 (field, "squared-integral") == 0 ? 64 : 0;
 
   gst_structure_get_int (result, "map-width", &width);
   gst_structure_get_int (result, "map-height", &height);
-  if (g_str_equal (field, "integral"))
+  if (g_strcmp0 (field, "integral") == 0)
     gst_structure_get_int (result, "integral-bits", &bits);
   *array = (GstCudaVisionArray){ .n_dims = 2, .shape = { height, width } };
   array->type = bits == 64 ? "uint64" : bits == 32 ? "uint32" : "float32";

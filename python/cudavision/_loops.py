@@ -46,7 +46,7 @@ def batches(
     if isinstance(descriptions, str) or isinstance(then, str):
         raise TypeError("batches takes a list of descriptions, and a list for `then`")
     heads = list(descriptions)
-    tails = [None] * len(heads) if then is None else list(then)
+    tails: list[str | None] = [None] * len(heads) if then is None else list(then)
     if len(tails) != len(heads):
         raise ValueError(f"`then` has {len(tails)} entries for {len(heads)} descriptions")
     if not timeout >= 0:
@@ -65,7 +65,7 @@ def _run(
     finally:
         c.taps_unref(taps)  # Each pipeline has a reference.
     running, unjoined = set(pipelines), list(pipelines)
-    taken = (ctypes.c_void_p * len(heads))()
+    taken = (ctypes.c_size_t * len(heads))()
 
     def close(raises: bool = True) -> None:
         atexit.unregister(close)
