@@ -17,26 +17,43 @@ gst_cuda_vision_turn (GstVideoOrientationMethod method)
   return turns[method];
 }
 
+void
+gst_cuda_vision_orientation_clear (GstCudaVisionOrientation *self)
+{
+  gst_clear_event (&self->tag);
+  self->tagged = GST_VIDEO_ORIENTATION_IDENTITY;
+}
+
 gboolean
-gst_cuda_vision_read_orientation (GstEvent *event, GstVideoOrientationMethod *method)
+gst_cuda_vision_orientation_watch (GstCudaVisionOrientation *self, GstEvent *event)
 {
   GstTagList *tags;
 
+  if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START && self->tag) {
+    gst_cuda_vision_orientation_clear (self);
+    return TRUE;
+  }
+  if (GST_EVENT_TYPE (event) != GST_EVENT_TAG)
+    return FALSE;
   gst_event_parse_tag (event, &tags);
-  return gst_video_orientation_from_tag (tags, method);
+  if (!gst_video_orientation_from_tag (tags, &self->tagged))
+    return FALSE;
+  gst_event_replace (&self->tag, event);
+  return TRUE;
 }
 
 GstEvent *
-gst_cuda_vision_mark_upright (GstEvent *event)
+gst_cuda_vision_orientation_tag (GstCudaVisionOrientation *self, gboolean upright)
 {
   GstTagList *tags;
 
-  gst_event_parse_tag (event, &tags);
+  self->said_upright = upright;
+  gst_event_parse_tag (self->tag, &tags);
   tags = gst_tag_list_copy (tags);
-  gst_tag_list_add (tags, GST_TAG_MERGE_REPLACE, GST_TAG_IMAGE_ORIENTATION, "rotate-0", NULL);
+  if (upright)
+    gst_tag_list_add (tags, GST_TAG_MERGE_REPLACE, GST_TAG_IMAGE_ORIENTATION, "rotate-0", NULL);
 
-  GstEvent *upright = gst_event_new_tag (tags);
-  gst_event_set_seqnum (upright, gst_event_get_seqnum (event));
-  gst_event_unref (event);
-  return upright;
+  GstEvent *event = gst_event_new_tag (tags);
+  gst_event_set_seqnum (event, gst_event_get_seqnum (self->tag));
+  return event;
 }

@@ -8,8 +8,16 @@
 /* Not for AUTO or CUSTOM. */
 CuvTurn gst_cuda_vision_turn (GstVideoOrientationMethod method);
 
-/* Whether a tag event has an orientation. */
-gboolean gst_cuda_vision_read_orientation (GstEvent *event, GstVideoOrientationMethod *method);
-/* Takes such an event. Returns one that says that the picture is upright, so that players do not
- * turn it a second time. */
-GstEvent *gst_cuda_vision_mark_upright (GstEvent *event);
+/* Start from zeros. */
+typedef struct {
+  GstVideoOrientationMethod tagged;
+  GstEvent *tag; /* The event that said so, or NULL. */
+  gboolean said_upright; /* What downstream has been told in its place. */
+} GstCudaVisionOrientation;
+
+void gst_cuda_vision_orientation_clear (GstCudaVisionOrientation *self);
+/* For each event on the sink pad. Returns whether the orientation has been set or has changed. */
+gboolean gst_cuda_vision_orientation_watch (GstCudaVisionOrientation *self, GstEvent *event);
+/* The tag for downstream. If the picture is made `upright` it says so, or players would turn it a
+ * second time. */
+GstEvent *gst_cuda_vision_orientation_tag (GstCudaVisionOrientation *self, gboolean upright);

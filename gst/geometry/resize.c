@@ -15,9 +15,9 @@ struct _GstCudaResize {
   GstCudaVisionScaling scaling;
   GstVideoOrientationMethod direction;
 
-  GstVideoOrientationMethod tagged; /* The stream's. */
+  GstCudaVisionOrientation orientation;
   GstCudaVisionSizing sizing; /* That the output's caps suit. */
-  CuvResizeFrame params;
+  CuvResizeFrame params; /* Written under the object lock. */
   CuvResizeFrameState state;
 };
 
@@ -30,11 +30,18 @@ add_direction (GType type)
 GST_CUDA_VISION_DEFINE_ELEMENT_WITH_CODE (cudaresize, GstCudaResize, gst_cuda_resize,
     GST_TYPE_CUDA_VISION_FILTER, add_direction (g_define_type_id))
 
+#define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (gst_cuda_resize_parent_class)
+
+static gboolean
+follows_tag (const GstCudaResize *self)
+{
+  return self->direction == GST_VIDEO_ORIENTATION_AUTO;
+}
+
 static CuvTurn
 turn_of (const GstCudaResize *self)
 {
-  return gst_cuda_vision_turn (
-      self->direction == GST_VIDEO_ORIENTATION_AUTO ? self->tagged : self->direction);
+  return gst_cuda_vision_turn (follows_tag (self) ? self->orientation.tagged : self->direction);
 }
 
 static GstCudaVisionSizing
@@ -60,7 +67,8 @@ choose_output (GstCudaVisionFilter *filter, const GstVideoInfo *in, GstCaps *cap
   GstCudaResize *self = GST_CUDA_RESIZE (filter);
 
   self->sizing = sizing_of (self, in, gst_cuda_vision_filter_region_in (filter, in));
-  return gst_cuda_vision_choose_size (&self->sizing, caps);
+  return gst_cuda_vision_keep_colors (
+      in, gst_cuda_vision_choose_size (&self->sizing, caps), GST_BASE_TRANSFORM_SRC_PAD (self));
 }
 
 static gboolean
@@ -140,11 +148,13 @@ configure (GstCudaVisionFilter *filter, GError **error)
   const CuvTurn turn = turn_of (self);
   const CuvRect whole = { 0, 0, in->width, in->height };
 
+  GST_OBJECT_LOCK (self);
   self->params = (CuvResizeFrame){ self->scaling.method, filter->region, turn,
     cuv_fit (self->scaling.fit, 1, sizing.width * pixel_shape, sizing.height,
         (gint[]){ out->width, out->height }),
     { color.halved[0], color.halved[1] }, { color.cosited[0], color.cosited[1] }, { { 0 } } };
   set_fill (self);
+  GST_OBJECT_UNLOCK (self);
   filter->passthrough = !turn.transposed && !turn.mirrored[0] && !turn.mirrored[1] &&
       out->width == in->width && out->height == in->height &&
       memcmp (&filter->region, &whole, sizeof whole) == 0 &&
@@ -170,23 +180,52 @@ process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, co
   return cuv_resize_frame (runner, &self->state, &self->params, src, dst);
 }
 
+static void
+prepare (GstCudaVisionFilter *filter, GstBuffer *input)
+{
+  GstCudaResize *self = GST_CUDA_RESIZE (filter);
+
+  if (self->orientation.tag && self->orientation.said_upright != follows_tag (self))
+    gst_pad_push_event (GST_BASE_TRANSFORM_SRC_PAD (self),
+        gst_cuda_vision_orientation_tag (&self->orientation, follows_tag (self)));
+}
+
+static void
+stop (GstCudaVisionFilter *filter)
+{
+  gst_cuda_vision_orientation_clear (&GST_CUDA_RESIZE (filter)->orientation);
+}
+
 static gboolean
 sink_event (GstBaseTransform *trans, GstEvent *event)
 {
   GstCudaResize *self = GST_CUDA_RESIZE (trans);
-  GstVideoOrientationMethod tagged = GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START
-      ? GST_VIDEO_ORIENTATION_IDENTITY
-      : self->tagged;
-  const gboolean has_tag =
-      GST_EVENT_TYPE (event) == GST_EVENT_TAG && gst_cuda_vision_read_orientation (event, &tagged);
 
-  if (has_tag || tagged != self->tagged) {
-    self->tagged = tagged;
+  if (gst_cuda_vision_orientation_watch (&self->orientation, event))
     gst_cuda_vision_filter_configure (&self->parent);
+  if (event == self->orientation.tag)
+    gst_event_take (
+        &event, gst_cuda_vision_orientation_tag (&self->orientation, follows_tag (self)));
+  return PARENT_CLASS->sink_event (trans, event);
+}
+
+/* A pointer's position goes back to the input's coordinates. */
+static gboolean
+src_event (GstBaseTransform *trans, GstEvent *event)
+{
+  gdouble x, y;
+
+  GST_OBJECT_LOCK (trans);
+  const CuvResizeFrame params = GST_CUDA_RESIZE (trans)->params;
+  GST_OBJECT_UNLOCK (trans);
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_NAVIGATION && params.to.width &&
+      gst_navigation_event_get_coordinates (event, &x, &y)) {
+    cuv_resize_source_point (&params, &x, &y);
+    event = gst_event_make_writable (event);
+    gst_navigation_event_set_coordinates (event, x, y);
   }
-  if (has_tag && self->direction == GST_VIDEO_ORIENTATION_AUTO)
-    event = gst_cuda_vision_mark_upright (event);
-  return GST_BASE_TRANSFORM_CLASS (gst_cuda_resize_parent_class)->sink_event (trans, event);
+  return PARENT_CLASS->src_event (trans, event);
 }
 
 static void
@@ -213,12 +252,15 @@ gst_cuda_resize_class_init (GstCudaResizeClass *klass)
           GST_CUDA_VISION_CONTROLLABLE));
 
   GST_BASE_TRANSFORM_CLASS (klass)->sink_event = sink_event;
+  GST_BASE_TRANSFORM_CLASS (klass)->src_event = src_event;
   klass->parent_class.uncut = TRUE;
   klass->parent_class.any_layout = TRUE;
   klass->parent_class.widen_caps = widen_caps;
   klass->parent_class.choose_output = choose_output;
   klass->parent_class.move_box = move_box;
   klass->parent_class.configure = configure;
+  klass->parent_class.stop = stop;
+  klass->parent_class.prepare = prepare;
   klass->parent_class.process = process;
   gst_cuda_vision_filter_class_add_pads (
       &klass->parent_class, GST_CUDA_VISION_FORMATS, GST_CUDA_VISION_FORMATS);

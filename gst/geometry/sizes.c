@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/image.h"
+#include "common/video/format.h"
 
 #define PAR "pixel-aspect-ratio"
 
@@ -48,7 +48,19 @@ pick_par (GstStructure *structure, gint n, gint d)
   return (gdouble) n / d;
 }
 
-/* Returns how far the result is from the wishes: 0 if it meets them. */
+/* The pixel shape with which the picture looks as before at this size. */
+static void
+pick_stretched_par (const GstCudaVisionSizing *sizing, GstStructure *structure, const gint size[2])
+{
+  gint n, d;
+
+  if (!gst_util_fraction_multiply (
+          sizing->par_n, sizing->par_d, sizing->width * size[1], sizing->height * size[0], &n, &d))
+    n = d = 1;
+  pick_par (structure, n, d);
+}
+
+/* Returns how many of the sides that were asked for are not possible. */
 static gint
 fixate (const GstCudaVisionSizing *sizing, GstStructure *structure)
 {
@@ -60,24 +72,23 @@ fixate (const GstCudaVisionSizing *sizing, GstStructure *structure)
     gst_structure_get_int (structure, sides[side], &size[side]);
   }
 
-  gint n = sizing->par_n, d = sizing->par_d;
-  if (size[0] && size[1] && sizing->stretches &&
-      !gst_util_fraction_multiply (n, d, sizing->width * size[1], sizing->height * size[0], &n, &d))
-    n = d = 1;
-
+  g_autoptr (GstStructure) trial = gst_structure_copy (structure);
   const gdouble shape = (gdouble) sizing->width * sizing->par_n / sizing->par_d / sizing->height /
-      pick_par (structure, n, d);
-  /* With neither side known the picture keeps its height, unless a limit on the width is in the
-   * way. */
-  if (!size[0]) {
-    g_autoptr (GstStructure) trial = gst_structure_copy (structure);
-    const gdouble width = shape * pick_side (trial, 1, sizing->height);
+      pick_par (trial, sizing->par_n, sizing->par_d);
+  gboolean keeps_shape = !size[0] || !size[1];
 
-    size[0] = pick_side (structure, 0, width);
-    if (fabs (size[0] - width) <= 0.5)
-      pick_side (structure, 1, width / shape);
-  }
-  pick_side (structure, 1, size[0] / shape);
+  /* With neither side known the picture keeps its height, unless the width has a limit. */
+  const gint height = pick_side (trial, 1, sizing->height);
+  size[0] = pick_side (structure, 0, shape * height);
+  const gboolean width_suits = fabs (size[0] - shape * height) <= 0.5;
+  size[1] = pick_side (structure, 1, width_suits ? height : size[0] / shape);
+  /* A step in the caps, as for even sides, is no reason for odd pixels. */
+  keeps_shape &= fabs (size[0] - shape * size[1]) <= 2 * MAX (shape, 1);
+
+  if (sizing->stretches && !keeps_shape)
+    pick_stretched_par (sizing, structure, size);
+  else
+    pick_par (structure, sizing->par_n, sizing->par_d);
   return misses;
 }
 
@@ -115,4 +126,28 @@ gst_cuda_vision_choose_size (const GstCudaVisionSizing *sizing, const GstCaps *c
   g_autoptr (GstCaps) any_memory = gst_caps_copy (best);
   gst_caps_set_features_simple (any_memory, gst_caps_features_new_any ());
   return gst_caps_intersect_full ((GstCaps *) caps, any_memory, GST_CAPS_INTERSECT_FIRST);
+}
+
+GstCaps *
+gst_cuda_vision_keep_colors (const GstVideoInfo *in, GstCaps *caps, GstPad *src_pad)
+{
+  g_autoptr (GstCaps) fixed =
+      gst_caps_is_empty (caps) ? NULL : gst_caps_fixate (gst_caps_copy (caps));
+  GstVideoInfo out;
+
+  if (!GST_VIDEO_INFO_IS_YUV (in) || !fixed || !gst_cuda_vision_info_from_caps (&out, fixed))
+    return caps;
+
+  g_autoptr (GstCaps) tagged = gst_caps_copy (caps);
+  g_autofree gchar *colorimetry = gst_video_colorimetry_to_string (&in->colorimetry);
+  g_autofree gchar *site = gst_video_chroma_site_to_string (in->chroma_site);
+  if (colorimetry && !gst_video_colorimetry_is_equal (&in->colorimetry, &out.colorimetry))
+    gst_caps_set_simple (tagged, "colorimetry", G_TYPE_STRING, colorimetry, NULL);
+  if (site && in->chroma_site != out.chroma_site)
+    gst_caps_set_simple (tagged, "chroma-site", G_TYPE_STRING, site, NULL);
+
+  g_autoptr (GstCaps) accepted = gst_pad_peer_query_caps (src_pad, tagged);
+  if (!gst_caps_is_empty (accepted))
+    gst_caps_take (&caps, gst_caps_intersect_full (tagged, accepted, GST_CAPS_INTERSECT_FIRST));
+  return caps;
 }

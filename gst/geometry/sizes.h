@@ -1,7 +1,7 @@
 /* Choosing the size and the pixel aspect ratio of a scaled picture. */
 #pragma once
 
-#include <gst/gst.h>
+#include <gst/video/video.h>
 
 typedef struct {
   gint width, height, par_n, par_d; /* Of the picture before it is scaled. */
@@ -13,3 +13,6 @@ typedef struct {
 void gst_cuda_vision_open_size (GstCaps *caps);
 /* Narrows caps to the best size and pixel shape in them, which may not be the one asked for. */
 GstCaps *gst_cuda_vision_choose_size (const GstCudaVisionSizing *sizing, const GstCaps *caps);
+/* Takes such caps. What untagged YUV means depends on its height, so this writes down the input's
+ * matrix and chroma sites, if the pad's peer accepts them. */
+GstCaps *gst_cuda_vision_keep_colors (const GstVideoInfo *in, GstCaps *caps, GstPad *src_pad);

@@ -30,6 +30,7 @@ struct _GstCudaTensor {
   CuvTensor params;
   CuvTensorState state;
   gint shape[4]; /* Of the last tensor. */
+  gint most_entries; /* So far, rounded up. */
   CuvBuffer placements, host_copy;
   GstCudaVisionSeriesClaim claim;
 };
@@ -100,6 +101,7 @@ configure (GstCudaVisionFilter *filter, GError **error)
     params->fill[c] = self->scaling.fill ? self->scaling.fill->value[c] : 0;
   }
   params->method = self->scaling.method;
+  self->most_entries = MIN (self->most_entries, filter->region_types ? self->max_regions : 1);
   if (filter->negotiated)
     params->color = gst_cuda_vision_color (&filter->in_info, filter->bit_depth);
   return TRUE;
@@ -109,6 +111,7 @@ static void
 stop (GstCudaVisionFilter *filter)
 {
   gst_cuda_vision_series_release (&GST_CUDA_TENSOR (filter)->claim);
+  GST_CUDA_TENSOR (filter)->most_entries = 0;
 }
 
 static CuvPlacement
@@ -182,6 +185,17 @@ set_shape (GstCudaTensor *self, gint count)
   self->shape[2 + planar] = params->size[0];
 }
 
+static gpointer
+add_tensor (GstCudaTensor *self, GstStructure *result, gint count)
+{
+  const gsize entry = cuv_tensor_entry_size (&self->params);
+
+  while (self->most_entries < count)
+    self->most_entries = MIN (MAX (2 * self->most_entries, 1), self->max_regions);
+  return gst_cuda_vision_filter_add_array_with_room (
+      &self->parent, result, "tensor", count * entry, self->most_entries * entry);
+}
+
 static bool
 measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, GstStructure *result)
 {
@@ -203,7 +217,7 @@ measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, Gs
 
   self->params.interlaced = filter->interlaced;
   if (count &&
-      (!(tensor = gst_cuda_vision_filter_add_array (filter, result, "tensor", size)) ||
+      (!(tensor = add_tensor (self, result, count)) ||
           !cuv_tensor (
               runner, &self->state, &self->params, &components, placements, count, tensor)))
     return false;

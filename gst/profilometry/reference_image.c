@@ -98,7 +98,7 @@ back_up (GstCudaVisionRefImage *self, GstCudaVisionDevice *device)
   GstMapInfo map;
 
   gst_clear_buffer (&self->backup);
-  self->backup = gst_cuda_vision_device_begin_array (device, picture_size (self), &map);
+  self->backup = gst_cuda_vision_device_begin_array (device, picture_size (self), 0, &map);
   if (!self->backup)
     return false;
   copy.data = map.data;

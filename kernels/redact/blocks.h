@@ -31,25 +31,25 @@ typedef struct {
    * in those above it in its band. Bands keep the totals within 32 bits. */
   uint32_t *sums;
   int band; /* In rows: a power of two, up to CUV_REDACT_BAND. */
-} CuvLayer;
+} CuvRedactLayer;
 
 #define CUV_REDACT_BAND 32
 
 typedef struct {
-  CuvLayer layer[CUV_MAX_PLANES];
+  CuvRedactLayer layer[CUV_MAX_PLANES];
   const uint8_t *mask;
-} CuvLayers;
+} CuvRedactLayers;
 
 bool cuv_redact_plan_covers (
     CuvRunner *runner, CuvRedactState *state, const CuvRedact *params, CuvCovers *covers);
 /* Takes scratch memory for the means, or with `from_sums` for the sums. Those cost the same however
  * many and however large the blocks are. */
 bool cuv_redact_plan_layers (CuvRunner *runner, const CuvRedact *params, const CuvCovers *covers,
-    bool from_sums, const CuvImage *src, CuvLayers *layers);
+    bool from_sums, const CuvImage *src, CuvRedactLayers *layers);
 
 /* The first sample of a block, or for the number of blocks the end of the last. */
 CUV_INLINE int
-cuv_block_start (const CuvLayer *layer, const CuvCover *cover, int axis, int block)
+cuv_block_start (const CuvRedactLayer *layer, const CuvCover *cover, int axis, int block)
 {
   const int halved = layer->halved[axis];
 
@@ -62,7 +62,7 @@ cuv_block_start (const CuvLayer *layer, const CuvCover *cover, int axis, int blo
 }
 
 CUV_INLINE CuvRect
-cuv_block_samples (const CuvLayer *layer, const CuvCover *cover, int column, int row)
+cuv_block_samples (const CuvRedactLayer *layer, const CuvCover *cover, int column, int row)
 {
   const int x = cuv_block_start (layer, cover, 0, column),
             y = cuv_block_start (layer, cover, 1, row);
@@ -73,7 +73,7 @@ cuv_block_samples (const CuvLayer *layer, const CuvCover *cover, int column, int
 }
 
 CUV_INLINE CuvRect
-cuv_cover_samples (const CuvLayer *layer, const CuvCover *cover)
+cuv_cover_samples (const CuvRedactLayer *layer, const CuvCover *cover)
 {
   const CuvRect pixels = { cover->start[0], cover->start[1], cover->end[0] - cover->start[0],
     cover->end[1] - cover->start[1] };
@@ -83,7 +83,7 @@ cuv_cover_samples (const CuvLayer *layer, const CuvCover *cover)
 
 /* Where a sample is, in blocks. Up to CUV_MAX_SIDE, rounding cannot change the whole part. */
 CUV_INLINE float
-cuv_block_position (const CuvLayer *layer, const CuvCover *cover, int axis, int sample)
+cuv_block_position (const CuvRedactLayer *layer, const CuvCover *cover, int axis, int sample)
 {
   const int pixel = (sample << layer->halved[axis]) - cover->start[axis];
 
@@ -91,7 +91,7 @@ cuv_block_position (const CuvLayer *layer, const CuvCover *cover, int axis, int 
 }
 
 CUV_INLINE int
-cuv_block_of (const CuvLayer *layer, const CuvCover *cover, int axis, int sample)
+cuv_block_of (const CuvRedactLayer *layer, const CuvCover *cover, int axis, int sample)
 {
   const int block = (int) cuv_block_position (layer, cover, axis, sample);
 
@@ -99,7 +99,7 @@ cuv_block_of (const CuvLayer *layer, const CuvCover *cover, int axis, int sample
 }
 
 CUV_INLINE bool
-cuv_is_marked (const CuvLayers *layers, const CuvLayer *layer, int x, int y)
+cuv_is_marked (const CuvRedactLayers *layers, const CuvRedactLayer *layer, int x, int y)
 {
   const int width = layers->layer[0].src.width, height = layers->layer[0].src.height;
   const int left = x << layer->halved[0], top = y << layer->halved[1];
@@ -124,13 +124,13 @@ cuv_from_color (const CuvPlane *plane, int channel, uint32_t color)
 }
 
 CUV_INLINE uint32_t *
-cuv_sums_row (const CuvLayer *layer, int channel, int y)
+cuv_sums_row (const CuvRedactLayer *layer, int channel, int y)
 {
   return layer->sums + (size_t) (channel * layer->src.height + y) * (layer->src.width + 1);
 }
 
 CUV_INLINE uint32_t
-cuv_mean_from_sums (const CuvLayer *layer, CuvRect rect)
+cuv_mean_from_sums (const CuvRedactLayer *layer, CuvRect rect)
 {
   const int bottom = rect.y + rect.height - 1, count = rect.width * rect.height;
   uint32_t color = 0;
@@ -157,7 +157,8 @@ cuv_mean_from_sums (const CuvLayer *layer, CuvRect rect)
 
 /* How far a sample is through its block. The spline is flat beyond the last block's square. */
 CUV_INLINE float
-cuv_block_phase (const CuvLayer *layer, const CuvCover *cover, int axis, int block, int sample)
+cuv_block_phase (
+    const CuvRedactLayer *layer, const CuvCover *cover, int axis, int block, int sample)
 {
   const float phase = cuv_block_position (layer, cover, axis, sample) - (float) block;
 

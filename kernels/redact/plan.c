@@ -36,7 +36,7 @@ make_cover (const CuvRedactBox *box, int size)
 static int
 block_area (const CuvCover *cover, int column, int row)
 {
-  static const CuvLayer pixels;
+  static const CuvRedactLayer pixels;
   const CuvRect block = cuv_block_samples (&pixels, cover, column, row);
 
   return block.width * block.height;
@@ -94,17 +94,17 @@ count_words (const CuvPlane *plane, const CuvCovers *covers, bool from_sums)
 
 bool
 cuv_redact_plan_layers (CuvRunner *runner, const CuvRedact *params, const CuvCovers *covers,
-    bool from_sums, const CuvImage *src, CuvLayers *layers)
+    bool from_sums, const CuvImage *src, CuvRedactLayers *layers)
 {
   const int *fill = params->fill;
   size_t words = 0;
 
-  *layers = (CuvLayers){ .mask = params->mask };
+  *layers = (CuvRedactLayers){ .mask = params->mask };
   for (int i = 0; i < src->n_planes; i++) {
     const CuvPlane *plane = &src->plane[i];
-    CuvLayer *layer = &layers->layer[i];
+    CuvRedactLayer *layer = &layers->layer[i];
 
-    *layer = (CuvLayer){ *plane, { i && params->halved[0], i && params->halved[1] },
+    *layer = (CuvRedactLayer){ *plane, { i && params->halved[0], i && params->halved[1] },
       .band = CUV_REDACT_BAND };
     for (int c = 0; c < cuv_color_channels (plane); c++)
       layer->fill |= cuv_to_color (plane, c, *fill++);

@@ -23,7 +23,7 @@ mean_of (const CuvPlane *plane, CuvRect rect)
 }
 
 static void
-find_means (const CuvLayer *layer, const CuvCovers *covers)
+find_means (const CuvRedactLayer *layer, const CuvCovers *covers)
 {
   uint32_t *mean = layer->means;
 
@@ -34,7 +34,7 @@ find_means (const CuvLayer *layer, const CuvCovers *covers)
 }
 
 static void
-find_sums (const CuvLayer *layer)
+find_sums (const CuvRedactLayer *layer)
 {
   for (int c = 0; c < cuv_color_channels (&layer->src); c++) {
     const CuvPlane plane = cuv_channel (layer->src, c);
@@ -53,7 +53,7 @@ find_sums (const CuvLayer *layer)
 
 /* Beyond the cover, the blocks on its edge repeat. */
 static uint32_t
-color_of (const CuvLayer *layer, const CuvCover *cover, int column, int row)
+color_of (const CuvRedactLayer *layer, const CuvCover *cover, int column, int row)
 {
   column = cuv_clamp (column, 0, cover->blocks[0] - 1);
   row = cuv_clamp (row, 0, cover->blocks[1] - 1);
@@ -64,8 +64,8 @@ color_of (const CuvLayer *layer, const CuvCover *cover, int column, int row)
 }
 
 typedef struct {
-  const CuvLayers *layers;
-  const CuvLayer *layer;
+  const CuvRedactLayers *layers;
+  const CuvRedactLayer *layer;
   CuvPlane dst;
   bool blur;
   int y;
@@ -88,7 +88,7 @@ next_unpainted (const Row *row, int x)
 static int
 paint_block (const Row *row, const CuvCover *cover, int x)
 {
-  const CuvLayer *layer = row->layer;
+  const CuvRedactLayer *layer = row->layer;
   const CuvPlane dst = row->dst;
   const int column = cuv_block_of (layer, cover, 0, x),
             line = cuv_block_of (layer, cover, 1, row->y);
@@ -135,7 +135,7 @@ cuv_redact_c (CuvRunner *runner, CuvRedactState *state, const CuvRedact *params,
   int *unpainted =
       cuv_reserve_host (runner, &state->unpainted, (src->plane[0].width + 1) * sizeof (int));
   CuvCovers covers;
-  CuvLayers layers;
+  CuvRedactLayers layers;
 
   if (!unpainted || !cuv_copy_c (runner, src, dst) ||
       !cuv_redact_plan_covers (runner, state, params, &covers) ||
@@ -144,7 +144,7 @@ cuv_redact_c (CuvRunner *runner, CuvRedactState *state, const CuvRedact *params,
     return false;
 
   for (int i = 0; i < src->n_planes; i++) {
-    const CuvLayer *layer = &layers.layer[i];
+    const CuvRedactLayer *layer = &layers.layer[i];
     Row row = { &layers, layer, dst->plane[i], params->method == CUV_REDACT_BLUR, 0, unpainted };
 
     if (layer->sums)

@@ -51,11 +51,11 @@ add_samples (const CuvPlane &plane, CuvRect rect, uint32_t (&sums)[3])
 }
 
 static __global__ void
-__launch_bounds__ (THREADS)
-    means_kernel (const __grid_constant__ CuvLayers layers, const __grid_constant__ CoverList list)
+__launch_bounds__ (THREADS) means_kernel (
+    const __grid_constant__ CuvRedactLayers layers, const __grid_constant__ CoverList list)
 {
   __shared__ uint32_t warps[WARPS][3];
-  const CuvLayer &layer = layers.layer[blockIdx.y];
+  const CuvRedactLayer &layer = layers.layer[blockIdx.y];
 
   int index = 0;
   for (int step = 1 << (31 - __clz (list.count)); step; step /= 2)
@@ -94,9 +94,9 @@ __launch_bounds__ (THREADS)
 // The sums. blockIdx.x is the band, y the plane and z the channel. A warp adds along each row, and
 // then a thread down each column.
 static __global__ void __launch_bounds__ (32 * CUV_REDACT_BAND)
-    sums_kernel (const __grid_constant__ CuvLayers layers)
+    sums_kernel (const __grid_constant__ CuvRedactLayers layers)
 {
-  const CuvLayer &layer = layers.layer[blockIdx.y];
+  const CuvRedactLayer &layer = layers.layer[blockIdx.y];
   const int channel = blockIdx.z, top = blockIdx.x * layer.band, lane = threadIdx.x % 32;
   const int bottom = min (top + layer.band, layer.src.height);
 
@@ -154,14 +154,14 @@ replace_bytes (Bytes<16> &run, const Bytes<16> &paint, uint32_t bytes)
 
 // Out of line, because the blur has many calls.
 static __device__ __noinline__ uint32_t
-mean_from_sums (const CuvLayer &layer, CuvRect rect)
+mean_from_sums (const CuvRedactLayer &layer, CuvRect rect)
 {
   return cuv_mean_from_sums (&layer, rect);
 }
 
 static __device__ __forceinline__ uint32_t
-marked_bytes (
-    const CuvLayers &layers, const CuvLayer &layer, int step, int left, int y, uint32_t bytes)
+marked_bytes (const CuvRedactLayers &layers, const CuvRedactLayer &layer, int step, int left, int y,
+    uint32_t bytes)
 {
   uint32_t marked = 0;
 
@@ -179,8 +179,8 @@ template <int BYTES, int CHANNELS, bool BLUR, bool SUMS>
 struct Painter {
   static constexpr int STEP = BYTES * CHANNELS;
 
-  const CuvLayers &layers;
-  const CuvLayer &layer;
+  const CuvRedactLayers &layers;
+  const CuvRedactLayer &layer;
   const int left, top;
   Bytes<16> runs[ROWS];
   uint32_t unpainted[ROWS];
@@ -277,10 +277,10 @@ struct Chunk {
 
 template <int BYTES, int CHANNELS, bool BLUR, bool SUMS>
 static __device__ __forceinline__ void
-paint_tile (const CuvLayers &layers, const CoverList &list, const CuvPlane &dst, Chunk &chunk)
+paint_tile (const CuvRedactLayers &layers, const CoverList &list, const CuvPlane &dst, Chunk &chunk)
 {
   constexpr int STEP = BYTES * CHANNELS;
-  const CuvLayer &layer = layers.layer[blockIdx.z];
+  const CuvRedactLayer &layer = layers.layer[blockIdx.z];
   const int x = blockIdx.x * TILE_WIDTH, y = blockIdx.y * HEIGHT, row_bytes = dst.width * STEP;
   const int left = x + threadIdx.x % ACROSS * 16, top = y + threadIdx.x / ACROSS * ROWS;
   Painter<BYTES, CHANNELS, BLUR, SUMS> painter = { layers, layer, left, top };
@@ -328,8 +328,8 @@ paint_tile (const CuvLayers &layers, const CoverList &list, const CuvPlane &dst,
 template <int BYTES, int FEWEST, bool BLUR, bool SUMS>
 static __global__ void
 __launch_bounds__ (PAINT_THREADS, SUMS ? 1 : 4)
-    paint_kernel (const __grid_constant__ CuvLayers layers, const __grid_constant__ CoverList list,
-        const __grid_constant__ CuvImage dst)
+    paint_kernel (const __grid_constant__ CuvRedactLayers layers,
+        const __grid_constant__ CoverList list, const __grid_constant__ CuvImage dst)
 {
   __shared__ Chunk chunk;
   const CuvPlane &plane = dst.plane[blockIdx.z];
@@ -366,7 +366,7 @@ cuv_redact_cuda (CuvRunner *runner, CuvRedactState *state, const CuvRedact *para
 {
   const CuvPlane *plane = src->plane;
   CuvCovers covers;
-  CuvLayers layers;
+  CuvRedactLayers layers;
   CoverList list;
 
   if (!cuv_redact_plan_covers (runner, state, params, &covers) ||

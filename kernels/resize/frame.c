@@ -126,3 +126,16 @@ cuv_resize_box (const CuvResizeFrame *params, CuvRect box)
   scale_span (&box.y, &box.height, turned.height, to.y, to.height);
   return box;
 }
+
+void
+cuv_resize_source_point (const CuvResizeFrame *params, double *x, double *y)
+{
+  const CuvTurn turn = params->turn;
+  double shares[] = { (*x - params->to.x) / params->to.width,
+    (*y - params->to.y) / params->to.height };
+
+  for (int axis = 0; axis < 2; axis++)
+    shares[axis] = turn.mirrored[axis] ? 1 - shares[axis] : shares[axis];
+  *x = params->crop.x + shares[turn.transposed] * params->crop.width;
+  *y = params->crop.y + shares[!turn.transposed] * params->crop.height;
+}

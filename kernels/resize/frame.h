@@ -42,5 +42,7 @@ bool cuv_resize_frame (CuvRunner *runner, CuvResizeFrameState *state, const CuvR
 
 /* The pixels around what becomes of a box inside the crop. They may lie outside the output. */
 CuvRect cuv_resize_box (const CuvResizeFrame *params, CuvRect box);
+/* From a position in the output to the one in the input. Pixel i covers i to i + 1. */
+void cuv_resize_source_point (const CuvResizeFrame *params, double *x, double *y);
 
 CUV_END_DECLS

@@ -41,7 +41,7 @@ make_tables (CuvRunner *runner, CuvResizeState *state, const CuvPlacement *place
     { params.target.size, sizeof params.target.size }, { placements, sizeof *placements * count } };
   tables.entry_length = tables.length (0) + tables.length (1);
   tables.data[0] = (int32_t *) CUV_CACHE_OPEN (
-      runner, &state->weights, sizeof (int32_t) * count * tables.entry_length, key);
+      runner, &state->weights, cuv_with_room (sizeof (int32_t) * count * tables.entry_length), key);
   if (!tables.data[0])
     return false;
   tables.data[1] = tables.data[0] + tables.length (0);

@@ -13,8 +13,9 @@ import tempfile
 import time
 from pathlib import Path
 
-import cudavision
 import numpy as np
+
+import cudavision
 
 WARM_UP, RUNS = 24, 3
 BYTE_STREAM = "video/x-h264,stream-format=byte-stream"

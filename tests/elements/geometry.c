@@ -84,8 +84,9 @@ expect_tag (Rig *rig, const gchar *sent, const gchar *passed_on)
   g_autofree gchar *orientation = NULL;
   GstTagList *tags;
 
-  gst_harness_push_event (
-      rig->harness, gst_event_new_tag (gst_tag_list_new (GST_TAG_IMAGE_ORIENTATION, sent, NULL)));
+  if (sent)
+    gst_harness_push_event (
+        rig->harness, gst_event_new_tag (gst_tag_list_new (GST_TAG_IMAGE_ORIENTATION, sent, NULL)));
   g_autoptr (GstEvent) event = gst_pad_get_sticky_event (rig->harness->sinkpad, GST_EVENT_TAG, 0);
   gst_event_parse_tag (event, &tags);
   g_assert_true (gst_tag_list_get_string (tags, GST_TAG_IMAGE_ORIENTATION, &orientation));
@@ -110,6 +111,30 @@ auto_follows_the_tag_of_each_stream (void)
   expect_output (rig, "identity", 64, 48);
   apply_settings (rig->element, "video-direction=auto");
   expect_output (rig, "cudaresize @ video-direction=90r", 48, 64);
+  expect_tag (rig, NULL, "rotate-0");
+  apply_settings (rig->element, "video-direction=identity");
+  expect_output (rig, "identity", 64, 48);
+  expect_tag (rig, NULL, "rotate-90");
+}
+
+static void
+a_pointer_reaches_upstream_in_its_coordinates (void)
+{
+  g_autoptr (Rig) rig =
+      rig_new ("cudaresize @ roi=4,8,40,20 video-direction=90r width=20 height=20 fit=letterbox",
+          CAPS, NULL);
+  g_autoptr (GstBuffer) input = noise (CAPS, 1);
+  g_autoptr (GstEvent) event = NULL;
+  gdouble x, y;
+
+  gst_buffer_unref (rig_process (rig, input));
+  gst_harness_push_upstream_event (
+      rig->harness, gst_navigation_event_new_mouse_move (7, 3, GST_NAVIGATION_MODIFIER_NONE));
+  while (!event || GST_EVENT_TYPE (event) != GST_EVENT_NAVIGATION)
+    gst_event_take (&event, gst_harness_pull_upstream_event (rig->harness));
+  g_assert_true (gst_navigation_event_get_coordinates (event, &x, &y));
+  g_assert_cmpfloat_with_epsilon (x, 10, 1e-9);
+  g_assert_cmpfloat_with_epsilon (y, 24, 1e-9);
 }
 
 static void
@@ -170,6 +195,7 @@ add_geometry_tests (void)
   ADD_TEST (a_zoom_keeps_the_caps_and_the_pool);
   ADD_CPU_TEST (a_size_that_downstream_refuses_is_taken_back);
   ADD_TEST (auto_follows_the_tag_of_each_stream);
+  ADD_CPU_TEST (a_pointer_reaches_upstream_in_its_coordinates);
   ADD_TEST (a_moved_region_keeps_its_details_and_results_stay);
 #if GST_CHECK_VERSION(1, 26, 0)
   ADD_TEST (the_tensor_meta_goes_where_the_array_does);

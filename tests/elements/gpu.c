@@ -114,7 +114,7 @@ expect_like_cpu (
       g_strdup_printf ("video/x-raw,framerate=25/1,format=%s,%s", in_format, size);
   g_autofree gchar *cuda_in =
       g_strdup_printf (CUDA_MEMORY ",framerate=25/1,format=%s,%s", in_format, size);
-  g_autofree gchar *plain_out = g_strdup_printf ("video/x-raw,format=%s,%s", out_format, size);
+  g_autofree gchar *plain_out = g_strdup_printf ("video/x-raw,format=%s", out_format);
   g_autofree gchar *cuda_out = g_strdup_printf (CUDA_MEMORY ",format=%s", out_format);
   g_autoptr (GstBuffer) plain = noise (plain_in, 1);
   g_autoptr (GstBuffer) want = on_cpu (description, plain_in, plain_out, plain);
@@ -132,10 +132,14 @@ expect_like_cpu (
     g_autoptr (GstBuffer) got = rig_process (rig, input);
 
     g_assert_cmpint (gst_is_cuda_memory (gst_buffer_peek_memory (got, 0)), ==, to_cuda);
-    g_autoptr (GstBuffer) picture = to_cuda ? noise (plain_out, 2) : gst_buffer_ref (got);
+    g_autoptr (GstCaps) caps =
+        gst_caps_make_writable (gst_pad_get_current_caps (rig->harness->sinkpad));
+    gst_caps_set_features (caps, 0, NULL);
+    g_autofree gchar *output = gst_caps_to_string (caps);
+    g_autoptr (GstBuffer) picture = to_cuda ? noise (output, 2) : gst_buffer_ref (got);
     if (to_cuda)
-      transfer (plain_out, picture, got, FALSE);
-    if (!same_picture (plain_out, want, picture))
+      transfer (output, picture, got, FALSE);
+    if (!same_picture (output, want, picture))
       g_error ("%s differs for %s to %s, %s, memory %d", description, in_format, out_format, size,
           kinds);
     expect_same_results (want, got);

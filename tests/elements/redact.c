@@ -59,6 +59,19 @@ a_frame_with_nothing_to_hide_is_not_copied (void)
 }
 
 static void
+the_boxes_of_a_dropped_frame_are_held (void)
+{
+  g_autoptr (Rig) rig = rig_new (WHITE_BOXES FOREVER, CAPS, CAPS);
+
+  g_assert_cmpint (count_hidden (rig, black (CAPS, 0)), ==, 0);
+  gst_harness_push_upstream_event (
+      rig->harness, gst_event_new_qos (GST_QOS_TYPE_UNDERFLOW, 2, 2 * FRAME_TIME, 0));
+  gst_harness_push (rig->harness, with_box (black (CAPS, FRAME_TIME), 0, 0, 5));
+  g_assert_cmpuint (gst_harness_buffers_in_queue (rig->harness), ==, 0);
+  g_assert_cmpint (count_hidden (rig, black (CAPS, 9 * FRAME_TIME)), ==, 25);
+}
+
+static void
 hold_ends_on_time_with_or_without_timestamps (void)
 {
   /* Each frame's box, if its side is not 0, and the pixels that are hidden. */
@@ -135,6 +148,7 @@ add_redact_tests (void)
 {
   ADD_TEST (a_frame_with_nothing_to_hide_is_not_copied);
   ADD_CPU_TEST (hold_ends_on_time_with_or_without_timestamps);
+  ADD_CPU_TEST (the_boxes_of_a_dropped_frame_are_held);
   ADD_CPU_TEST (held_boxes_end_where_the_stream_starts_again);
   ADD_CPU_TEST (a_crowd_of_held_boxes_stays_covered);
   ADD_TEST (areas_change_while_playing_and_a_bad_one_uncovers_nothing);

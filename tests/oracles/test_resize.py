@@ -230,6 +230,8 @@ def output_size(pipeline, source="width=320,height=240,pixel-aspect-ratio=1/1"):
         ("video-direction=90l width=120", "120 160 1/1"),
         ("width=100 ! video/x-raw,height=100", "100 100 4/3"),
         ("width=100 height=100 fit=letterbox", "100 100 1/1"),
+        ("! video/x-raw,height=120,pixel-aspect-ratio=4/3", "120 120 4/3"),
+        ("height=100 ! 'video/x-raw,width=[2,4096,2]'", "132 100 1/1"),
         ("! 'video/x-raw,width=[1,80]'", "80 60 1/1"),
         ("! 'video/x-raw,height=[1,60]'", "80 60 1/1"),
         ("! 'video/x-raw,width=64,height=48;video/x-raw,width=320,height=240'", "320 240 1/1"),
@@ -247,13 +249,26 @@ def test_the_output_size(settings, want):
         "width=300,height=300",
         "pixel-aspect-ratio=1/1",
         "width=640,pixel-aspect-ratio=1/1",
-        "height=288,pixel-aspect-ratio=4/3",
+        "width=640,height=[1,200]",
     ],
 )
 def test_the_pixel_aspect_ratio_is_videoscales(caps):
     source = "width=720,height=576,pixel-aspect-ratio=64/45"
     ours = output_size(f"cudaresize backend=cpu ! video/x-raw,{caps}", source)
     assert ours == output_size(f"videoscale ! video/x-raw,{caps}", source)
+
+
+@pytest.mark.parametrize("tags", ["", "colorimetry=1:0:0:0"])
+@pytest.mark.parametrize("before, after", [(720, 360), (360, 720)])
+def test_untagged_video_keeps_its_colours_at_another_height(before, after, tags, tmp_path):
+    branches = (
+        f"t. ! queue ! {element} ! cudanv12convert backend=cpu ! video/x-raw,format=RGB"
+        f" ! filesink location={tmp_path}/{i}"
+        for i, element in enumerate(["identity", f"cudaresize backend=cpu width=16 height={after}"])
+    )
+    picture = frames.flat("I420", before, 16, [140, 90, 70])
+    support.feed("tee name=t " + " ".join(branches), "I420", [picture], tags)
+    assert (tmp_path / "0").read_bytes()[:3] == (tmp_path / "1").read_bytes()[:3]
 
 
 def test_a_letterbox_into_square_pixels_shows_the_display_shape():

@@ -11,6 +11,7 @@ import frames
 import regions
 import support
 from resizing import METHODS, by_formula, by_library, centre_crop, letterbox
+from tracing import count
 
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 IMAGENET = "mean=0.485,0.456,0.406 std=0.229,0.224,0.225"
@@ -185,6 +186,20 @@ def test_thousands_of_regions_a_margin_and_none(backend, tmp_path):
     assert none[0].shape == (0, 5, 6, 3) and none[1]["count"] == 0 and none[1]["x"] == []
 
 
+def test_a_changing_number_of_regions_allocates_no_more(trace):
+    def costs(repeats):
+        counts = [30, *range(1, 30)] * repeats
+        found = [[("a", i, i, 20 + i, 20) for i in range(n)] for n in counts]
+        events = trace(
+            f"videotestsrc num-buffers={len(found)} ! video/x-raw,format=NV12"
+            f" ! {regions.add(*found)} ! cudatensor backend=cuda regions=a width=64 height=64 method=bicubic"
+            " ! fakesink enable-last-sample=false"
+        )
+        return count(events, "allocate")
+
+    assert 0 < costs(1) == costs(3)
+
+
 @pytest.mark.parametrize(
     "text",
     ["0.485, 0.456, 0.406", "[0.485, 0.456, 0.406]", " (0.485,0.456,0.406) ", "0.485;0.456;0.406"],
@@ -209,6 +224,10 @@ def test_numbers_may_be_pasted_from_code(text):
         ("width=16384 height=16384", "width and height: .* 3072 MB; the limit is 2 GB"),
         ("regions=* max-regions=500", "width, height and max-regions: .* the limit is 2 GB"),
         ("regions=,", "regions: there is no type"),
+        *(
+            (f"regions={support.quote(text)}", "regions: .* without quotes or brackets")
+            for text in ("person;face", "[person,face]", "'person','face'", "(person)")
+        ),
         ("tensor-location=t.txt", "tensor-location: the name must end in .npy"),
         ("tensor-location=/missing/t.npy", "tensor-location: No such file"),
     ],

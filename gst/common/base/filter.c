@@ -245,6 +245,16 @@ transform_meta (GstBaseTransform *trans, GstBuffer *out, GstMeta *meta, GstBuffe
   return same_colors || !has_tag (meta, GST_META_TAG_VIDEO_COLORSPACE_STR);
 }
 
+static void
+prepare (GstCudaVisionFilter *self, GstBuffer *input)
+{
+  g_array_set_size (self->regions, 0);
+  if (self->region_types)
+    gst_cuda_vision_read_regions (input, self->region_types, self->region, self->regions);
+  if (GST_CUDA_VISION_FILTER_GET_CLASS (self)->prepare)
+    GST_CUDA_VISION_FILTER_GET_CLASS (self)->prepare (self, input);
+}
+
 static GstFlowReturn
 submit_input_buffer (GstBaseTransform *trans, gboolean discont, GstBuffer *buffer)
 {
@@ -263,8 +273,13 @@ submit_input_buffer (GstBaseTransform *trans, gboolean discont, GstBuffer *buffe
     return GST_FLOW_ERROR;
   }
 
-  const GstFlowReturn flow = PARENT_CLASS->submit_input_buffer (trans, discont, buffer);
-  self->shared.results.frames += flow == GST_BASE_TRANSFORM_FLOW_DROPPED;
+  g_autoptr (GstBuffer) input = buffer;
+  const GstFlowReturn flow =
+      PARENT_CLASS->submit_input_buffer (trans, discont, gst_buffer_ref (input));
+  if (flow == GST_BASE_TRANSFORM_FLOW_DROPPED) {
+    self->shared.results.frames++;
+    prepare (self, input);
+  }
   return flow;
 }
 
@@ -312,9 +327,16 @@ gpointer
 gst_cuda_vision_filter_add_array (
     GstCudaVisionFilter *self, GstStructure *result, const gchar *field, gsize size)
 {
+  return gst_cuda_vision_filter_add_array_with_room (self, result, field, size, 0);
+}
+
+gpointer
+gst_cuda_vision_filter_add_array_with_room (
+    GstCudaVisionFilter *self, GstStructure *result, const gchar *field, gsize size, gsize room)
+{
   GstMapInfo map;
   g_autoptr (GstBuffer) array =
-      gst_cuda_vision_device_begin_array (self->shared.backend.device, size, &map);
+      gst_cuda_vision_device_begin_array (self->shared.backend.device, size, room, &map);
 
   if (!array)
     return NULL;
@@ -406,11 +428,7 @@ generate_output (GstBaseTransform *trans, GstBuffer **out)
   GError *error = NULL;
 
   if (in) {
-    g_array_set_size (self->regions, 0);
-    if (self->region_types)
-      gst_cuda_vision_read_regions (in, self->region_types, self->region, self->regions);
-    if (klass->prepare)
-      klass->prepare (self, in);
+    prepare (self, in);
     if (klass->measure)
       result = gst_cuda_vision_results_begin (&self->shared.results, GST_ELEMENT (self),
           &trans->segment, in, self->shared.backend.device->runner.cuda);

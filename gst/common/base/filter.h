@@ -66,7 +66,8 @@ typedef struct {
   /* After that last reset. Buffers in the runner need no clean-up. */
   void (*stop) (GstCudaVisionFilter *self);
 
-  /* The steps for a frame, in their order. prepare reads its time and metas. measure adds its
+  /* The steps for a frame, in their order. prepare reads its time and metas, even if it is late and
+   * dropped. measure adds its
    * fields to result, and like annotate it runs only on the frames that the interval picks. process
    * runs unless the element is passthrough. */
   void (*prepare) (GstCudaVisionFilter *self, GstBuffer *input);
@@ -106,3 +107,7 @@ bool gst_cuda_vision_filter_luma (
  * the runner's memory, which holds until the end of the frame, or NULL with a message there. */
 gpointer gst_cuda_vision_filter_add_array (
     GstCudaVisionFilter *self, GstStructure *result, const gchar *field, gsize size);
+/* For an array whose size changes from frame to frame. Nothing is allocated for it on the GPU while
+ * `room`, which is at least its size, stays the same. */
+gpointer gst_cuda_vision_filter_add_array_with_room (
+    GstCudaVisionFilter *self, GstStructure *result, const gchar *field, gsize size, gsize room);

@@ -206,9 +206,10 @@ log_map (GstCudaVisionDevice *device, GstBuffer *buffer, GstMapFlags flags)
 }
 
 static GstBuffer *
-new_staging_buffer (GstCudaVisionDevice *device, gsize size)
+new_staging_buffer (GstCudaVisionDevice *device, gsize size, gsize room)
 {
-  return gst_buffer_new_allocate (SELF (device)->staging, size, NULL);
+  return gst_buffer_new_allocate (
+      SELF (device)->staging, size, &(GstAllocationParams){ .padding = MAX (room, size) - size });
 }
 
 static gboolean

@@ -46,7 +46,7 @@ finalize (GObject *object)
 }
 
 static GstBuffer *
-new_staging_buffer (GstCudaVisionDevice *self, gsize size)
+new_staging_buffer (GstCudaVisionDevice *self, gsize size, gsize room)
 {
   gpointer data = g_try_malloc0 (size);
 
@@ -152,7 +152,7 @@ copy_picture (
   if (!map_and_log (self, &from, info, buffer, GST_MAP_READ, error))
     return NULL;
 
-  GstBuffer *staged = CLASS (self)->new_staging_buffer (self, info->size);
+  GstBuffer *staged = CLASS (self)->new_staging_buffer (self, info->size, 0);
   if (staged && gst_cuda_vision_frame_map (&to, info, staged, GST_MAP_WRITE, NULL)) {
     const CuvImage src = gst_cuda_vision_planes (&from, NULL, 16);
     const CuvImage dst = gst_cuda_vision_planes (&to, NULL, 16);
@@ -246,9 +246,10 @@ gst_cuda_vision_device_unmap_all (GstCudaVisionDevice *self, GstCudaVisionAccess
 }
 
 GstBuffer *
-gst_cuda_vision_device_begin_array (GstCudaVisionDevice *self, gsize size, GstMapInfo *map)
+gst_cuda_vision_device_begin_array (
+    GstCudaVisionDevice *self, gsize size, gsize room, GstMapInfo *map)
 {
-  g_autoptr (GstBuffer) array = CLASS (self)->new_staging_buffer (self, size);
+  g_autoptr (GstBuffer) array = CLASS (self)->new_staging_buffer (self, size, room);
   GstMemory *memory = array ? gst_buffer_peek_memory (array, 0) : NULL;
 
   if (!memory || !gst_memory_map (memory, map, GST_MAP_WRITE | CLASS (self)->map_flags)) {

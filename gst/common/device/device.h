@@ -35,7 +35,7 @@ typedef struct {
   gboolean (*can_read) (GstCudaVisionDevice *self, GstBuffer *buffer);
   /* Before a frame is mapped with these flags. GStreamer's CUDA memory may make a transfer then. */
   void (*log_map) (GstCudaVisionDevice *self, GstBuffer *buffer, GstMapFlags flags);
-  GstBuffer *(*new_staging_buffer) (GstCudaVisionDevice *self, gsize size);
+  GstBuffer *(*new_staging_buffer) (GstCudaVisionDevice *self, gsize size, gsize room);
   /* Returns a pool, and in *config the part of its configuration that concerns the device. */
   GstBufferPool *(*new_pool) (
       GstCudaVisionDevice *self, GstCaps *caps, GstBufferPool *offered, GstStructure **config);
@@ -85,9 +85,10 @@ gboolean gst_cuda_vision_device_unmap_all (GstCudaVisionDevice *self, GstCudaVis
     gint count, gboolean worked, GError **error);
 
 /* A new buffer of `size` bytes, mapped for the runner to fill until the end call. Both fail with a
- * message in the runner. */
+ * message in the runner. GPU memory is recycled between buffers with the same `room`, or if that is
+ * 0 with the same size. */
 GstBuffer *gst_cuda_vision_device_begin_array (
-    GstCudaVisionDevice *self, gsize size, GstMapInfo *map);
+    GstCudaVisionDevice *self, gsize size, gsize room, GstMapInfo *map);
 gboolean gst_cuda_vision_device_end_array (GstCudaVisionDevice *self, GstMapInfo *map);
 
 /* Waits for all the work so far. */

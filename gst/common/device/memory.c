@@ -13,6 +13,7 @@
 typedef struct {
   GMutex lock;
   gsize size;
+  gsize used; /* What a transfer moves. The rest is room for a larger array. */
   guint8 *device;
   guint8 *host; /* Pinned, and made by the first map for the CPU. */
   gboolean device_stale, host_stale;
@@ -147,7 +148,7 @@ refresh (Block *block, CuvRunner *runner, gboolean device)
 
   if (*stale && follow_last_use (block, runner) &&
       CUV_CHECK (runner, cudaMemcpyAsync, device ? block->device : block->host,
-          device ? block->host : block->device, block->size,
+          device ? block->host : block->device, block->used,
           device ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost, runner->stream) &&
       mark_last_use (block, runner))
     *stale = FALSE;
@@ -172,7 +173,7 @@ gst_cuda_vision_memory_begin (
     mark_written (block, TRUE);
   if (block->device_stale)
     gst_cuda_vision_log_transfer (
-        reader, TRUE, block->size, GST_CUDA_VISION_WRITTEN_BY_CPU, GST_PAD_SINK);
+        reader, TRUE, block->used, GST_CUDA_VISION_WRITTEN_BY_CPU, GST_PAD_SINK);
   return block->device_stale ? refresh (block, runner, TRUE) : follow_last_use (block, runner);
 }
 
@@ -198,7 +199,7 @@ log_map (GstCudaVisionAllocator *self, const Block *block, gboolean device)
                               : "because the CPU maps an array of a result, or a kept image";
 
   gst_cuda_vision_log_transfer (
-      element, device, block->size, cause, self->for_pool ? GST_PAD_SRC : GST_PAD_UNKNOWN);
+      element, device, block->used, cause, self->for_pool ? GST_PAD_SRC : GST_PAD_UNKNOWN);
 }
 
 static gpointer
@@ -272,6 +273,8 @@ alloc_memory (GstAllocator *allocator, gsize size, GstAllocationParams *params)
 
   if (!block && !(block = new_block (self, total)))
     return NULL;
+
+  block->used = self->for_pool ? total : params->prefix + size;
 
   /* A recycled block's padding is not zero. CUDA aligns both sides to at least 256 bytes. */
   Memory *memory = g_new (Memory, 1);

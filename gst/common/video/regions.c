@@ -18,7 +18,13 @@ gst_cuda_vision_parse_region_types (const gchar *text, GError **error)
       g_malloc0 (sizeof *list + g_strv_length (names) * sizeof (GQuark));
 
   for (gchar **name = names; *name; name++) {
-    if (g_str_equal (g_strstrip (*name), "*"))
+    /* As a name, such a slip would match nothing, and leave faces in the open. */
+    if (strchr (*name, ';') || strspn (g_strstrip (*name), "[({<'\"")) {
+      (void) GST_CUDA_VISION_REFUSE (error,
+          "\"%.40s\" is not a type; separate names with commas, without quotes or brackets", *name);
+      return NULL;
+    }
+    if (g_str_equal (*name, "*"))
       list->all = TRUE;
     else if (**name)
       list->types[list->count++] = g_quark_from_string (*name);
