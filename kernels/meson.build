@@ -96,7 +96,7 @@ kernel_files = [
   'unwrap/unwrap.cu',
 ]
 # These gain from instructions that only some GPUs have: asynchronous copies (Tile::stage), warp
-# reductions (core/totals.cuh) or packed minima. For the others, nvcc's slow front end runs only once.
+# reductions (core/totals.cuh), packed minima, or from more resident blocks. For the others, nvcc's slow front end runs only once.
 gpu_specific = [
   'compare/errors.cu',
   'convolve/dense.cu',
@@ -111,6 +111,7 @@ gpu_specific = [
   'median/few.cu',
   'median/squares.cu',
   'paint/paint.cu',
+  'resize/linear.cu',
   'ssim/ssim.cu',
   'stats/deep_stats.cu',
   'stats/stats.cu',

@@ -38,4 +38,10 @@ struct List {
       return far[i];
     return near[i];
   }
+
+  // For threads that each read another item. The constant cache would serve them one at a time.
+  __device__ __forceinline__ const Item &gather (int i) const
+  {
+    return (far ? far : near)[i];
+  }
 };

@@ -18,8 +18,9 @@ using Layers = List<CuvLayer, 128>;
 static_assert (sizeof (Frame) + sizeof (CuvCanvas) + sizeof (Layers) + sizeof (void *) <= 4096);
 
 // Each thread keeps to one column. Columns count the samples of all channels.
+template <CuvLayerKind KIND, bool HALVED>
 static __device__ __forceinline__ void
-paint_band (const CuvCanvas &canvas, const CuvPlane &plane, CuvSampling sampling,
+paint_columns (const CuvCanvas &canvas, const CuvPlane &plane, CuvSampling sampling,
     const CuvLayer &shared_layer, const uint8_t *sprites, CuvEdges edges, uint8_t *tile)
 {
   const int bits = 32 - __clz (edges.right - edges.left - 1);
@@ -30,15 +31,39 @@ paint_band (const CuvCanvas &canvas, const CuvPlane &plane, CuvSampling sampling
   if (column >= edges.right || channel == 3)
     return;
 
-  const CuvLayer layer = shared_layer;
-  const int c = cuv_component (&canvas, blockIdx.z, channel);
-  const CuvBrush brush = { &layer, sprites, &canvas.from_rgb, c, shared_layer.color[c] };
-  for (int y = edges.top + (threadIdx.x >> bits); y < edges.bottom; y += THREADS >> bits) {
-    uint8_t *sample = tile + y % HEIGHT * WIDTH + column * plane.bytes % WIDTH;
+  // As constants, these take all branches out of the loop.
+  CuvLayer layer = shared_layer;
+  layer.kind = KIND;
+  sampling.across = HALVED;
+  sampling.down &= HALVED;
 
-    cuv_store (
-        &plane, sample, 0, cuv_paint_sample (&brush, sampling, x, y, cuv_load (&plane, sample, 0)));
-  }
+  const int c = cuv_component (&canvas, blockIdx.z, channel), step = THREADS >> bits;
+  const CuvBrush brush = { &layer, sprites, &canvas.from_rgb, c, shared_layer.color[c] };
+  int y = edges.top + (threadIdx.x >> bits);
+  uint8_t *sample = tile + y % unsigned (HEIGHT) * WIDTH + column * plane.bytes % unsigned (WIDTH);
+
+  auto paint = [&] (CuvPlane format) {
+#pragma unroll 1
+    for (; y < edges.bottom; y += step, sample += step * WIDTH)
+      cuv_store (&format, sample, 0,
+          cuv_paint_sample (&brush, sampling, x, y, cuv_load (&format, sample, 0)));
+  };
+  if (plane.bytes == 1)
+    paint ({ nullptr, 0, 0, 0, 1, 1, 8, 0 });
+  else
+    paint ({ nullptr, 0, 0, 0, 1, 2, plane.depth, plane.shift });
+}
+
+template <bool HALVED, typename... Arguments>
+static __device__ __forceinline__ void
+paint_band (int kind, const Arguments &...arguments)
+{
+  if (kind == CUV_LAYER_OUTLINE)
+    paint_columns<CUV_LAYER_OUTLINE, HALVED> (arguments...);
+  else if (kind == CUV_LAYER_MASK)
+    paint_columns<CUV_LAYER_MASK, HALVED> (arguments...);
+  else
+    paint_columns<CUV_LAYER_PICTURE, HALVED> (arguments...);
 }
 
 static __global__ void
@@ -67,7 +92,7 @@ __launch_bounds__ (THREADS, RESIDENT)
     bool touches = false;
 
     if (index < layers.count) {
-      const CuvLayer layer = layers[index];
+      const CuvLayer layer = layers.gather (index);
       const CuvEdges band = cuv_band (&layer, sampling, threadIdx.x % CUV_BANDS);
       const int wide = src.bytes - 1;
       const CuvEdges cut = { max (band.left * src.channels, left >> wide), max (band.top, top),
@@ -84,15 +109,22 @@ __launch_bounds__ (THREADS, RESIDENT)
     if (!__syncthreads_or (touches))
       continue;
 
+    const unsigned touched =
+        __ballot_sync (~0u, threadIdx.x % 32 < WARPS && touching[threadIdx.x % WARPS]);
     tile[threadIdx.x] = run;
 #pragma unroll 1
-    for (int warp = 0; warp < WARPS; warp++)
-      for (unsigned rest = touching[warp]; rest; rest &= rest - 1) {
+    for (unsigned warps = touched; warps; warps &= warps - 1)
+      for (unsigned warp = __ffs (warps) - 1, rest = touching[warp]; rest; rest &= rest - 1) {
         const int i = 32 * warp + __ffs (rest) - 1;
+        const CuvLayer &layer = batch[i / CUV_BANDS];
 
         __syncthreads ();
-        paint_band (
-            canvas, src, sampling, batch[i / CUV_BANDS], sprites, bands[i], (uint8_t *) tile);
+        if (sampling.across)
+          paint_band<true> (
+              layer.kind, canvas, src, sampling, layer, sprites, bands[i], (uint8_t *) tile);
+        else
+          paint_band<false> (
+              layer.kind, canvas, src, sampling, layer, sprites, bands[i], (uint8_t *) tile);
       }
     __syncthreads ();
     run = tile[threadIdx.x];

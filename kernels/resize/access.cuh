@@ -37,7 +37,7 @@ enum class Reading {
 template <int C, Reading READING>
 struct Reader {
   static constexpr int CHANNELS = C;
-  static constexpr bool COPIES = READING == Reading::BYTES;
+  static constexpr Reading READS = READING;
 
   static __device__ __forceinline__ const uint8_t *row (const CuvSource &source, int i, int y)
   {

@@ -4,10 +4,13 @@
 #include "resize/access.cuh"
 #include "resize/job.cuh"
 
-constexpr int THREADS = 256, ROWS = 4; // A thread works on that many rows at once, in both passes.
-constexpr int WIDEST_LOG2 = 5;
+constexpr int THREADS = 256, WIDEST_LOG2 = 5;
 
-template <typename Reader, int C>
+// A thread works on this many rows at once, in both passes.
+template <typename Reader>
+constexpr int ROWS_OF = Reader::CHANNELS > 2 ? 2 : 4;
+
+template <typename Reader, int C, int ROWS>
 static __device__ __forceinline__ void
 filter_across (const CuvSource &source, const Span &across, int x, const int (&y)[ROWS],
     int64_t (&sums)[ROWS][C])
@@ -15,7 +18,7 @@ filter_across (const CuvSource &source, const Span &across, int x, const int (&y
   const int first = across.first (x), low = across.axis.origin, high = low + across.axis.size - 1;
   const int32_t *weights = (const int32_t *) across.weights (x);
 
-#pragma unroll 2
+#pragma unroll(ROWS / 2)
   for (int tap = 0; tap < across.taps; tap++) {
     const int weight = __ldg (weights), column = min (max (first + tap, low), high);
 
@@ -63,10 +66,10 @@ struct Slots {
 
 template <typename Reader>
 static __global__ void
-__launch_bounds__ (THREADS, Reader::CHANNELS > 2 ? 3 : 4)
+__launch_bounds__ (THREADS, 4)
     general_kernel (const __grid_constant__ Job job, int width_log2, int height)
 {
-  constexpr int C = Reader::CHANNELS;
+  constexpr int C = Reader::CHANNELS, ROWS = ROWS_OF<Reader>;
   __shared__ int middle[C][ROWS * THREADS]; // [slot][column]
 
   const CuvResize &params = job.params;
@@ -136,15 +139,15 @@ __launch_bounds__ (THREADS, Reader::CHANNELS > 2 ? 3 : 4)
 void
 launch_general (CuvRunner *runner, const Job &job)
 {
-  int width_log2 = WIDEST_LOG2, height = ROWS * THREADS >> WIDEST_LOG2;
-
-  while (height > 8 && !job.fills (runner, 1 << width_log2, height))
-    height /= 2;
-  while (width_log2 > 0 && !job.fills (runner, 1 << width_log2, height) &&
-      height * job.tables.ratio[1] > ROWS * THREADS >> width_log2)
-    width_log2--;
-
   with_reader<true> (job.params.source, [&] (auto reader) {
+    constexpr int OUTPUTS = ROWS_OF<decltype (reader)> * THREADS;
+    int width_log2 = WIDEST_LOG2, height = OUTPUTS >> WIDEST_LOG2;
+
+    while (height > 8 && !job.fills (runner, 1 << width_log2, height))
+      height /= 2;
+    while (width_log2 > 0 && !job.fills (runner, 1 << width_log2, height) &&
+        height * job.tables.ratio[1] > OUTPUTS >> width_log2)
+      width_log2--;
     general_kernel<decltype (reader)>
         <<<job.grid (1 << width_log2, height), THREADS, 0, runner->stream>>> (
             job, width_log2, height);

@@ -6,6 +6,14 @@
 
 constexpr int SIDE = 32, WARPS = 8, THREADS = SIDE * WARPS;
 
+// Blocks spend a quarter of their time on their taps, so a decoder's frames gain from a full
+// multiprocessor, even at 32 registers for each thread.
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900
+constexpr int RESIDENT = 8;
+#else
+constexpr int RESIDENT = 4;
+#endif
+
 struct alignas (16) Tap {
   int sample[2];
   uint32_t weight[2];
@@ -63,7 +71,7 @@ mix_rows (const Tap &row, uint4 upper, uint4 lower)
 
 template <typename Reader>
 static __global__ void
-__launch_bounds__ (THREADS)
+__launch_bounds__ (THREADS, Reader::READS == Reading::NV12 ? RESIDENT : 2)
     linear_kernel (const __grid_constant__ Job job, int height, Writing writing)
 {
   constexpr int C = Reader::CHANNELS;
@@ -95,7 +103,7 @@ __launch_bounds__ (THREADS)
   const uint32_t weights = column.weight[0] | column.weight[1] << 16;
   const int count = shown[0] && shown[1] ? n_rows : 0;
 
-#pragma unroll 2
+#pragma unroll(Reader::READS == Reading::NV12 ? 1 : 2)
   for (int i = 2 * warp; i < count; i += 2 * WARPS) {
     const int *across = column.sample, upper = rows[i], lower = rows[min (i + 1, count - 1)];
     uint32_t square[C];

@@ -174,7 +174,8 @@ stage_interleaved (const CuvSource &source, Squares squares, uint4 *staged, int 
 #pragma unroll
         for (int c = 0; c < C; c++)
           if (places[k] >= 0)
-            stored[k][j][c] = __ldg ((const uint32_t *) row + c);
+            stored[k][j][c] =
+                __ldcs ((const uint32_t *) row + c); // Leaves the cache to the weights.
       }
     }
 #pragma unroll
@@ -237,12 +238,11 @@ __launch_bounds__ (THREADS, BLOCKS)
   const int bottom = x < target.size[0] ? min (top + tiling.height, target.size[1]) : 0;
   int y = top + (4 * threadIdx.x >> tiling.width_log2);
 
-  for (; empty && y < bottom; y += lines) {
-    uint32_t nothing[C] = {};
-    write_four (target, tiling.writing, x, y, 0, nothing);
-  }
-  if (empty)
+  if (empty) {
+    for (uint32_t nothing[C] = {}; y < bottom; y += lines)
+      write_four (target, tiling.writing, x, y, 0, nothing);
     return;
+  }
 
   Squares squares;
   const Filter filter (across, left + column);
@@ -252,24 +252,28 @@ __launch_bounds__ (THREADS, BLOCKS)
   squares.words = (across.first (across.end - 1) + across.taps - squares.left + 3) >> 2;
   squares.groups = (down.first (down.end - 1) + down.taps - squares.top + 3) >> 2;
 
-  if (Reader::COPIES && tiling.interleaved &&
+  if (Reader::READS == Reading::BYTES && tiling.interleaved &&
       (source.size[0] % 4 == 0 || squares.left + 4 * squares.words <= source.size[0]))
     stage_interleaved<C> (source, squares, staged, tiling.words);
   else
     stage_any<Reader> (source, squares, staged, tiling.words);
   __syncthreads ();
 
-  for (int group = threadIdx.x >> tiling.width_log2;
-       group < squares.groups && across.has (left + column);
-       group += THREADS >> tiling.width_log2) {
-    uint32_t result[C],
-        *place = (uint32_t *) (middle + (group * width + column) / 4u * STRIDE<C>) +column % 4u;
+  // A thread keeps to its column, so its place in `middle` moves on by a constant.
+  const int group_step = THREADS >> tiling.width_log2,
+            staged_step = group_step * tiling.words * STRIDE<C>;
+  const int first_group = threadIdx.x >> tiling.width_log2;
+  const uint4 *from = staged + first_group * tiling.words * STRIDE<C>;
+  uint32_t *to = (uint32_t *) (middle + threadIdx.x / 4 * STRIDE<C>) +threadIdx.x % 4;
 
-    filter_lines (
-        staged + group * tiling.words * STRIDE<C>, STRIDE<C>, squares.left, across, filter, result);
+  for (int rest = across.has (left + column) ? squares.groups - first_group : 0; rest > 0;
+       rest -= group_step, from += staged_step, to += THREADS * STRIDE<C>) {
+    uint32_t result[C];
+
+    filter_lines (from, STRIDE<C>, squares.left, across, filter, result);
 #pragma unroll
     for (int c = 0; c < C; c++)
-      place[4 * c] = result[c];
+      to[4 * c] = result[c];
   }
   Filter next (down, y);
   __syncthreads ();

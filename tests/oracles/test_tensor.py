@@ -192,8 +192,8 @@ def test_a_changing_number_of_regions_allocates_no_more(trace):
         found = [[("a", i, i, 20 + i, 20) for i in range(n)] for n in counts]
         events = trace(
             f"videotestsrc num-buffers={len(found)} ! video/x-raw,format=NV12"
-            f" ! {regions.add(*found)} ! cudatensor backend=cuda regions=a width=64 height=64 method=bicubic"
-            " ! fakesink enable-last-sample=false"
+            f" ! {regions.add(*found)} ! cudatensor backend=cuda regions=a width=64 height=64"
+            " method=bicubic ! fakesink enable-last-sample=false"
         )
         return count(events, "allocate")
 
