@@ -1,0 +1,57 @@
+"""Tools that filter, compare and watch pictures and video on the GPU."""
+
+import argparse
+import importlib
+import io
+import json
+import signal
+import sys
+from typing import NoReturn
+
+from .runner import Failure
+
+# Each is a module with add_arguments(parser), and run(options), which returns the exit status.
+TOOLS: list[str] = []
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """Status 2 is for a result, such as a part that fails its inspection."""
+        self.print_usage(sys.stderr)
+        self.exit(1, f"{self.prog}: {message}\n")
+
+
+def parse_arguments(arguments: list[str]) -> argparse.Namespace:
+    parser = Parser("cudavision", description=__doc__)
+    tools = parser.add_subparsers(required=True, metavar="TOOL")
+    for name in TOOLS:
+        module = importlib.import_module(f".{name}", __name__)
+        summary = (module.__doc__ or "").partition("\n")[0]
+        tool = tools.add_parser(name, help=summary, description=module.__doc__)
+        tool.add_argument("--json", action="store_true", help="print the result as JSON")
+        tool.set_defaults(run=module.run)
+        module.add_arguments(tool)
+    return parser.parse_args(arguments)
+
+
+def interrupt(number: int, frame: object) -> NoReturn:
+    """Unwinds, so that unfinished outputs are removed."""
+    raise SystemExit(128 + number)
+
+
+def main() -> NoReturn:
+    # A file's name need not be UTF-8.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="surrogateescape")
+    options = parse_arguments(sys.argv[1:])
+    for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, interrupt)
+    try:
+        status = options.run(options)
+        sys.stdout.flush()
+    except (Failure, ImportError, OSError) as error:
+        if options.json:
+            print(json.dumps({"error": str(error)}))
+        sys.exit(str(error))
+    sys.exit(status)

@@ -1,0 +1,132 @@
+"""What every tool does about bad inputs, stalls and its outputs."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import support
+
+COUNT = [sys.executable, Path(__file__).with_name("count_frames.py"), "count", "--backend=cpu"]
+PHONE = support.CLIP.with_name("phone.mov")
+OLD = '{"element":"old"}\n'
+
+
+def count(*arguments, **options):
+    return support.run([*COUNT, *arguments], env=support.python_environment(), **options)
+
+
+def failure(folder, *arguments):
+    """Nothing in the folder may change."""
+    before = {path: path.is_file() and path.read_bytes() for path in folder.iterdir()}
+    done = count("--json", *arguments, ok=False, cwd=folder)
+    assert done.returncode == 1 and "Traceback" not in done.stderr, done.stderr
+    assert {path: path.is_file() and path.read_bytes() for path in folder.iterdir()} == before
+    assert json.loads(done.stdout)["error"] == done.stderr.splitlines()[-1]
+    return done.stderr
+
+
+@pytest.fixture
+def folder(tmp_path):
+    shutil.copy(PHONE, tmp_path / "in.mov")
+    (tmp_path / "out").write_text(OLD)
+    return tmp_path
+
+
+def test_names_stay_text_and_the_picture_is_upright(folder):
+    video, report = os.fsdecode(b'-a "b" ! %d \xff.mov'), os.fsdecode(b"-$(c) %s \xfe")
+    (folder / "in.mov").rename(folder / video)
+    done = count("--", video, report, cwd=folder)
+    assert json.loads(done.stdout) == {"frames": 2, "ratio": [None]} and not done.stderr
+    assert len(support.read_results(folder / report)) == 2
+    count("--through=video/x-raw,width=48,height=64", "--", video, report, cwd=folder)
+    assert sorted(path.name for path in folder.iterdir()) == sorted([video, report, "out"])
+
+
+@pytest.mark.parametrize(
+    "content, cause",
+    [
+        (None, 'There is no file "bad"'),
+        (b"", 'The file "bad" is empty'),
+        (b"Some notes.\n" * 20, '"bad" has no video that can be read'),
+        (b"\0" * 5000, '"bad" has no video that can be read'),
+        (PHONE.read_bytes()[:1000], '"bad" (has no video|is cut)'),
+        (
+            b"RIFF\x24\x04\0\0WAVEfmt \x10\0\0\0\1\0\1\0\x40\x1f\0\0\x40\x1f\0\0\1\0\x08\0"
+            b"data\0\4\0\0" + bytes(1024),
+            '"bad" has no video that can be read|"bad": GStreamer has no WAV',
+        ),
+    ],
+    ids=["missing", "empty", "text", "zeros", "cut", "sound"],
+)
+def test_a_bad_input_is_named_and_the_old_output_stays(content, cause, folder):
+    if content is not None:
+        (folder / "bad").write_bytes(content)
+    assert re.search(cause, failure(folder, "bad", "out"))
+
+
+def test_a_pipe_is_refused_at_once(folder):
+    os.mkfifo(folder / "pipe")
+    assert '"pipe" is not a regular file' in failure(folder, "pipe", "out")
+
+
+def test_a_stall_is_a_failure(folder):
+    # One sink waits for a frame that never comes.
+    stuck = "--through=fakesink appsrc"
+    assert 'No frame of "in.mov" has moved' in failure(
+        folder, "--timeout=1", stuck, "in.mov", "out"
+    )
+
+
+def test_an_elements_error_is_passed_on(folder):
+    assert "size: 4 is even" in failure(folder, "--through=cudamedian size=4", "in.mov", "out")
+    assert 'no element "nothing"' in failure(folder, "--through=nothing", "in.mov", "out")
+
+
+@pytest.mark.parametrize(
+    "report, cause",
+    [
+        ("in.mov", "which is an input"),
+        ("link", "which is an input"),
+        ("other.mov", "which is not a report"),
+        ("notes", "which is not a report"),
+        (".", "is a folder"),
+        ("missing/out", 'Cannot write "missing/out": No such file'),
+    ],
+)
+def test_an_output_replaces_only_its_own_kind(report, cause, folder):
+    (folder / "link").symlink_to("in.mov")
+    shutil.copy(PHONE, folder / "other.mov")
+    (folder / "notes").write_text('{"mine": 1}')
+    assert cause in failure(folder, "in.mov", report)
+
+
+def test_an_output_keeps_its_link_and_mode_or_may_be_a_device(folder):
+    (folder / "link").symlink_to("out")
+    (folder / "out").chmod(0o600)
+    count("in.mov", "link", cwd=folder)
+    assert (folder / "link").is_symlink() and len(support.read_results(folder / "out")) == 2
+    assert (folder / "out").stat().st_mode & 0o777 == 0o600
+    assert len(count("in.mov", "/dev/stdout", cwd=folder).stdout.splitlines()) == 3
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_long_work_shows_progress_and_a_signal_leaves_nothing(number, folder):
+    with subprocess.Popen(
+        [*COUNT, "--timeout=99", "--through=identity sleep-time=20000000", "in.mov", "out"],
+        env={**os.environ, **support.sanitizer_environment(), **support.python_environment()},
+        cwd=folder,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+    ) as process:
+        assert re.match(r"Counting: \d frames", process.stderr.readline())
+        process.send_signal(number)
+        assert process.wait(60) == 128 + number
+    assert sorted(os.listdir(folder)) == ["in.mov", "out"] and (folder / "out").read_text() == OLD
