@@ -105,11 +105,12 @@ __launch_bounds__ (THREADS, Reader::READS == Reading::NV12 ? RESIDENT : 2)
 
 #pragma unroll(Reader::READS == Reading::NV12 ? 1 : 2)
   for (int i = 2 * warp; i < count; i += 2 * WARPS) {
-    const int *across = column.sample, upper = rows[i], lower = rows[min (i + 1, count - 1)];
+    const int upper = rows[i], lower = rows[min (i + 1, count - 1)], *across = column.sample;
+    const int columns[] = { across[0], across[1], across[0], across[1] },
+              lines[] = { upper, upper, lower, lower };
     uint32_t square[C];
 
-    Reader::read_four (job.params.source, { across[0], across[1], across[0], across[1] },
-        { upper, upper, lower, lower }, square);
+    Reader::read_four (job.params.source, columns, lines, square);
 #pragma unroll
     for (int c = 0; c < C; c++) {
       middle[c][i][lane] =
