@@ -28,7 +28,7 @@ SPIN = cupy.RawKernel(
 
 each_use = pytest.mark.parametrize(
     "library, part",
-    itertools.product([torch, cupy], ["array", "picture"]),
+    [(library, part) for library in (torch, cupy) for part in ("array", "picture")],
     ids=lambda value: getattr(value, "__name__", value),
 )
 
