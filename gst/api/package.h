@@ -23,13 +23,14 @@ typedef struct GstCudaVisionTaps GstCudaVisionTaps;
 
 GST_CUDA_VISION_API GstCudaVisionTaps *gst_cuda_vision_taps_new (gint count);
 GST_CUDA_VISION_API void gst_cuda_vision_taps_unref (gpointer taps);
-/* Takes the frames that leave a source pad. If they `continue`, each waits there to be passed. */
+/* Takes the frames that leave a source pad. If they `continue`, each waits there to be passed.
+ * `entry` is a sink pad before it in the same pipeline, and before any queue that they wait in. */
 GST_CUDA_VISION_API void gst_cuda_vision_taps_attach (
-    GstCudaVisionTaps *taps, gint source, GstPad *pad, gboolean continues);
+    GstCudaVisionTaps *taps, gint source, GstPad *entry, GstPad *pad, gboolean continues);
 /* Fills `frames` with at most one of each source, and returns how many. Once one is ready, the
- * others get `timeout`, except those that have been late ever since their last frame. Returns 0
- * after `slice`, so that the caller can see to signals and call again. Times are in microseconds.
- */
+ * others get `timeout`, except those that have been late ever since their last frame, or until a
+ * live source has a second frame. Returns 0 after `slice`, so that the caller can see to signals
+ * and call again. Times are in microseconds. */
 GST_CUDA_VISION_API gint gst_cuda_vision_taps_take (
     GstCudaVisionTaps *taps, gint64 timeout, gint64 slice, GstCudaVisionTapped **frames);
 /* Lets a frame continue. Its buffer must not be changed afterwards. */

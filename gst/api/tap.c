@@ -17,6 +17,9 @@ typedef struct {
   GstBuffer *passed;
   gboolean flushing, shut;
   gboolean late; /* No batch waits for this source. */
+  gboolean in_loop; /* The loop is busy with one of its frames. */
+  gboolean live;
+  gint ahead; /* Frames that have entered, and that the loop has yet to take. */
 } Tap;
 
 struct GstCudaVisionTaps {
@@ -97,6 +100,35 @@ is_open (const Tap *tap)
 }
 
 static GstPadProbeReturn
+on_entry (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  Tap *tap = data;
+
+  g_mutex_lock (&tap->taps->lock);
+  tap->ahead++;
+  if (tap->live)
+    g_cond_signal (&tap->taps->arrived);
+  g_mutex_unlock (&tap->taps->lock);
+  return GST_PAD_PROBE_OK;
+}
+
+static GstPadProbeReturn
+on_first_entry (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  Tap *tap = data;
+  g_autoptr (GstQuery) query = gst_query_new_latency ();
+  gboolean live = FALSE;
+
+  if (!gst_pad_peer_query (pad, query))
+    return GST_PAD_PROBE_OK;
+  gst_query_parse_latency (query, &live, NULL, NULL);
+  g_mutex_lock (&tap->taps->lock);
+  tap->live = live;
+  g_mutex_unlock (&tap->taps->lock);
+  return GST_PAD_PROBE_REMOVE;
+}
+
+static GstPadProbeReturn
 on_buffer (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
   Tap *tap = data;
@@ -124,6 +156,21 @@ on_buffer (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   return info->data ? GST_PAD_PROBE_OK : GST_PAD_PROBE_HANDLED;
 }
 
+/* The stream ends only when the loop is done with the last frame, because it may yet seek. */
+static GstPadProbeReturn
+on_event (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  if (GST_EVENT_TYPE (info->data) != GST_EVENT_EOS)
+    return GST_PAD_PROBE_OK;
+
+  Tap *tap = data;
+  g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&tap->taps->lock);
+
+  while (is_open (tap) && (tap->waiting.length || tap->in_loop))
+    g_cond_wait (&tap->changed, &tap->taps->lock);
+  return tap->flushing ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
+}
+
 static GstPadProbeReturn
 on_flush (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
@@ -132,6 +179,7 @@ on_flush (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   g_mutex_lock (&tap->taps->lock);
   GQueue stale = tap->waiting;
   g_queue_init (&tap->waiting);
+  tap->ahead = 0;
   tap->flushing = GST_EVENT_TYPE (info->data) == GST_EVENT_FLUSH_START;
   g_cond_signal (&tap->changed);
   g_mutex_unlock (&tap->taps->lock);
@@ -151,33 +199,42 @@ on_query (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 }
 
 void
-gst_cuda_vision_taps_attach (GstCudaVisionTaps *taps, gint source, GstPad *pad, gboolean continues)
+gst_cuda_vision_taps_attach (
+    GstCudaVisionTaps *taps, gint source, GstPad *entry, GstPad *pad, gboolean continues)
 {
   Tap *tap = &taps->taps[source];
 
   tap->continues = continues;
   g_object_set_data_full (G_OBJECT (pad), "cudavision-taps", g_atomic_rc_box_acquire (taps),
       gst_cuda_vision_taps_unref);
+  gst_pad_add_probe (entry, GST_PAD_PROBE_TYPE_BUFFER, on_first_entry, tap, NULL);
+  gst_pad_add_probe (entry, GST_PAD_PROBE_TYPE_BUFFER, on_entry, tap, NULL);
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, on_buffer, tap, NULL);
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_EVENT_FLUSH, on_flush, tap, NULL);
-  if (!continues)
-    gst_pad_add_probe (
-        pad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH, on_query, NULL, NULL);
+  if (continues)
+    return;
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, on_event, tap, NULL);
+  gst_pad_add_probe (
+      pad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH, on_query, NULL, NULL);
 }
 
 /* The loop. */
 
+/* A file can wait, but a camera with a backlog would fall ever further behind. Then only frames
+ * that have entered already are worth waiting for. */
 static gboolean
 batch_is_ready (GstCudaVisionTaps *self, gint64 now, gint64 timeout)
 {
-  gboolean any = FALSE, all = TRUE;
+  gboolean any = FALSE, all = TRUE, all_entered = TRUE, backlog = FALSE;
 
   for (const Tap *tap = self->taps; tap < self->taps + self->count; tap++) {
     any |= tap->waiting.length > 0;
     all &= tap->waiting.length > 0 || tap->late;
+    all_entered &= tap->waiting.length > 0 || tap->late || !tap->ahead;
+    backlog |= tap->live && tap->waiting.length > 0 && tap->ahead > 1;
   }
   self->deadline = !any ? 0 : self->deadline ? self->deadline : now + timeout;
-  return any && (all || now >= self->deadline);
+  return any && (all || (backlog && all_entered) || now >= self->deadline);
 }
 
 gint
@@ -188,6 +245,11 @@ gst_cuda_vision_taps_take (
   gint64 now = g_get_monotonic_time ();
   gint count = 0;
 
+  for (Tap *tap = taps->taps; tap < taps->taps + taps->count; tap++) {
+    tap->in_loop = FALSE;
+    if (!tap->waiting.length)
+      g_cond_signal (&tap->changed);
+  }
   for (const gint64 end = now + slice; !batch_is_ready (taps, now, timeout);
        now = g_get_monotonic_time ()) {
     if (now >= end)
@@ -203,6 +265,8 @@ gst_cuda_vision_taps_take (
     tap->late = !frame || !frame->buffer;
     if (frame) {
       frames[count++] = frame;
+      tap->in_loop = TRUE;
+      tap->ahead = MAX (tap->ahead - 1, 0);
       g_cond_signal (&tap->changed);
     }
   }

@@ -7,6 +7,7 @@ for frame in cudavision.frames("uridecodebin uri=... ! cudatensor name=net"):
 from ._array import Array
 from ._errors import PipelineError
 from ._frame import Frame, Region
+from ._loop import Loop
 from ._loops import batches, frames
 
-__all__ = ["Array", "Frame", "PipelineError", "Region", "batches", "frames"]
+__all__ = ["Array", "Frame", "Loop", "PipelineError", "Region", "batches", "frames"]

@@ -1,6 +1,7 @@
 """The producer's side of DLPack."""
 
 import sys
+from typing import NoReturn
 
 from ._library import View, create, library
 
@@ -60,6 +61,10 @@ class Array:
     def __repr__(self) -> str:
         place = "the host" if self.device is None else f"GPU {self.device}"
         return f"<cudavision.Array {self.shape} {self.dtype} on {place}>"
+
+    def __array__(self, *arguments: object, **options: object) -> NoReturn:
+        """NumPy would wrap the object itself."""
+        raise TypeError(f"Pass {self!r} to from_dlpack of NumPy, PyTorch or CuPy")
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return (CPU, 0) if self.device is None else (CUDA, self.device)

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, SupportsFloat
 
 from ._array import Array
@@ -43,8 +43,12 @@ class Frame:
         self._has_continued = False
         self.source: int = self._tapped.source
         """The index of its description in `batches`."""
-        self.pipeline: Any = None
-        """Its Gst.Pipeline, to change properties or to seek."""
+        self._pipeline: Callable[[], Any] = lambda: None
+
+    @property
+    def pipeline(self) -> Any:
+        """Its Gst.Pipeline, to change properties or to seek. None once the loop has freed it."""
+        return self._pipeline()
 
     @property
     def timestamp(self) -> int | None:
@@ -115,7 +119,7 @@ class Frame:
         y: SupportsFloat,
         width: SupportsFloat,
         height: SupportsFloat,
-        label: str = "object",
+        label: object = "object",
         score: SupportsFloat | None = None,
     ) -> None:
         """Marks a box for the elements in `then`. It is rounded outwards and cut to the frame."""
@@ -124,7 +128,8 @@ class Frame:
         box = float(x), float(y), float(width), float(height)
         if not all(map(math.isfinite, box)):
             raise ValueError(f"The box {box} is not finite")
-        name, confidence = c_string(str(label)), math.nan if score is None else float(score)
+        text = str(label.item() if hasattr(label, "item") else label)
+        name, confidence = c_string(text), math.nan if score is None else float(score)
         left, across = _span(box[0], box[2], self.width)
         top, down = _span(box[1], box[3], self.height)
         if across > 0 and down > 0:
@@ -153,6 +158,8 @@ class Frame:
     @functools.cached_property
     def _whole(self) -> Array:
         return self._picture(WHOLE_PICTURE)
+
+    __array__ = Array.__array__
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return self._whole.__dlpack_device__()

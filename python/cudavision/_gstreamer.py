@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+from collections.abc import Iterator
 from typing import Any
 
 from ._errors import PipelineError
@@ -33,6 +34,12 @@ def parse(description: str, source: int) -> Any:
         return Gst.parse_launch_full(description, None, Gst.ParseFlags.FATAL_ERRORS)
     except GLib.Error as error:
         raise PipelineError(error.message, source) from None
+
+
+def each(iterator: Any) -> Iterator[Any]:
+    """A Gst.Iterator is iterable only with gst-python."""
+    while (step := iterator.next())[0] == gstreamer().IteratorResult.OK:
+        yield step[1]
 
 
 _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(

@@ -3,6 +3,7 @@
 import atexit
 import ctypes
 import functools
+import os
 from collections.abc import Callable
 from ctypes import POINTER, c_char_p, c_double, c_int, c_int64, c_uint64, c_void_p, py_object
 from typing import Any
@@ -61,7 +62,7 @@ class Library:
 
         self.taps_new = declare("taps_new", pointer, c_int)
         self.taps_unref = declare("taps_unref", None, pointer)
-        self.taps_attach = declare("taps_attach", None, pointer, c_int, pointer, c_int)
+        self.taps_attach = declare("taps_attach", None, pointer, c_int, pointer, pointer, c_int)
         self.taps_take = declare("taps_take", c_int, pointer, c_int64, c_int64, pointer)
         self.taps_pass = declare("taps_pass", None, pointer, pointer)
         self.taps_shut = declare("taps_shut", None, pointer, c_int)
@@ -79,7 +80,21 @@ class Library:
         self.add_region = declare(
             "python_add_region", None, pointer, *[c_int] * 4, c_char_p, c_double, c_int, dll=holding
         )
-        atexit.register(declare("stop_releasing", None))
+        self._stop_releasing = atexit.register(declare("stop_releasing", None))
+        self.is_forked = False
+        os.register_at_fork(after_in_child=self._disown)
+
+    def _disown(self) -> None:
+        """A child has none of the threads that GStreamer and the library count on."""
+        self.is_forked = True
+        atexit.unregister(self._stop_releasing)
+
+    def refuse_fork(self) -> None:
+        if self.is_forked:
+            raise RuntimeError(
+                "GStreamer does not work in a fork of a process that has run a loop. Use the start"
+                ' method "spawn", as in DataLoader(..., multiprocessing_context="spawn")'
+            )
 
 
 @functools.cache

@@ -9,7 +9,7 @@ import time
 from typing import Any
 
 from ._errors import PipelineError
-from ._gstreamer import address, gstreamer, parse, primary_context
+from ._gstreamer import address, each, gstreamer, parse, primary_context
 from ._library import library
 
 TAP, ENTRY = "cudavision-tap", "cudavision-entry"
@@ -21,7 +21,7 @@ WITHOUT_THEN = (
 )
 WITH_THEN = f"{QUEUE} name={ENTRY} ! identity name={TAP} ! {QUEUE}"
 
-# How long `then` gets to finish its file. After an error it may be unable to.
+# How long the pipeline gets to finish its files. After an error it may be unable to.
 FINISH_SECONDS, FINISH_SECONDS_AFTER_ERROR = 30, 1
 # A source that is stuck in a read cannot be stopped.
 STOP_SECONDS = 3
@@ -35,9 +35,16 @@ class Pipeline:
     ) -> None:
         rest = WITHOUT_THEN if then is None else f"{WITH_THEN} ! {then}"
         self.element = parse(f"{description} ! {rest}", source)
+        for element in each(self.element.iterate_elements()):
+            if (pad := element.get_static_pad("src")) and not pad.is_linked():
+                message = (
+                    f"Nothing follows {element.get_name()}: `then` and each branch need a sink"
+                )
+                raise PipelineError(message, source)
         self.error: PipelineError | None = None
+        self.has_branch = len(list(each(self.element.iterate_sinks()))) > 1
         self.has_output = False
-        """Whether `then` has got a frame."""
+        """Whether `then` or a branch has got a frame."""
         self._taps, self._source = taps, source
         self._has_ended = False
         self._finished = threading.Event()
@@ -46,7 +53,10 @@ class Pipeline:
         if context := primary_context(device):
             library().set_context(address(self.element), context)
         pad = self.element.get_by_name(TAP).get_static_pad("src")
-        library().taps_attach(taps, source, address(pad), then is not None)
+        self._entry = self.element.get_by_name(TAP if then is None else ENTRY).get_static_pad(
+            "sink"
+        )
+        library().taps_attach(taps, source, address(self._entry), address(pad), then is not None)
 
     def start(self) -> None:
         self._thread.start()
@@ -105,18 +115,20 @@ class Pipeline:
                 self.element.recalculate_latency()
             elif seconds is None and message.has_name(TAP):
                 break
+        if not message and seconds is None:
+            text = "The pipeline's bus does not work: the process may have too many open files"
+            self.error = PipelineError(text, self._source)
         return False
 
     def _finish(self) -> None:
-        """Ends the stream early, so that a muxer in `then` completes its file."""
+        """Ends the stream early, so that a muxer completes its file."""
         # A stalled camera would not pass the event on. Other branches get theirs from the sources.
-        entry = self.element.get_by_name(ENTRY).get_static_pad("sink")
         # Sending waits for the streaming thread, which may be stuck.
-        for receiver in entry, self.element:
+        for receiver in self._entry, self.element:
             library().send_end(address(receiver))
         seconds = FINISH_SECONDS_AFTER_ERROR if self.error else FINISH_SECONDS
         if not self._watch(seconds) and not self.error:
-            self.error = PipelineError(f"`then` did not finish in {seconds} seconds", self._source)
+            self.error = PipelineError(f"The output did not end in {seconds} seconds", self._source)
 
 
 def _describe(message: Any, error: Any, debug: str | None) -> str:

@@ -1,7 +1,10 @@
 """How loops start, hand over and end. test_package.py runs these."""
 
+import gc
 import itertools
+import os
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -131,6 +134,62 @@ def test_leaving_early_finishes_the_files_without_the_unfinished_frame(leave, tm
     assert recording(tmp_path / "all")[:8] == list(range(8))
 
 
+@pytest.mark.parametrize("then, count", [(None, 1), (None, 8), ("fakesink", 1)])
+def test_leaving_early_finishes_the_file_of_a_branch(then, count, tmp_path):
+    description = f"{source(format='I420')} ! tee name=t ! queue ! {recorder(tmp_path / 'all')} t."
+    with frames(f"{description} ! queue", then) as loop:
+        assert numbers(itertools.islice(loop, count)) == list(range(count))
+    assert recording(tmp_path / "all")[:count] == list(range(count))
+
+
+def test_an_error_of_finishing_is_raised_or_else_logged(caplog):
+    arguments = source(format="I420"), "jpegenc ! filesink location=/dev/full buffer-mode=full"
+    with pytest.raises(PipelineError, match="No space left"), frames(*arguments) as loop:
+        next(loop), next(loop)
+    assert not caplog.text
+    for frame in frames(*arguments):
+        if frame.timestamp:
+            break
+    assert "No space left" in caplog.text
+
+
+def test_a_kept_frame_does_not_keep_its_pipeline():
+    for frame in frames(source(1)):
+        pipeline = weakref.ref(frame.pipeline)
+    gc.collect()
+    assert pipeline() is None and frame.pipeline is None
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_fork_is_refused():
+    with frames(source()) as inherited:
+        next(inherited)
+        if not (child := os.fork()):
+            refused = 0
+            try:
+                for loop in inherited, frames(source()):
+                    with pytest.raises(RuntimeError, match="spawn"):
+                        next(loop)
+                    refused += 1
+            finally:
+                os._exit(refused)
+        assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 2
+        assert numbers(itertools.islice(inherited, 5)) == [1, 2, 3, 4, 5]
+
+
+def test_asarray_is_refused():
+    (frame,) = frames(source(1))
+    for array in frame, frame.plane(0):
+        with pytest.raises(TypeError, match="from_dlpack"):
+            np.asarray(array)
+
+
+def test_a_label_may_be_a_tensor():
+    (frame,) = frames(source(1))
+    frame.add_region(0, 0, 1, 1, np.array([3]))
+    assert frame.regions[0].label == "3"
+
+
 def test_an_error_of_the_source_leaves_a_finished_file(tmp_path):
     seen = []
     with pytest.raises(PipelineError, match="Failed after iterations"):
@@ -149,7 +208,7 @@ def test_an_error_of_the_source_leaves_a_finished_file(tmp_path):
         ("videotestsrc", "cudamedian backend=cpu size=4 ! fakesink", "4 is even"),
         ("videotestsrc", "filesink location=/no/such/file", "/no/such/file"),
         ("videotestsrc", "filesink location=/dev/full buffer-mode=unbuffered", "No space left"),
-        ("videotestsrc", "identity", "not-linked"),
+        ("videotestsrc", "identity name=it", "Nothing follows it: `then`.* a sink"),
     ],
 )
 def test_errors_are_exceptions(description, then, message):
@@ -182,6 +241,26 @@ def test_the_loop_may_seek(then):
         if len(seen) == 4:
             break
     assert seen == [0, 1, 100, 101]
+
+
+@pytest.mark.parametrize("then", [None, "fakesink"])
+def test_a_seek_from_the_last_frame_repeats_a_clip(then, tmp_path):
+    list(frames(source(5, "I420"), recorder(tmp_path / "clip")))
+    from gi.repository import Gst
+
+    seen = []
+    for frame in frames(f"filesrc location={tmp_path}/clip ! qtdemux ! jpegdec", then):
+        seen += numbers([frame])
+        if seen[-1] == 4 and len(seen) < 100:
+            assert frame.pipeline.seek_simple(Gst.Format.TIME, Gst.SeekFlags.FLUSH, 0)
+    assert seen == list(range(5)) * 20
+
+
+@pytest.mark.parametrize("then", [None, ["fakesink sync=false"] * 2])
+def test_a_camera_with_a_backlog_waits_for_no_other(then):
+    camera = source(10).replace("pattern", "is-live=true pattern")
+    with batches([camera, STALLED], timeout=float("inf"), then=then) as loop:
+        assert numbers(frame for (frame,) in itertools.islice(loop, 10)) == list(range(10))
 
 
 def test_batches_are_full_until_a_source_ends():

@@ -60,12 +60,24 @@ def copy(library, array):
     return library.from_dlpack(array) + 0
 
 
-def use(library, loop, part):
+def use(library, loop, part, held=False):
     """Reads frames on the default stream, at a pace that their release keeps up with."""
     addresses = []
+
+    def check(step):
+        assert not (held and STREAM.done), f"{step} has waited for the stream, after {addresses}"
+
+    check("what came before the loop")
     for frame in itertools.islice(loop, FRAMES):
-        addresses.append(part_of(frame, part).pointer)
-        float(copy(library, part_of(frame, part)).max())
+        check("the pipeline, or dropping a frame,")
+        array = part_of(frame, part)
+        addresses.append(hex(array.pointer))
+        check("mapping the array")
+        result = copy(library, array)
+        check("from_dlpack, the launch or dropping the tensor")
+        float(result.max())
+        check("the default stream")
+        del array, result
         time.sleep(0.005)
     return addresses
 
@@ -74,40 +86,49 @@ def use(library, loop, part):
 STREAM = cupy.cuda.Stream(non_blocking=True)
 
 
-@pytest.fixture
-def loop(library, part):
-    """With kernels loaded and pools filled, because CUDA may wait for the GPU to do that."""
-    with contextlib.closing(cudavision.frames(PIPELINE)) as loop:
-        kept = list(itertools.islice(loop, 4))
-        with on(library, STREAM):
-            copy(library, part_of(kept[0], part))
-        STREAM.synchronize()
-        kept.clear()
-        use(library, loop, part)
+@pytest.fixture(scope="module")
+def running():
+    """One for all cases: freeing a pipeline waits for the whole GPU, and many streams would have to
+    share the hardware's queues."""
+    with cudavision.frames(PIPELINE) as loop:
         yield loop
+
+
+@pytest.fixture
+def loop(running, library, part):
+    """With kernels loaded and pools filled, because CUDA may wait for the GPU to do that."""
+    gc.collect()
+    # More than a case holds at once, and fewer than the allocator keeps without a cudaFree.
+    kept = list(itertools.islice(running, 6))
+    with on(library, STREAM):
+        copy(library, part_of(kept[0], part))
+    STREAM.synchronize()
+    time.sleep(0.05)  # The pipeline runs ahead.
+    kept.clear()
+    use(library, running, part)
+    return running
 
 
 @each_use
 def test_frames_return_while_unrelated_work_goes_on(library, part, loop):
     with held_up(STREAM):
-        addresses = use(library, loop, part)
-        assert not STREAM.done, "the loop has waited for an unrelated stream"
-    assert len(set(addresses)) < FRAMES // 2, "the memory has waited for an unrelated stream"
+        addresses = use(library, loop, part, held=True)
+    assert len(set(addresses)) < FRAMES // 2, f"the memory was not used again: {addresses}"
 
 
 @each_use
 def test_memory_is_not_reused_while_a_stream_has_yet_to_read_it(library, part, loop):
     array = part_of(next(loop), part)
-    address, want = array.pointer, copy(library, array).tolist()
+    address, want = hex(array.pointer), copy(library, array).tolist()
     with held_up(STREAM):
         with on(library, STREAM):
             late = copy(library, array)
         del array
-        addresses = use(library, loop, part)
-        assert not STREAM.done, "the loop has waited for the stream of a frame that it had dropped"
-    assert address not in addresses
-    assert late.tolist() == want
-    assert address in use(library, loop, part), "the memory has not come back"
+        addresses = use(library, loop, part, held=True)
+    assert address not in addresses, f"{address} was used again too early: {addresses}"
+    np.testing.assert_array_equal(late.tolist(), want)
+    addresses = use(library, loop, part)
+    assert address in addresses, f"{address} has not come back: {addresses}"
 
 
 def test_cupy_may_drop_a_stream_before_its_tensor():
@@ -118,5 +139,5 @@ def test_cupy_may_drop_a_stream_before_its_tensor():
         streams.append(stream.ptr)
         del stream
         gc.collect()
-    assert len(set(streams)) == len(streams), "a stream was destroyed, and its handle used again"
+    assert len(set(streams)) == len(streams), f"a destroyed stream's handle came again: {streams}"
     tensors.clear()

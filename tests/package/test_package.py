@@ -114,6 +114,45 @@ for frame in cudavision.frames(camera, then="{RECORD}"):
     assert count_frames(tmp_path / "out.mp4") in (2, 3)  # The signal may find it in the third.
 
 
+def test_ctrl_c_is_not_lost_while_break_finishes_the_output():
+    program = f"""
+import cudavision, os, signal, threading
+from gi.repository import Gst
+signal.signal(signal.SIGINT, signal.default_int_handler)
+interrupted = threading.Event()
+def interrupt(pad, info):
+    if info.get_event().type == Gst.EventType.EOS:
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        interrupted.wait()
+    return Gst.PadProbeReturn.OK
+try:
+    for frame in cudavision.frames("{SOURCE}", then="fakesink name=sink"):
+        if frame.timestamp:
+            pad = frame.pipeline.get_by_name("sink").get_static_pad("sink")
+            pad.add_probe(Gst.PadProbeType.EVENT_DOWNSTREAM, interrupt)
+            break
+    os.getpid()
+except KeyboardInterrupt:
+    print("interrupted", flush=True)
+os._exit(0)
+"""
+    assert python("-c", program).stdout == "interrupted\n"
+
+
+def test_running_out_of_files_is_an_error():
+    program = f"""
+import cudavision, resource
+next(cudavision.frames("{SOURCE}"))
+resource.setrlimit(resource.RLIMIT_NOFILE, (3, 3))
+try:
+    list(cudavision.frames("{SOURCE}"))
+except cudavision.PipelineError as error:
+    print(error)
+"""
+    printed = python("-c", program, env={"G_DEBUG": ""}).stdout
+    assert "too many open files" in printed
+
+
 def test_a_program_may_exit_with_an_open_loop_and_live_tensors(backend, request, tmp_path):
     if backend == "cuda":
         request.getfixturevalue("libraries")
