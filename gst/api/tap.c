@@ -148,7 +148,8 @@ on_buffer (GstPad *pad, GstPadProbeInfo *info, gpointer data)
     g_cond_wait (&tap->changed, lock);
   tap->held = NULL;
   info->data = g_steal_pointer (&tap->passed);
-  if (!info->data && !is_open (tap))
+  /* The queue before a tap that continues could stop for good on EOS, and refuse the event. */
+  if (!info->data && (tap->flushing || (tap->shut && !tap->continues)))
     GST_PAD_PROBE_INFO_FLOW_RETURN (info) = tap->flushing ? GST_FLOW_FLUSHING : GST_FLOW_EOS;
   g_mutex_unlock (lock);
 
@@ -306,6 +307,13 @@ gst_cuda_vision_taps_end (GstCudaVisionTaps *taps, gint source)
   g_cond_signal (&taps->arrived);
 }
 
+/* The start of another stream, as from concat, would undo the end. */
+static GstPadProbeReturn
+only_end (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  return GST_EVENT_TYPE (info->data) == GST_EVENT_EOS ? GST_PAD_PROBE_OK : GST_PAD_PROBE_DROP;
+}
+
 static gpointer
 send_end (gpointer receiver)
 {
@@ -320,5 +328,8 @@ send_end (gpointer receiver)
 void
 gst_cuda_vision_send_end (GstObject *receiver)
 {
+  if (GST_IS_PAD (receiver))
+    gst_pad_add_probe (
+        GST_PAD (receiver), GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, only_end, NULL, NULL);
   g_thread_unref (g_thread_new ("cudavision-end", send_end, gst_object_ref (receiver)));
 }

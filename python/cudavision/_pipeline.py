@@ -22,7 +22,7 @@ WITHOUT_THEN = (
 WITH_THEN = f"{QUEUE} name={ENTRY} ! identity name={TAP} ! {QUEUE}"
 
 # How long the pipeline gets to finish its files. After an error it may be unable to.
-FINISH_SECONDS, FINISH_SECONDS_AFTER_ERROR = 30, 1
+FINISH_SECONDS, FINISH_SECONDS_AFTER_ERROR = 2, 1
 # A source that is stuck in a read cannot be stopped.
 STOP_SECONDS = 3
 

@@ -4,6 +4,7 @@ import gc
 import itertools
 import os
 import threading
+import time
 import weakref
 
 import numpy as np
@@ -140,6 +141,18 @@ def test_leaving_early_finishes_the_file_of_a_branch(then, count, tmp_path):
     with frames(f"{description} ! queue", then) as loop:
         assert numbers(itertools.islice(loop, count)) == list(range(count))
     assert recording(tmp_path / "all")[:count] == list(range(count))
+
+
+@pytest.mark.parametrize("first", [3, -1])
+def test_leaving_a_playlist_finishes_the_file(first, tmp_path):
+    playlist = f"concat name=c {source(first, 'I420')} ! c. {source(-1, 'I420')} ! c. c."
+    with frames(playlist, recorder(tmp_path / "out")) as loop:
+        *_, frame = itertools.islice(loop, 3)
+        # The start of the second clip comes before the loop is left, or after.
+        pads, entry = ("sink", "src"), frame.pipeline.get_by_name("cudavision-entry")
+        while first == 3 and len({entry.get_static_pad(p).get_stream_id() for p in pads}) == 1:
+            time.sleep(0.001)
+    assert recording(tmp_path / "out") == [0, 1]
 
 
 def test_an_error_of_finishing_is_raised_or_else_logged(caplog):
