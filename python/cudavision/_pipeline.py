@@ -98,8 +98,13 @@ class Pipeline:
         Gst = gstreamer()
         Type, bus = Gst.MessageType, self.element.get_bus()
         wanted = Type.EOS | Type.ERROR | Type.WARNING | Type.APPLICATION | Type.LATENCY
-        patience = Gst.CLOCK_TIME_NONE if seconds is None else seconds * Gst.SECOND
-        while message := bus.timed_pop_filtered(patience, wanted):
+        deadline: int = time.monotonic_ns() + (seconds or 0) * Gst.SECOND
+
+        def patience() -> int:
+            forever: int = Gst.CLOCK_TIME_NONE
+            return forever if seconds is None else max(deadline - time.monotonic_ns(), 0)
+
+        while message := bus.timed_pop_filtered(patience(), wanted):
             if message.type == Type.EOS:
                 return True
             if message.type == Type.ERROR:
@@ -108,7 +113,8 @@ class Pipeline:
                 self.error = self.error or PipelineError(text, self._source, debug)
                 if seconds is None:
                     break
-                patience = min(patience, FINISH_SECONDS_AFTER_ERROR * Gst.SECOND)
+                soon = time.monotonic_ns() + FINISH_SECONDS_AFTER_ERROR * Gst.SECOND
+                deadline = min(deadline, soon)
             elif message.type == Type.WARNING:
                 log.warning("%s", _describe(message, *message.parse_warning()))
             elif message.type == Type.LATENCY:

@@ -143,7 +143,7 @@ def test_leaving_early_finishes_the_file_of_a_branch(then, count, tmp_path):
     assert recording(tmp_path / "all")[:count] == list(range(count))
 
 
-@pytest.mark.parametrize("first", [3, -1])
+@pytest.mark.parametrize("first", [3] + [-1] * 30)  # The latter is a race.
 def test_leaving_a_playlist_finishes_the_file(first, tmp_path):
     playlist = f"concat name=c {source(first, 'I420')} ! c. {source(-1, 'I420')} ! c. c."
     with frames(playlist, recorder(tmp_path / "out")) as loop:
