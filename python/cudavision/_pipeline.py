@@ -25,6 +25,7 @@ WITH_THEN = f"{QUEUE} name={ENTRY} ! identity name={TAP} ! {QUEUE}"
 FINISH_SECONDS, FINISH_SECONDS_AFTER_ERROR = 2, 1
 # A source that is stuck in a read cannot be stopped.
 STOP_SECONDS = 3
+PREROLL_SECONDS = 5
 
 log = logging.getLogger("cudavision")
 
@@ -117,7 +118,7 @@ class Pipeline:
                 deadline = min(deadline, soon)
             elif message.type == Type.WARNING:
                 log.warning("%s", _describe(message, *message.parse_warning()))
-            elif message.type == Type.LATENCY:
+            elif seconds is None and message.type == Type.LATENCY:
                 self.element.recalculate_latency()
             elif seconds is None and message.has_name(TAP):
                 break
@@ -130,8 +131,10 @@ class Pipeline:
         """Ends the stream early, so that a muxer completes its file."""
         # A stalled camera would not pass the event on. Other branches get theirs from the sources.
         # Sending waits for the streaming thread, which may be stuck.
-        for receiver in self._entry, self.element:
-            library().send_end(address(receiver))
+        library().send_end(address(self._entry))
+        # A source that waits for PLAYING would block the sender, whose lock that change needs.
+        self.element.get_state(PREROLL_SECONDS * gstreamer().SECOND)
+        library().send_end(address(self.element))
         seconds = FINISH_SECONDS_AFTER_ERROR if self.error else FINISH_SECONDS
         if not self._watch(seconds) and not self.error:
             self.error = PipelineError(f"The output did not end in {seconds} seconds", self._source)
