@@ -18,6 +18,8 @@ H264 = (
 )
 JPEG = "videoconvert ! video/x-raw,format=I420,colorimetry=1:4:7:1 ! jpegenc ! rtpjpegpay name=pay0"
 PATIENCE = 120
+CUDAVISION = sys.executable, "-m", "cudavision"
+WITH_WEBCAM = sys.executable, Path(__file__).with_name("with_webcam.py")
 
 
 def usual_codec():

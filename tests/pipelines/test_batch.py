@@ -1,12 +1,16 @@
-"""pipelines/batch. Its other hosts are a stand-in for ssh that runs the command here."""
+"""cudavision batch and its scripts, on this host and on two hosts behind a real sshd."""
 
+import json
 import os
-import shutil
 import signal
-from pathlib import Path
+import socket
+import subprocess
+import sys
+import time
 
 import pytest
-from cameras import PATIENCE, Program
+from cameras import CUDAVISION, PATIENCE, application
+from hosts import Hosts
 
 import support
 from support import ROOT, read_results, run
@@ -15,17 +19,43 @@ __test__ = not support.IN_BUNDLE
 
 FRAMES = 5
 QUIET = {"ASAN_OPTIONS": "detect_leaks=0"}
-NAMES = ["-a b.mkv", "'q\" ! %d $(x) {} é.mkv", "new\nline.mkv", "deep/:::/-a b.mkv"]
+SCRIPT, COMMAND = [ROOT / "pipelines/batch"], [*CUDAVISION, "batch"]
+NAMES = ["-a b.mkv", "'q\" ! %d $(x) {} é.mkv", "new\nline\udcff.mkv", "deep/:::/-a b.mkv"]
+
+
+def environment(folder):
+    return {"HOME": str(folder), "XDG_CACHE_HOME": "", **support.python_environment()}
 
 
 @pytest.fixture
 def batch(tmp_path):
-    def start(*arguments, env=None, **options):
-        home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": "", **QUIET}
-        command = [ROOT / "pipelines/batch", *arguments]
-        return run(command, cwd=tmp_path, env={**home, **(env or {})}, **options)
+    def start(*arguments, command=SCRIPT, env=None, **options):
+        env = {**environment(tmp_path), **(env or {})}
+        return run([*command, *arguments], cwd=tmp_path, env=env, **options)
 
     return start
+
+
+@pytest.fixture(scope="module")
+def clip(tmp_path_factory):
+    path = tmp_path_factory.mktemp("clip") / "clip"
+    make = f"videotestsrc num-buffers={FRAMES} ! video/x-raw,format=I420 ! jpegenc ! matroskamux"
+    support.launch(f"{make} ! filesink location={path}", env=QUIET)
+    return path.read_bytes()
+
+
+@pytest.fixture
+def hosts(tmp_path):
+    with Hosts(tmp_path / "hosts") as made:
+        yield made
+
+
+def host_environment(**more):
+    """What a host has by itself: its GStreamer. The plugin and the package must come from batch."""
+    own = {**support.sanitizer_environment(), **support.python_environment()}
+    del own["PYTHONPATH"]
+    registry = {"GST_REGISTRY": os.environ["GST_REGISTRY"], "GST_REGISTRY_UPDATE": "no"}
+    return {**own, **registry, **more}
 
 
 def fill(folder, names, clip):
@@ -38,27 +68,9 @@ def files(folder):
     return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
 
 
-def write_program(path, text):
-    path.parent.mkdir(exist_ok=True)
-    path.write_text(f"#!/usr/bin/env bash\n{text}\n")
-    path.chmod(0o755)
-
-
-def two_hosts(folder, shell="/bin/sh"):
-    """parallel's options for them. Like sshd, the stand-in sets SHELL, which runs the jobs."""
-    write_program(
-        folder / "bin/ssh",
-        f"export SHELL={shell} HOSTNAME=$1; shift; [[ $1 != -- ]] || shift\n"
-        'unset GST_PLUGIN_PATH; exec sh -c "$*"',
-    )
-    return "--ssh", folder / "bin/ssh", "--sshlogin", "one,two"
-
-
-def test_every_file_gets_its_result_and_only_failures_are_tried_again(batch, tmp_path):
+def test_every_file_gets_its_result_and_only_failures_are_tried_again(batch, clip, tmp_path):
     inputs, outputs = tmp_path / "-in {}", tmp_path / "out {1} 'x'"
-    make = f"videotestsrc num-buffers={FRAMES} ! video/x-raw,format=I420 ! jpegenc ! matroskamux"
-    support.launch(f"{make} ! filesink location={tmp_path}/clip", env=QUIET)
-    clip = (tmp_path / "clip").read_bytes()
+    (tmp_path / "clip").write_bytes(clip)
     fill(inputs, NAMES, clip)
     (inputs / "bad.mkv").write_bytes(clip[:100])
     (inputs / "empty.mkv").touch()
@@ -80,27 +92,81 @@ def test_every_file_gets_its_result_and_only_failures_are_tried_again(batch, tmp
     assert len(read_results(outputs / "bad.mkv.jsonl")) == FRAMES
 
 
-def test_each_gpu_of_each_host_gets_a_job(batch, tmp_path):
-    """The stand-in for gst-launch says where it runs, and ends once four are running."""
-    fill(tmp_path / "in", NAMES, b"")
-    (tmp_path / "running").mkdir()
-    write_program(
-        tmp_path / "bin/gst-launch-1.0",
-        'echo "$HOSTNAME $CUDA_VISIBLE_DEVICES $GST_PLUGIN_PATH" >&4; touch ~/running/$$\n'
-        "until (($(ls ~/running | wc -l) == 4 || SECONDS > 60)); do sleep 0.05; done",
+def gate(folder):
+    """Filters that hold each job until the FIFO `gate` has a reader."""
+    os.mkfifo(folder / "gate")
+    return f"--filters=tee name=t ! queue ! filesink location={folder}/gate async=false t. ! queue"
+
+
+def unfinished(folder):
+    return list(folder.rglob(".part.*"))
+
+
+def test_each_gpu_of_each_host_gets_a_job(hosts, clip, tmp_path):
+    fill(tmp_path / "in", NAMES, clip)
+    for name in "one", "two":
+        hosts.add(name, host_environment())
+    options = "--json", "--gpus=2", "--hosts=one,two", f"--parallel=--ssh={hosts.ssh}"
+    command = *COMMAND, "in", "out", *options, gate(tmp_path)
+    with application(*command, env=environment(tmp_path), cwd=tmp_path) as batch:
+        batch.wait_until(lambda: len(unfinished(tmp_path / "out")) == 4)
+        with subprocess.Popen(["sh", "-c", "exec cat <>gate >/dev/null"], cwd=tmp_path) as reader:
+            try:
+                assert batch.wait(PATIENCE) == 0, batch.everything()
+            finally:
+                reader.kill()
+    report = json.loads(batch.printed())
+    places = sorted((job["host"], job["gpu"], job["frames"]) for job in report["jobs"])
+    assert places == [(host, gpu, FRAMES) for host in ("one", "two") for gpu in (0, 1)]
+    assert {job["file"] for job in report["jobs"]} == {f"{tmp_path}/in/{name}" for name in NAMES}
+    assert [len(read_results(tmp_path / f"out/{name}.jsonl")) for name in NAMES] == [FRAMES] * 4
+
+
+def test_the_others_do_the_work_of_a_host_that_is_down(batch, hosts, clip, tmp_path):
+    fill(tmp_path / "in", ["a.mkv", "b.mkv"], clip)
+    hosts.add("one", host_environment())
+    down = hosts.add("two", host_environment())
+    down.kill()
+    down.wait()
+    options = "--ssh", hosts.ssh, "--sshlogin", "one,two", "--retries", "2"
+    assert batch("in", "out", "1", *options).stdout.splitlines() == [
+        *(f"Done on one, GPU 0: {tmp_path}/in/{name}.mkv" for name in "ab"),
+        f"Every file has its result in {tmp_path}/out.",
+    ]
+
+
+def test_a_host_whose_folder_is_not_the_shared_one_is_a_failure(batch, hosts, clip, tmp_path):
+    fill(tmp_path / "in", ["a.mkv"], clip)
+    (tmp_path / "out").mkdir()
+    hosts.add("one", host_environment(), private=tmp_path / "out")
+    done = batch("in", "out", "1", "--ssh", hosts.ssh, "--sshlogin", "one", ok=False)
+    assert "Done on one" in done.stdout and "Some files have no result" in done.stderr
+
+
+def test_a_job_sees_only_the_gpu_that_is_free(tmp_path):
+    program = (
+        "import os; from cudavision._tools.batch_job import free_gpu\n"
+        "with free_gpu(2, 'a'):\n"
+        "    print(os.environ['CUDA_VISIBLE_DEVICES']); os.environ['CUDA_VISIBLE_DEVICES'] = '5,7'\n"
+        "    with free_gpu(2, 'a'): print(os.environ['CUDA_VISIBLE_DEVICES'])"
     )
-    environment = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}", "CUDA_VISIBLE_DEVICES": "5,7"}
-    batch("in", "out", "2", *two_hosts(tmp_path), env=environment)
-    places = {Path(tmp_path, "out", f"{name}.jsonl").read_text() for name in NAMES}
-    plugins = support.BUILD / "gst"
-    assert places == {f"{host} {gpu} {plugins}\n" for host in ("one", "two") for gpu in (5, 7)}
+    env = {**environment(tmp_path), "CUDA_VISIBLE_DEVICES": "5,7"}
+    assert run([sys.executable, "-c", program], env=env).stdout.split() == ["5", "7"]
 
 
-def test_a_host_that_reports_success_and_leaves_no_result_is_a_failure(batch, tmp_path):
-    fill(tmp_path / "in", ["a.mkv"], b"")
-    write_program(tmp_path / "bin/idle", 'rm -- "$1"')
-    hosts = two_hosts(tmp_path, shell=tmp_path / "bin/idle")
-    assert "Some files have no result" in batch("in", "out", "1", *hosts, ok=False).stderr
+def test_one_job_runs_by_itself(batch, clip, tmp_path):
+    fill(tmp_path, ["-a"], clip)
+    done = batch("1", "-a", "new/-b", command=[ROOT / "pipelines/batch-job"])
+    assert done.stdout == f"Done on {socket.gethostname()}, GPU 0: -a\n"
+    assert len(read_results(tmp_path / "new/-b")) == FRAMES
+
+
+def test_the_filters_are_an_option(batch, clip, tmp_path):
+    fill(tmp_path / "in", ["a.mkv"], clip)
+    errors = batch("in", "out", "--filters=cudamedain", command=COMMAND, ok=False).stderr
+    assert errors.count('no element "cudamedain"') == 1 and not (tmp_path / "out").exists()
+    batch("in", "out", "--filters=cudaresize ! video/x-raw,width=20,height=10", command=COMMAND)
+    assert [r["y-count"] for r in read_results(tmp_path / "out/a.mkv.jsonl")] == [200] * FRAMES
 
 
 @pytest.mark.parametrize(
@@ -127,40 +193,48 @@ def test_help_is_not_an_error(batch):
     assert "pipelines/batch INPUT OUTPUT" in batch("--help").stdout
 
 
-def test_a_broken_link_and_a_file_without_video_are_named(batch, tmp_path):
-    (tmp_path / "in").mkdir()
+def test_each_bad_file_fails_with_its_cause(batch, clip, tmp_path):
+    fill(tmp_path / "in", ["cut.mkv"], clip[: len(clip) // 2])
+    fill(tmp_path, ["in/done.mkv", "out/done.mkv.jsonl"], b"")
     (tmp_path / "in/link.mkv").symlink_to("nowhere")
     sound = "audiotestsrc num-buffers=5 ! wavenc ! filesink location=in/sound.wav"
     support.launch(sound, cwd=tmp_path, env=QUIET)
-    errors = batch("in", "out", ok=False).stderr
-    assert "link.mkv: No such file" in errors and "has no video" in errors
-    assert errors.count("Failed: ") == 2 and not files(tmp_path / "out")
+    done = batch("in", "out", "--json", command=COMMAND, ok=False)
+    report = json.loads(done.stdout)
+    causes = {"cut.mkv": "is cut", "link.mkv": "There is no file", "sound.wav": "has no video"}
+    assert report["missing"] == [f"{tmp_path}/in/{name}" for name in causes]
+    assert [job["file"] for job in report["jobs"]] == report["missing"] and report["skipped"] == 1
+    for job, cause in zip(report["jobs"], causes.values()):
+        assert cause in job["error"] and f"{job['error']}\nFailed: {job['file']}" in done.stderr
+    assert files(tmp_path / "out") == {"done.mkv.jsonl"}
 
 
-def test_a_file_that_gives_neither_a_frame_nor_an_error_fails(batch, tmp_path):
-    """The real gst-launch runs, with a source that stays silent and a shorter wait."""
-    fill(tmp_path / "in", ["a.mkv"], b"")
-    write_program(
-        tmp_path / "bin/gst-launch-1.0",
-        f'shift 2; exec {shutil.which("gst-launch-1.0")} appsrc "${{@/timeout=60000/timeout=500}}"',
-    )
-    environment = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
-    errors = batch("in", "out", env=environment, ok=False).stderr
-    assert "No frame came" in errors and f"Failed: {tmp_path}/in/a.mkv" in errors
+def test_a_file_that_gives_neither_a_frame_nor_an_error_fails(batch, clip, tmp_path):
+    fill(tmp_path / "in", ["a.mkv"], clip)
+    stuck = "--filters=fakesink appsrc", "--timeout=0.5"
+    errors = batch("in", "out", *stuck, command=COMMAND, ok=False).stderr
+    assert "No frame of" in errors and f"Failed: {tmp_path}/in/a.mkv" in errors
     assert not files(tmp_path / "out")
 
 
-def test_ctrl_c_leaves_no_partial_result(tmp_path):
-    """Like gst-launch, the stand-in takes an interrupt for a good end."""
-    fill(tmp_path / "in", ["a.mkv"], b"")
-    write_program(
-        tmp_path / "bin/gst-launch-1.0",
-        f"trap 'exit 0' INT; echo half >&4; touch ~/running; sleep {PATIENCE}",
-    )
-    environment = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}", "HOME": str(tmp_path)}
-    command = ["env", "--default-signal=INT", "setsid", ROOT / "pipelines/batch", "in", "out"]
-    with Program(command, {**environment, "XDG_CACHE_HOME": ""}, tmp_path) as batch:
-        batch.wait_until((tmp_path / "running").exists)
-        os.killpg(batch.pid, signal.SIGINT)
-        assert batch.wait(PATIENCE) != 0
-    assert not (tmp_path / "out/a.mkv.jsonl").exists()
+@pytest.mark.parametrize("where", ["here", "over ssh"])
+@pytest.mark.parametrize("send, number", [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)])
+def test_a_signal_stops_the_jobs_and_leaves_no_partial_result(
+    where, send, number, request, clip, tmp_path
+):
+    fill(tmp_path / "in", ["a.mkv", "b.mkv"], clip)
+    slow = f"--filters=identity sleep-time={PATIENCE * 10**6}", f"--timeout={PATIENCE}"
+    command = ["env", "--default-signal=INT", "setsid", *COMMAND, "in", "out", *slow]
+    if where == "over ssh":
+        hosts = request.getfixturevalue("hosts")
+        hosts.add("one", host_environment())
+        command += ["--hosts=one", f"--parallel=--ssh={hosts.ssh}"]
+    with application(*command, env=environment(tmp_path), cwd=tmp_path) as batch:
+        batch.wait_until(lambda: unfinished(tmp_path / "out"))
+        send(batch.pid, number)
+        assert batch.wait(PATIENCE) == 128 + number and "Traceback" not in batch.everything()
+    # Another host learns of it only when the connection ends.
+    deadline = time.monotonic() + (PATIENCE / 2 if where == "over ssh" else 0)
+    while files(tmp_path / "out") and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert not files(tmp_path / "out")

@@ -3,17 +3,17 @@
 import re
 import signal
 import subprocess
-import sys
-from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 from cameras import (
+    CUDAVISION,
     ESCAPED_PASSWORD,
     H264,
     JPEG,
     PATIENCE,
+    WITH_WEBCAM,
     Program,
     application,
     picture,
@@ -26,8 +26,8 @@ from support import ROOT
 
 __test__ = not support.IN_BUNDLE
 
-LIVE = [sys.executable, ROOT / "pipelines/live.py", "--timeout", str(PATIENCE)]
-WEBCAM = [sys.executable, Path(__file__).with_name("with_webcam.py"), "/dev/video-stand-in"]
+LIVE = [*CUDAVISION, "live", "--timeout", str(PATIENCE)]
+WEBCAM = [*WITH_WEBCAM, "live", "/dev/video-stand-in"]
 CODEC = usual_codec()
 SOUND = "audiotestsrc is-live=true ! mulawenc ! rtppcmupay name=pay0"
 RED, BLUE = (0xC0, 0x40, 0x20), (0x20, 0x40, 0xC0)
@@ -92,7 +92,7 @@ def test_a_recording_goes_on_after_the_server_restarts_with_another_size_and_rat
             "--filters",
             "cudamedian ! cudastats location=stats.jsonl",
         )
-        with application(ROOT / "pipelines/live", *LIVE[2:], url, *options, cwd=tmp_path) as live:
+        with application(ROOT / "pipelines/live", *LIVE[-2:], url, *options, cwd=tmp_path) as live:
             record_more(live, path)
             first.kill()
             wait_for_line(live, "Connecting again")

@@ -2,17 +2,16 @@
 
 import json
 import signal
-import sys
 
 import pytest
-from cameras import ESCAPED_PASSWORD, JPEG, PATIENCE, application, picture, server
+from cameras import CUDAVISION, ESCAPED_PASSWORD, JPEG, PATIENCE, application, picture, server
 
 import support
 from support import ROOT
 
 __test__ = not support.IN_BUNDLE
 
-WATCH = sys.executable, ROOT / "pipelines/watch.py"
+WATCH = *CUDAVISION, "watch"
 QUICK = "--interval", "0.1", "--patience", "2"
 SCENES = {
     "ok": picture("pattern=snow"),

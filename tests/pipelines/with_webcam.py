@@ -1,29 +1,38 @@
-"""Runs pipelines/live.py with a stand-in for v4l2src, whose colour tells which format was chosen.
+"""Runs cudavision with stand-ins for cameras.
 
-with_webcam.py LIVE_ARGUMENT...
+/dev/pattern/NAME shows that pattern of videotestsrc, and /dev/file/PATH plays a video, as a network
+camera would. Any other device is a webcam whose colour tells which format was chosen.
 """
 
-import camera
-import live
+from cudavision import _tools
+from cudavision._tools import camera, runner
 
-SOURCE = "videotestsrc is-live=true pattern=solid-color foreground-color={} ! video/x-raw,{}"
-STAND_INS = {
-    "yuy2": SOURCE.format(0xFFC04020, "format=YUY2,framerate=10/1"),
-    "mjpeg": SOURCE.format(0xFF2040C0, "format=RGB,framerate=10/1") + " ! jpegenc",
+PATTERN = "videotestsrc is-live=true pattern={} ! video/x-raw,format={},framerate=10/1"
+WEBCAMS = {
+    "yuy2": PATTERN.format("solid-color foreground-color=0xFFC04020", "YUY2"),
+    "mjpeg": PATTERN.format("solid-color foreground-color=0xFF2040C0", "RGB") + " ! jpegenc",
 }
-# The real element is still there to be given the device, but it is never started.
-for format, stand_in in STAND_INS.items():
-    camera.WEBCAM[format] = camera.WEBCAM[format].replace(
-        "name=camera", f"name=camera {stand_in} ! identity"
-    )
-new_source = camera.Camera.new_source
+connections = 0
 
 
-def without_the_device(self):
-    source = new_source(self)
-    source.remove(source.get_by_name("camera"))
+def open_stand_in(where, options):
+    global connections
+    if where.startswith("/dev/file/"):
+        path = where.removeprefix("/dev/file")
+        elements = f'filesrc location="{path}" ! decodebin ! identity name=pace sleep-time=30000'
+    else:
+        stand_in = WEBCAMS[options.format]
+        if where.startswith("/dev/pattern/"):
+            stand_in = PATTERN.format(where.removeprefix("/dev/pattern/"), "YUY2")
+        elements = camera.WEBCAM[options.format].format(size=options.size)
+        elements = elements.replace("v4l2src name=camera", f"{stand_in} ! identity")
+    source = runner.parse(f"bin.( {elements} ! {camera.SOURCE_END} )")
+    # A camera's times go on when it comes back.
+    if pace := source.get_by_name("pace"):
+        pace.get_static_pad("src").set_offset(connections * 5 * 10**9)
+        connections += 1
     return source
 
 
-camera.Camera.new_source = without_the_device
-live.main()
+camera.open_source = open_stand_in
+_tools.main()

@@ -13,10 +13,11 @@ HEADING = """\
 # A line starts with its subject. Words joined by | are each true, in every combination.
 # A range a..b may widen. The field "mean" with "NV12:y" is y-mean in NV12."""
 
+TOOLS = "python/cudavision/_tools"
 # The options are read from the sources: most scripts need more than a bundle has to print --help.
 OPTION_SOURCES = {
-    "pipelines/live": ["pipelines/live.py", "pipelines/camera.py"],
-    "pipelines/watch": ["pipelines/watch.py", "pipelines/camera.py"],
+    "pipelines/live": [f"{TOOLS}/live.py", f"{TOOLS}/camera.py", f"{TOOLS}/elements.py"],
+    "pipelines/watch": [f"{TOOLS}/watch.py", f"{TOOLS}/camera.py"],
     "tests/benchmark/run": ["tests/benchmark/measure.py", "tests/benchmark/report.py"],
     "tests/run": ["tests/conftest.py"],
 }

@@ -11,7 +11,14 @@ from typing import NoReturn
 from .runner import Failure
 
 # Each is a module with add_arguments(parser), and run(options), which returns the exit status.
-TOOLS: list[str] = []
+# One with parse_arguments(parser, arguments) reads its arguments itself.
+TOOLS: list[str] = [
+    "live",
+    "watch",
+    "batch",
+    "batch-job",
+    "doctor",
+]
 
 
 class Parser(argparse.ArgumentParser):
@@ -25,12 +32,15 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     parser = Parser("cudavision", description=__doc__)
     tools = parser.add_subparsers(required=True, metavar="TOOL")
     for name in TOOLS:
-        module = importlib.import_module(f".{name}", __name__)
+        module = importlib.import_module(f".{name.replace('-', '_')}", __name__)
         summary = (module.__doc__ or "").partition("\n")[0]
         tool = tools.add_parser(name, help=summary, description=module.__doc__)
         tool.add_argument("--json", action="store_true", help="print the result as JSON")
         tool.set_defaults(run=module.run)
         module.add_arguments(tool)
+        if arguments[:1] == [name] and hasattr(module, "parse_arguments"):
+            options: argparse.Namespace = module.parse_arguments(tool, arguments[1:])
+            return options
     return parser.parse_args(arguments)
 
 

@@ -10,11 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NoReturn
 
-import gi  # type: ignore[import-not-found]
-
-gi.require_version("Gst", "1.0")
-from gi.repository import GLib  # type: ignore[import-not-found]  # noqa: E402
-from gi.repository import Gst as Gst  # noqa: E402
+from .._gstreamer import gstreamer
+from .runner import Failure, cause_of, parse, positive
 
 # Over TCP no packet is lost, and a server that stops is noticed at once.
 RTSP = "rtspsrc name=camera protocols=tcp latency=200 ! application/x-rtp,media=video ! decodebin"
@@ -22,21 +19,10 @@ WEBCAM = {
     "yuy2": "v4l2src name=camera ! video/x-raw,format=YUY2{size}",
     "mjpeg": "v4l2src name=camera ! image/jpeg{size} ! jpegdec",
 }
+SOURCE_END = "capsfilter name=last caps=video/x-raw(ANY)"
 RETRY_SECONDS = 1
 
-Gst.init(None)
 stopping = threading.Event()
-
-
-class Failure(Exception):
-    """One that connecting again would not mend."""
-
-
-def failure(message: Any) -> Failure:
-    """Some elements leave the cause to the details, after a line that says where in the source."""
-    error, details = message.parse_error()
-    lines = [error.message, *(details or "").splitlines()[1:]]
-    return Failure(" ".join(line.rstrip(".") + "." for line in dict.fromkeys(lines) if line))
 
 
 def stop_on_signals() -> None:
@@ -51,25 +37,20 @@ def without_passwords(text: str) -> str:
 
 
 class Parser(argparse.ArgumentParser):
-    """Has the options that concern cameras."""
+    """A tool's parser, whose errors show no password. Their status is 2."""
 
-    def __init__(self, program: str, description: str | None) -> None:
-        super().__init__(program, description=description)
-        add = self.add_argument
-        add("--format", choices=WEBCAM, default="yuy2", help="webcam format (default: yuy2)")
-        add("--size", type=size_fields, default="", help="webcam frame size, such as 1280x720")
-        add(
-            "--timeout", type=positive, default=10, help="seconds to wait for a frame (default: 10)"
-        )
+    def __init__(self, tool: argparse.ArgumentParser) -> None:
+        super().__init__(tool.prog, description=tool.description, parents=[tool], add_help=False)
 
     def error(self, message: str) -> NoReturn:
         super().error(without_passwords(message))
 
 
-def positive(text: str) -> float:
-    if not 0 < float(text) < 1e6:
-        raise argparse.ArgumentTypeError("must be above 0 and below a million")
-    return float(text)
+def add_camera_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--format", choices=WEBCAM, default="yuy2", help="webcam format (default: yuy2)")
+    add("--size", type=size_fields, default="", help="webcam frame size, such as 1280x720")
+    add("--timeout", type=positive, default=10, help="seconds to wait for a frame (default: 10)")
 
 
 def size_fields(text: str) -> str:
@@ -92,11 +73,14 @@ def address(text: str) -> str:
     return text
 
 
-def parse(description: str) -> Any:
-    try:
-        return Gst.parse_launch_full(description, None, Gst.ParseFlags.FATAL_ERRORS)
-    except GLib.Error as error:
-        raise Failure(f"Cannot create the pipeline: {error.message}.") from None
+def open_source(where: str, options: argparse.Namespace) -> Any:
+    """A bin that ends with SOURCE_END."""
+    # The address is set as a property, so no character in it has a meaning.
+    webcam = where.startswith("/")
+    elements = WEBCAM[options.format].format(size=options.size) if webcam else RTSP
+    source = parse(f"bin.( {elements} ! {SOURCE_END} )")
+    source.get_by_name("camera").set_property("device" if webcam else "location", where)
+    return source
 
 
 class Camera:
@@ -111,21 +95,22 @@ class Camera:
             f" ! {elements}"
         )
         # A camera's own clock would go away with it.
-        self.pipeline.use_clock(Gst.SystemClock.obtain())
+        self.pipeline.use_clock(gstreamer().SystemClock.obtain())
         self.queue = self.pipeline.get_by_name("backlog")
         self.inlet = self.queue.get_static_pad("sink")
 
     def count_frame(self, pad: Any, info: Any) -> Any:
         self.frames += 1
         self.heard = time.monotonic()
-        return Gst.PadProbeReturn.OK
+        return gstreamer().PadProbeReturn.OK
 
     def hold_back_the_end(self, pad: Any, parent: Any, event: Any) -> bool:
-        self.ended |= event.type == Gst.EventType.EOS
+        self.ended |= event.type == gstreamer().EventType.EOS
         return self.ended or bool(pad.event_default(parent, event))
 
     @contextmanager
     def playing(self) -> Iterator[None]:
+        Gst = gstreamer()
         try:
             if self.pipeline.set_state(Gst.State.PLAYING) == Gst.StateChangeReturn.FAILURE:
                 self.wait_for_the_end()  # Raises the element's error.
@@ -134,12 +119,8 @@ class Camera:
             self.pipeline.set_state(Gst.State.NULL)
 
     def new_source(self) -> Any:
-        # The address is set as a property, so no character in it has a meaning.
-        webcam = self.where.startswith("/")
-        elements = WEBCAM[self.options.format].format(size=self.options.size) if webcam else RTSP
-        source = parse(f"bin.( {elements} ! capsfilter name=last caps=video/x-raw(ANY) )")
-        source.get_by_name("camera").set_property("device" if webcam else "location", self.where)
-        outlet = Gst.GhostPad.new("src", source.get_by_name("last").get_static_pad("src"))
+        source = open_source(self.where, self.options)
+        outlet = gstreamer().GhostPad.new("src", source.get_by_name("last").get_static_pad("src"))
         outlet.get_internal().set_event_function_full(self.hold_back_the_end)
         source.add_pad(outlet)
         return source
@@ -147,6 +128,7 @@ class Camera:
     def connection(self) -> Iterator[Any]:
         """Connects, and yields the elements' results, or None to say that time passes. Raises
         ConnectionError when the camera is lost, and returns when the program is to stop."""
+        Gst = gstreamer()
         self.heard, self.ended = time.monotonic(), False
         source, bus = self.new_source(), self.pipeline.get_bus()
         source.get_static_pad("src").add_probe(Gst.PadProbeType.BUFFER, self.count_frame)
@@ -169,14 +151,15 @@ class Camera:
             self.pipeline.remove(source)
 
     def read(self, message: Any, source: Any) -> Any:
+        Gst = gstreamer()
         ours = message.src and message.src.has_as_ancestor(self.pipeline)
         from_camera = ours and message.src.has_as_ancestor(source)
         if message.type == Gst.MessageType.ERROR and ours:
             if not from_camera:
-                raise failure(message)
+                raise Failure(cause_of(message))
             if self.queue.get_static_pad("src").get_last_flow_return() < Gst.FlowReturn.EOS:
                 raise Failure("An element does not accept the format of its input frames.")
-            cause = str(failure(message))
+            cause = cause_of(message)
             if "not-negotiated" in cause:
                 raise ConnectionError("The camera does not offer the requested format and size.")
             if "not-linked" in cause:
@@ -190,15 +173,16 @@ class Camera:
         return result
 
     def wait_for_the_end(self) -> None:
+        Gst = gstreamer()
         ends = Gst.MessageType.EOS | Gst.MessageType.ERROR
         while message := self.pipeline.get_bus().timed_pop_filtered(60 * Gst.SECOND, ends):
             if message.type == Gst.MessageType.EOS:
                 return
             if message.src.has_as_ancestor(self.pipeline):
-                raise failure(message)
+                raise Failure(cause_of(message))
         raise Failure("The pipeline did not finish.")
 
     def drain(self) -> None:
         """Lets the frames that are on their way reach the sink, and a muxer write its index."""
-        self.inlet.send_event(Gst.Event.new_eos())
+        self.inlet.send_event(gstreamer().Event.new_eos())
         self.wait_for_the_end()

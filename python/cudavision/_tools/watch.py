@@ -1,26 +1,26 @@
 """Watches cameras, and prints JSON when one turns dark, frozen, blurred, offline or ok."""
 
 import argparse
-import json
 import math
+import os
 import sys
 import threading
 from collections import Counter, deque
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from datetime import datetime
 from typing import Any
 
-from camera import (
+from .camera import (
     RETRY_SECONDS,
     Camera,
-    Failure,
     Parser,
+    add_camera_arguments,
     address,
-    positive,
     stop_on_signals,
     stopping,
     trimmed,
 )
+from .runner import Failure, positive, print_json
 
 FIGURES = "dark-fraction", "motion", "sharpness"
 printing = threading.Lock()
@@ -53,7 +53,7 @@ class Watcher(threading.Thread):
             line = {"time": now, "camera": self.number, "address": self.camera.name, "state": state}
             with printing:
                 try:
-                    print(json.dumps(line | details), flush=True)
+                    print_json(line | details)
                 except OSError as error:
                     write_errors.append(error)
                     stopping.set()
@@ -80,8 +80,7 @@ class Watcher(threading.Thread):
             self.report("failed", {"reason": str(error)})
 
 
-def parse_options() -> argparse.Namespace:
-    parser = Parser("pipelines/watch", __doc__)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("cameras", nargs="+", type=address, metavar="camera", help="/dev/videoN or rtsp://...")
     add("--interval", type=positive, default=1, help="seconds between measurements (default: 1)")
@@ -89,7 +88,12 @@ def parse_options() -> argparse.Namespace:
     add("--dark", type=float, default=0.95, help="dark-fraction threshold (default: 0.95)")
     add("--frozen", type=float, default=0.05, help="motion threshold (default: 0.05)")
     add("--blurred", type=float, default=20, help="sharpness threshold (default: 20)")
-    without_blank_lines = [text for text in sys.argv[1:] if trimmed(text) or not text]
+    add_camera_arguments(parser)
+
+
+def parse_arguments(parser: argparse.ArgumentParser, arguments: list[str]) -> argparse.Namespace:
+    parser = Parser(parser)
+    without_blank_lines = [text for text in arguments if trimmed(text) or not text]
     options = parser.parse_intermixed_args(without_blank_lines)
     # A percentage for --dark, or NaN, would turn an alarm off unnoticed.
     ranges = {"patience": (1, 10**6), "dark": (0, 1), "frozen": (0, 255), "blurred": (0, 10**6)}
@@ -99,31 +103,21 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def main() -> None:
-    options = parse_options()
+def run(options: argparse.Namespace) -> int:
     stop_on_signals()
-
     with ExitStack() as stack:
-        try:
-            watchers = [Watcher(*camera, options) for camera in enumerate(options.cameras, 1)]
-            for watcher in watchers:
-                # One CUDA context serves all: each takes hundreds of megabytes.
-                for context in watchers[0].camera.pipeline.get_contexts():
-                    watcher.camera.pipeline.set_context(context)
-                stack.enter_context(watcher.camera.playing())
-        except Failure as error:
-            sys.exit(str(error))
+        watchers = [Watcher(*camera, options) for camera in enumerate(options.cameras, 1)]
+        for watcher in watchers:
+            # One CUDA context serves all: each takes hundreds of megabytes.
+            for context in watchers[0].camera.pipeline.get_contexts():
+                watcher.camera.pipeline.set_context(context)
+            stack.enter_context(watcher.camera.playing())
         for watcher in watchers:
             watcher.start()
         for watcher in watchers:
             watcher.join()
     if write_errors:
-        with suppress(OSError):  # Python would try the line again as it exits.
-            sys.stdout.close()
-        sys.exit(f"Cannot write the alarms: {write_errors[0].strerror}.")
-    if any(watcher.state == "failed" for watcher in watchers):
-        sys.exit(1)
-
-
-if __name__ == "__main__":
-    main()
+        # Python would try the line again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise Failure(f"Cannot write the alarms: {write_errors[0].strerror}.")
+    return int(any(watcher.state == "failed" for watcher in watchers))

@@ -5,18 +5,19 @@ import os
 import sys
 from typing import Any
 
-from camera import (
+from .._gstreamer import gstreamer
+from .camera import (
     RETRY_SECONDS,
     Camera,
-    Failure,
-    Gst,
     Parser,
+    add_camera_arguments,
     address,
     stop_on_signals,
     stopping,
 )
+from .elements import add_filters_argument, chain
+from .runner import Failure, Progress, print_json, quoted
 
-FILTERS = "cudamedian ! cudahisteq mode=clahe ! cudaconvolve filter=sharpen"
 # Players take every JPEG for full-range BT.601, but jpegenc does not ask for that.
 ENCODER = "video/x-raw,colorimetry=1:4:7:1 ! jpegenc"
 WINDOW = (
@@ -34,7 +35,7 @@ RECORDER = (
 
 def follow(camera: Camera) -> None:
     """A camera that has never worked is probably a mistake. One that has is waited for."""
-    lost = False
+    lost, progress = False, Progress(camera.name)
     while not stopping.is_set():
         before = camera.frames
         try:
@@ -42,19 +43,26 @@ def follow(camera: Camera) -> None:
                 if camera.frames > before and (lost or not before):
                     print(f"{camera.name}: Connected.", file=sys.stderr)
                     lost, before = False, camera.frames
+                # A log would get such lines for ever.
+                if not lost and sys.stderr.isatty():
+                    progress.show(f"{camera.frames} frames")
         except ConnectionError as error:
+            progress.clear()
             if not camera.frames:
                 raise Failure(f"{camera.name}: {error}") from None
             if not lost:
                 print(f"{camera.name}: {error} Connecting again.", file=sys.stderr)
             lost = True
             stopping.wait(RETRY_SECONDS)
+    progress.clear()
 
 
 def show(options: argparse.Namespace) -> None:
     camera = Camera(options.camera, options, f"{options.filters} ! {WINDOW}", backlog=2)
     with camera.playing():
         follow(camera)
+    if options.json:
+        print_json({"frames": camera.frames})
 
 
 class Recording:
@@ -65,7 +73,7 @@ class Recording:
         self.frames = 0
         self.overrun = self.camera.queue.connect("overrun", self.warn_once)
         pad = self.camera.pipeline.get_by_name("size").get_static_pad("src")
-        pad.add_probe(Gst.PadProbeType.BUFFER, self.count_frame)
+        pad.add_probe(gstreamer().PadProbeType.BUFFER, self.count_frame)
 
     def warn_once(self, queue: Any) -> None:
         print("Dropping frames: the filters or the encoder are too slow.", file=sys.stderr)
@@ -75,37 +83,22 @@ class Recording:
         if not self.frames:
             pad.get_parent().set_property("caps", pad.get_current_caps())
         self.frames += 1
-        return Gst.PadProbeReturn.OK
+        return gstreamer().PadProbeReturn.OK
 
     def run(self) -> None:
         with self.camera.playing():
             follow(self.camera)
             if self.camera.frames:
                 self.camera.drain()
-        print(f"Recorded {self.frames} of {self.camera.frames} frames.")
+        if self.camera.options.json:
+            print_json({"frames": self.camera.frames, "recorded": self.frames})
+        else:
+            print(f"Recorded {self.frames} of {self.camera.frames} frames.")
 
 
-def chain(text: str) -> str:
-    """Of a syntax error, GStreamer does not say where it is."""
-    if not all(link.strip() for link in (text.split("!")[0], text.split("!")[-1])):
-        raise argparse.ArgumentTypeError("must start and end with an element, such as identity")
-    return text
-
-
-def main() -> None:
-    parser = Parser("pipelines/live", __doc__)
-    add = parser.add_argument
-    add("camera", type=address, help="/dev/videoN or rtsp://...")
-    add("--record", metavar="FILE.mkv", help="a file that does not exist yet")
-    add("--filters", type=chain, default=FILTERS, help=f"in gst-launch syntax (default: {FILTERS})")
-    add(
-        "--encoder", type=chain, default=ENCODER, help="in gst-launch syntax (default: Motion JPEG)"
-    )
-    options = parser.parse_args()
-    stop_on_signals()
+def record(options: argparse.Namespace) -> None:
+    """Unlike other outputs it grows under its own name: what a camera saw cannot be made again."""
     try:
-        if options.record is None:
-            return show(options)
         with open(options.record, "xb") as file:
             try:
                 Recording(options, file.fileno()).run()
@@ -113,10 +106,28 @@ def main() -> None:
                 if not os.fstat(file.fileno()).st_size:
                     os.unlink(options.record)
     except OSError as error:
-        sys.exit(f'Cannot record to "{options.record}": {error.strerror}.')
-    except Failure as error:
-        sys.exit(str(error))
+        raise Failure(f"Cannot record to {quoted(options.record)}: {error.strerror}.") from None
 
 
-if __name__ == "__main__":
-    main()
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("camera", type=address, help="/dev/videoN or rtsp://...")
+    add("--record", metavar="FILE.mkv", help="a file that does not exist yet")
+    add_filters_argument(parser)
+    add(
+        "--encoder", type=chain, default=ENCODER, help="in gst-launch syntax (default: Motion JPEG)"
+    )
+    add_camera_arguments(parser)
+
+
+def parse_arguments(parser: argparse.ArgumentParser, arguments: list[str]) -> argparse.Namespace:
+    return Parser(parser).parse_args(arguments)
+
+
+def run(options: argparse.Namespace) -> int:
+    stop_on_signals()
+    if options.record is None:
+        show(options)
+    else:
+        record(options)
+    return 0
