@@ -17,7 +17,7 @@ is_installed() {
 # Takes the checkout's build as it is, or else an installed plugin, and builds only without both.
 # Beside a build, it installs those of the named Debian packages that are missing. Sets $python.
 use_plugin() {
-  set -- python3-gi gir1.2-gstreamer-1.0 "$@"
+  set -- python3-gi gir1.2-gst-plugins-base-1.0 "$@"
   python=/usr/bin/python3
   local library=$CUDAVISION_BUILD/gst/api
   if is_built; then

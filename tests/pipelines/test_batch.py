@@ -129,7 +129,7 @@ def test_the_others_do_the_work_of_a_host_that_is_down(batch, hosts, clip, tmp_p
     down.kill()
     down.wait()
     options = "--ssh", hosts.ssh, "--sshlogin", "one,two", "--retries", "2"
-    assert batch("in", "out", "1", *options).stdout.splitlines() == [
+    assert sorted(batch("in", "out", "1", *options).stdout.splitlines()) == [
         *(f"Done on one, GPU 0: {tmp_path}/in/{name}.mkv" for name in "ab"),
         f"Every file has its result in {tmp_path}/out.",
     ]
@@ -144,12 +144,13 @@ def test_a_host_whose_folder_is_not_the_shared_one_is_a_failure(batch, hosts, cl
 
 
 def test_a_job_sees_only_the_gpu_that_is_free(tmp_path):
-    program = (
-        "import os; from cudavision._tools.batch_job import free_gpu\n"
-        "with free_gpu(2, 'a'):\n"
-        "    print(os.environ['CUDA_VISIBLE_DEVICES']); os.environ['CUDA_VISIBLE_DEVICES'] = '5,7'\n"
-        "    with free_gpu(2, 'a'): print(os.environ['CUDA_VISIBLE_DEVICES'])"
-    )
+    program = """if True:
+        from os import environ
+        from cudavision._tools.batch_job import free_gpu
+        with free_gpu(2, "a"):
+            first, environ["CUDA_VISIBLE_DEVICES"] = environ["CUDA_VISIBLE_DEVICES"], "5,7"
+            with free_gpu(2, "a"):
+                print(first, environ["CUDA_VISIBLE_DEVICES"])"""
     env = {**environment(tmp_path), "CUDA_VISIBLE_DEVICES": "5,7"}
     assert run([sys.executable, "-c", program], env=env).stdout.split() == ["5", "7"]
 

@@ -15,6 +15,7 @@ from typing import Any
 from .._gstreamer import gstreamer
 from .._library import NAME, library
 from .runner import Failure, cause_of, parse, print_json
+from .videos import gst_video
 
 PLUGIN_FILE = "libgstcudavision.so"
 OLDEST_GSTREAMER, OLDEST_CUDA, OLDEST_GPU = (1, 22), 12000, (7, 5)
@@ -49,6 +50,7 @@ CODECS = {
     "VP9": ("video/x-vp9", "gstreamer1.0-plugins-good", "gstreamer1.0-plugins-good"),
     "JPEG": ("image/jpeg", "gstreamer1.0-plugins-good", "gstreamer1.0-plugins-good"),
 }
+NEEDED = {"C library", "CPU backend", "Video typelib"}
 VERDICTS = {
     0: "The elements work on the GPU.",
     1: "The tools cannot work yet.",
@@ -203,6 +205,14 @@ def check_backends() -> Iterator[Finding]:
         yield Finding("GPU backend", str(error), next(remedies, "See the page Troubleshooting."))
 
 
+def check_typelib() -> Finding:
+    try:
+        gst_video()
+    except Failure as error:
+        return Finding("Video typelib", "none", str(error))
+    return Finding("Video typelib", "found")
+
+
 def check_stock_elements() -> Finding:
     find = gstreamer().ElementFactory.find
     missing = {name: p for p, names in STOCK.items() for name in names.split() if not find(name)}
@@ -254,6 +264,7 @@ def check_all() -> Iterator[Finding]:
         if not found.remedy:
             yield Finding("CUDA libraries", loaded_file("libcufft") or "none in this build")
             yield from check_backends()
+        yield check_typelib()
         yield check_stock_elements()
         yield from check_codecs("decoder", "libnvcuvid.so.1")
         yield from check_codecs("encoder", "libnvidia-encode.so.1")
@@ -272,7 +283,7 @@ def run(options: argparse.Namespace) -> int:
                 print(f"{'':18}-> {finding.remedy}", flush=True)
 
     good = {finding.name for finding in findings if not finding.remedy}
-    status = 1 if not {"C library", "CPU backend"} <= good else 0 if "GPU backend" in good else 2
+    status = 1 if not good >= NEEDED else 0 if "GPU backend" in good else 2
     if options.json:
         print_json({"verdict": VERDICTS[status], "checks": list(map(dataclasses.asdict, findings))})
     else:
