@@ -16,7 +16,7 @@ int cuInit (unsigned flags) { return INIT; }
 int cuGetErrorString (int code, const char **text) { *text = "it is unwell"; return 0; }
 int cuDeviceGetCount (int *count) { *count = 2; return 0; }
 int cuDeviceGet (int *device, int index) { *device = index; return 0; }
-int cuDeviceGetName (char *name, int size, int gpu) { strcpy (name, gpu ? "New" : "Old"); return 0; }
+int cuDeviceGetName (char *name, int n, int gpu) { strcpy (name, gpu ? "New" : "Old"); return 0; }
 int cuDeviceGetAttribute (int *value, int which, int gpu) {
   *value = which == 75 ? 6 + 2 * gpu : 1;
   return 0;

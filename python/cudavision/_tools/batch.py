@@ -21,8 +21,8 @@ from .elements import add_filters_argument
 from .runner import Failure, Progress, add_job_arguments, parse, print_json, quoted
 
 # Whatever varies is an argument, which parallel quotes. The command itself is a template, and an
-# argument at its very start would not be quoted either. Without exec, a remote job would get no time
-# to stop: parallel kills it as soon as its shell has ended.
+# argument at its very start would not be quoted either. Without exec, a remote job would get no
+# time to stop: parallel kills it as soon as its shell has ended.
 JOB = "exec {1} -m cudavision batch-job {5} {6} {7}"
 JOB_FILES, JOB_ARGUMENTS = "-- {2} {3} {4}", 7
 FORWARDED = "GST_PLUGIN_PATH,PYTHONPATH,PYTHONSAFEPATH"
