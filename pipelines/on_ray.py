@@ -25,7 +25,8 @@ if len(sys.argv) != 2 or not Path(sys.argv[1]).is_dir():
     sys.exit(__doc__)
 videos = sorted(path for path in Path(sys.argv[1]).resolve().rglob("*") if not path.is_dir())
 
-ray.init(address="auto", log_to_driver=False)
+output, sys.stdout = sys.stdout, sys.stderr  # Ray prints its own messages.
+ray.init(address="auto")
 # Two tasks share each GPU. Ray runs a task again if its worker dies, so tasks write nothing.
 task = ray.remote(num_gpus=0.5, max_retries=3)(measure)
 results = {video: task.remote(video) for video in videos}
@@ -36,5 +37,5 @@ for video, result in results.items():
         outcome = ray.get(result)
     except ray.exceptions.RayError as error:
         outcome, status = {"error": str(getattr(error, "cause", error))}, 1
-    print(json.dumps({"file": str(video), **outcome}), flush=True)
+    print(json.dumps({"file": str(video), **outcome}), file=output, flush=True)
 sys.exit(status)

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -271,6 +272,30 @@ def test_an_old_system_is_told_so_before_anything_is_installed(system, script):
     done = system.run(ROOT / script)
     assert done.returncode == 1 and not actions(done.stdout)
     assert "too old: it has GStreamer 1.20.3, and the plugin needs 1.22" in done.stdout
+
+
+def test_a_script_builds_only_without_a_build_and_without_an_installed_plugin(system):
+    checkout = system.folder / "checkout"
+    for folder in "tools", "pipelines":
+        shutil.copytree(ROOT / folder, checkout / folder)
+    del system.environment["CUDAVISION_BUILD"]
+
+    def start():
+        script = (
+            '. "$0"; own_toolkit=$1; nvcc_places=(nvcc); use_plugin; echo RAN "[$GST_PLUGIN_PATH]"'
+        )
+        helper = checkout / "pipelines/.lib/plugin.sh"
+        return actions(system.run("bash", "-ec", script, helper, system.toolkit).stdout)
+
+    system.program("bin/gst-inspect-1.0", "exit 0")
+    assert start() == ["[]"]
+    system.program("bin/gst-inspect-1.0", "exit 1")
+    assert start() == ["meson setup", "ninja", f"[{checkout}/build/gst]"]
+    for library in "libgstcudavision.so", "api/libgstcudavision-1.0.so.0":
+        system.program(f"checkout/build/gst/{library}", "")
+    assert start() == [f"[{checkout}/build/gst]"]
+    system.driver("580.65.06", "7.5")
+    assert f"meson setup --wipe -Dnvcc={system.toolkit}/bin/nvcc" in start()
 
 
 @pytest.fixture

@@ -10,6 +10,11 @@ is_built() {
     -f $CUDAVISION_BUILD/gst/api/libgstcudavision-1.0.so.0 ]]
 }
 
+# A build that had to do without the GPU is looked at again while there is a driver.
+may_gain_the_gpu() {
+  [[ -f $CUDAVISION_BUILD/without-nvcc ]] && command -v nvidia-smi >/dev/null
+}
+
 is_installed() {
   [[ ! -d $root/runtime && -z $chosen_build ]] && gst-inspect-1.0 --exists cudamedian 2>/dev/null
 }
@@ -20,10 +25,10 @@ use_plugin() {
   set -- python3-gi gir1.2-gst-plugins-base-1.0 "$@"
   python=/usr/bin/python3
   local library=$CUDAVISION_BUILD/gst/api
-  if is_built; then
+  if is_built && ! may_gain_the_gpu; then
     if command -v dpkg-query >/dev/null; then install_packages "$@" >&2; fi
     use_build
-  elif is_installed; then
+  elif ! is_built && is_installed; then
     library=
   else
     prepare "$@" >&2

@@ -1,6 +1,6 @@
 """Runs a program on a Ray cluster of two nodes, and kills one worker and then a node under it.
 
-ray_cluster.py TEMPORARY_FOLDER VIDEO_FOLDER PROGRAM...
+ray_cluster.py VIDEO_FOLDER PROGRAM...
 
 It must have a network and process namespace of its own, so that it reaches and sees nothing else.
 """
@@ -17,8 +17,8 @@ from pathlib import Path
 import ray
 from ray.cluster_utils import Cluster
 
-temporary, videos, *program = sys.argv[1:]
-assert os.getppid() <= 1 and os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] == "0"
+videos, *program = sys.argv[1:]
+assert os.getpid() == 1 and os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] == "0"
 subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
 socket.sethostname("localhost")
 
@@ -28,10 +28,8 @@ cluster = Cluster()
 # With a count of TPUs, Ray does not ask the cloud about them either.
 node = {"node_ip_address": "127.0.0.1", "num_cpus": 3, "num_gpus": 1, "resources": {"TPU": 0}}
 checks = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 500}
-head = cluster.add_node(
-    **node, include_dashboard=False, no_monitor=True, temp_dir=temporary, _system_config=checks
-)
-other = cluster.add_node(**node)
+head = cluster.add_node(**node, include_dashboard=False, no_monitor=True, _system_config=checks)
+sys.stdout = sys.stderr
 ray.init(address=cluster.address, log_to_driver=False)
 
 
@@ -47,12 +45,15 @@ def readers():
 
 
 running = subprocess.Popen(program, env={**os.environ, "RAY_ADDRESS": cluster.address})
-held = {}
+held, other = {}, None
 while len(held) < 4 or ray.available_resources().get("GPU"):
     assert running.poll() is None, f"It ended when only these were seen at work: {held}"
     for worker, raylet in readers():
         os.kill(worker, signal.SIGSTOP)
         held[worker] = raylet
+    # Both nodes have one address. Only now is the program sure to be attached to the first.
+    if len(held) == 2 and not other:
+        other = cluster.add_node(**node)
     time.sleep(0.005)
 
 # Each node has CPUs for three tasks, and its GPU is for two.

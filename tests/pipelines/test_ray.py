@@ -47,7 +47,7 @@ def test_every_file_gets_one_result_although_workers_and_a_node_die(tmp_path):
     }
     # The paths of Ray's sockets must be short.
     with tempfile.TemporaryDirectory(dir="/tmp") as temporary:
-        cluster = PYTHON, Path(__file__).with_name("ray_cluster.py"), temporary, folder
+        cluster = PYTHON, Path(__file__).with_name("ray_cluster.py"), folder
         example = PYTHON, ROOT / "pipelines/on_ray.py", folder
         environment["RAY_TMPDIR"] = temporary
         done = support.run([*ALONE, *cluster, *example], ok=False, env=environment, timeout=300)
@@ -59,4 +59,4 @@ def test_every_file_gets_one_result_although_workers_and_a_node_die(tmp_path):
     for number, (line, level) in enumerate(zip(lines, levels.values())):
         assert line.get("frames") == FRAMES + number, line
         assert line["brightness"] == pytest.approx(16 + level * 219 / 255, abs=1)
-    assert "text" in lines[-1]["error"].replace("notes.txt", "")
+    assert "Could not determine type" in lines[-1]["error"]
