@@ -51,7 +51,8 @@ class Hosts(contextlib.ExitStack):
             f"IdentityAgent none\nUserKnownHostsFile {folder}/known_hosts\n"
             "GlobalKnownHostsFile /dev/null\nStrictHostKeyChecking yes\nBatchMode yes\n"
         )
-        self.ssh = f"ssh -F {folder}/config"
+        # The libraries of another GStreamer, and the sanitizers, are not for ssh.
+        self.ssh = f"env -u LD_LIBRARY_PATH -u LD_PRELOAD ssh -F {folder}/config"
 
     def add(self, name, environment, private=None):
         """Its sessions get `environment`. It sees a folder of its own in the place of `private`."""

@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import fcntl
 import itertools
+import math
 import os
 import socket
 import sys
@@ -61,6 +62,9 @@ def measure(options: argparse.Namespace) -> int:
         stats = f"cudastats post-messages=false location={report}"
         description = f"identity name=inlet ! {options.filters} ! {stats} ! fakesink"
         job = Job(description, options, quoted(options.video))
+        # parallel holds back what a job prints until it has ended.
+        if not sys.stderr.isatty():
+            job.progress.due = math.inf
         job.feed(video := Video(options.video), "inlet")
         job.run()
         if not os.path.getsize(report):
