@@ -8,7 +8,7 @@ import signal
 import sys
 from typing import NoReturn
 
-from .runner import Failure
+from .runner import Failure, signals
 
 # Each is a module with add_arguments(parser), and run(options), which returns the exit status.
 # One with parse_arguments(parser, arguments) reads its arguments itself.
@@ -46,6 +46,7 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
 
 def interrupt(number: int, frame: object) -> NoReturn:
     """Unwinds, so that unfinished outputs are removed."""
+    signals.append(number)
     raise SystemExit(128 + number)
 
 

@@ -20,6 +20,9 @@ BUSY_PATIENCE, BUSY_SHARE = 30, 0.2
 QUIET_SECONDS, LOG_SECONDS = 2, 10
 STOP_SECONDS = 3
 
+# Those that have come. PyGObject drops the exception of one that comes while it is being loaded.
+signals: list[int] = []
+
 
 class Failure(Exception):
     """Ends a tool with status 1. The text names the cause."""
@@ -159,6 +162,8 @@ class Job:
         refused = self.pipeline.set_state(Gst.State.PLAYING) == Gst.StateChangeReturn.FAILURE
         watchdog = Watchdog(self.options.timeout)
         while True:
+            if signals:
+                raise SystemExit(128 + signals[0])
             message = bus.timed_pop(int(TICK_SECONDS * Gst.SECOND))
             if message and message.type == Gst.MessageType.EOS:
                 return
