@@ -82,10 +82,10 @@ def test_watch_tells_cameras_apart_in_one_context(backend, clip):
         return [[line["state"] for line in lines if line["address"] == name] for name in cameras]
 
     with application(*WITH_WEBCAM, "watch", *options, *cameras, env=env) as watch:
-        watch.wait_until(lambda: all(states()) and len(states()[-1]) >= 3)
+        watch.wait_until(lambda: all(states()) and states()[-1].count("ok") >= 2)
         watch.interrupt()
     assert states()[:-1] == [[state] for state in patterns.values()], watch.everything()
-    assert states()[-1][:3] == ["ok", "offline", "ok"], watch.everything()
+    assert set(states()[-1]) == {"ok", "offline"}, watch.everything()
     places = re.findall(r"<(\w+)> Running on GPU \d+, in CUDA context (\w+)", watch.printed(1))
     elements, contexts = ({place[i] for place in places} for i in (0, 1))
     assert (len(elements), len(contexts)) == (

@@ -15,7 +15,6 @@ from typing import Any
 from .._gstreamer import gstreamer
 from .._library import NAME, library
 from .runner import Failure, cause_of, parse, print_json
-from .videos import gst_video
 
 PLUGIN_FILE = "libgstcudavision.so"
 OLDEST_GSTREAMER, OLDEST_CUDA, OLDEST_GPU = (1, 22), 12000, (7, 5)
@@ -206,10 +205,12 @@ def check_backends() -> Iterator[Finding]:
 
 
 def check_typelib() -> Finding:
+    import gi  # type: ignore[import-not-found]
+
     try:
-        gst_video()
-    except Failure as error:
-        return Finding("Video typelib", "none", str(error))
+        gi.require_version("GstVideo", "1.0")
+    except ValueError:
+        return Finding("Video typelib", "none", "Install gir1.2-gst-plugins-base-1.0.")
     return Finding("Video typelib", "found")
 
 
