@@ -1,6 +1,6 @@
 """Runs a program on a Ray cluster of two nodes, and kills one worker and then a node under it.
 
-ray_cluster.py VIDEO_FOLDER PROGRAM...
+ray_cluster.py PROGRAM...
 
 It must have a network and process namespace of its own, so that it reaches and sees nothing else.
 """
@@ -17,7 +17,7 @@ from pathlib import Path
 import ray
 from ray.cluster_utils import Cluster
 
-videos, *program = sys.argv[1:]
+PATIENCE = 120
 assert os.getpid() == 1 and os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] == "0"
 subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
 socket.sethostname("localhost")
@@ -37,23 +37,26 @@ def readers():
     """The processes that have a video open, and the raylet of each."""
     for process in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):
-            if any(os.readlink(link).startswith(videos) for link in process.glob("fd/*")):
+            if any(os.readlink(link).endswith(".mkv") for link in process.glob("fd/*")):
                 yield (
                     int(process.name),
                     int((process / "stat").read_text().rsplit(")")[-1].split()[1]),
                 )
 
 
-running = subprocess.Popen(program, env={**os.environ, "RAY_ADDRESS": cluster.address})
-held, other = {}, None
+running = subprocess.Popen(sys.argv[1:], env={**os.environ, "RAY_ADDRESS": cluster.address})
+held, other, deadline = {}, None, time.monotonic() + PATIENCE
 while len(held) < 4 or ray.available_resources().get("GPU"):
-    assert running.poll() is None, f"It ended when only these were seen at work: {held}"
+    waiting = running.poll() is None and time.monotonic() < deadline
+    assert waiting, f"Only {held} were seen at work, and {ray.available_resources()} are free"
     for worker, raylet in readers():
         os.kill(worker, signal.SIGSTOP)
         held[worker] = raylet
     # Both nodes have one address. Only now is the program sure to be attached to the first.
     if len(held) == 2 and not other:
+        running.send_signal(signal.SIGSTOP)  # So that no task starts and ends unseen.
         other = cluster.add_node(**node)
+        running.send_signal(signal.SIGCONT)
     time.sleep(0.005)
 
 # Each node has CPUs for three tasks, and its GPU is for two.
@@ -64,4 +67,4 @@ cluster.remove_node(other, allow_graceful=False)
 for worker in held:
     with contextlib.suppress(ProcessLookupError):
         os.kill(worker, signal.SIGCONT if worker == spared else signal.SIGKILL)
-sys.exit(running.wait())
+sys.exit(running.wait(PATIENCE))

@@ -47,7 +47,7 @@ def test_every_file_gets_one_result_although_workers_and_a_node_die(tmp_path):
     }
     # The paths of Ray's sockets must be short.
     with tempfile.TemporaryDirectory(dir="/tmp") as temporary:
-        cluster = PYTHON, Path(__file__).with_name("ray_cluster.py"), folder
+        cluster = PYTHON, Path(__file__).with_name("ray_cluster.py")
         example = PYTHON, ROOT / "pipelines/on_ray.py", folder
         environment["RAY_TMPDIR"] = temporary
         done = support.run([*ALONE, *cluster, *example], ok=False, env=environment, timeout=300)
