@@ -32,16 +32,11 @@ struct List {
             runner, cudaMemcpyAsync, copy, items, size, cudaMemcpyHostToDevice, runner->stream);
   }
 
+  // Two loads, because CUDA 12.0 miscompiles a choice between the two pointers.
   __device__ __forceinline__ Item operator[] (int i) const
   {
     if (far)
       return far[i];
     return near[i];
-  }
-
-  // For threads that each read another item. The constant cache would serve them one at a time.
-  __device__ __forceinline__ const Item &gather (int i) const
-  {
-    return (far ? far : near)[i];
   }
 };

@@ -92,7 +92,7 @@ __launch_bounds__ (THREADS, RESIDENT)
     bool touches = false;
 
     if (index < layers.count) {
-      const CuvLayer layer = layers.gather (index);
+      const CuvLayer layer = layers[index];
       const CuvEdges band = cuv_band (&layer, sampling, threadIdx.x % CUV_BANDS);
       const int wide = src.bytes - 1;
       const CuvEdges cut = { max (band.left * src.channels, left >> wide), max (band.top, top),
