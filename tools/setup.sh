@@ -72,6 +72,11 @@ set_up_build() {
   if $no_gpu; then echo "$nvcc" >"$marker"; fi
 }
 
+use_build() {
+  export GST_PLUGIN_PATH=$CUDAVISION_BUILD/gst
+  export GST_REGISTRY=$CUDAVISION_BUILD/registry.bin
+}
+
 # Gets the plugin ready to run, with these packages besides those of the build, and sets $python.
 # A bundle has its own GStreamer and uses the host's Python.
 # shellcheck disable=SC2034
@@ -92,8 +97,7 @@ prepare() {
     set_up_build
     ninja -C "$CUDAVISION_BUILD" all "${more_targets[@]}"
   fi
-  export GST_PLUGIN_PATH=$CUDAVISION_BUILD/gst
-  export GST_REGISTRY=$CUDAVISION_BUILD/registry.bin
+  use_build
 }
 
 # The same, with the test programs.

@@ -8,7 +8,7 @@ import cv2
 
 from support import CLIP, ROOT, read_results, run
 
-DEMO = [sys.executable, ROOT / "pipelines/demo.py"]
+DEMO = [sys.executable, ROOT / "pipelines/.lib/demo.py"]
 # GStreamer's decoders are not ours to keep free of leaks.
 QUIET = {"ASAN_OPTIONS": "detect_leaks=0"}
 

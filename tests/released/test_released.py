@@ -10,10 +10,15 @@ from facts import expand, facts_of, fold
 from support import IN_BUNDLE
 
 RANGE = re.compile(r"(-?\d[\d.e+/-]*)\.\.(-?\d[\d.e+/-]*)")
+# The first record lists every file in pipelines/. These were parts of its scripts, not commands,
+# and have moved to pipelines/.lib/ or into the Python package.
+MOVED = "camera.py demo.py demo_clip.py features_sample.py live.py picture.sh samples.py watch.py"
+NO_INTERFACE = {("scripts", "file", f"pipelines/{name}", "exists") for name in MOVED.split()}
 RECORDED = {
     fact: None
     for record in sorted(Path(__file__).parent.glob("*.txt"))
     for fact in expand(re.findall(r"(?m)^[^#\n].*", record.read_text()))
+    if fact not in NO_INTERFACE
 }
 # A bundle has no Meson files to say what is installed.
 SUBJECTS = {fact[0] for fact in RECORDED} - ({"installation"} if IN_BUNDLE else set())

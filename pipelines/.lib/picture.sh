@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What the scripts that filter one picture share.
-# shellcheck source=tools/setup.sh
-. "$(dirname "${BASH_SOURCE[0]}")/../tools/setup.sh"
+# shellcheck source=pipelines/.lib/plugin.sh
+. "$(dirname "${BASH_SOURCE[0]}")/plugin.sh"
 
 # Takes the script's arguments, and opens the picture as standard input. That keeps its name out of
 # gst-launch's syntax. Without an argument it draws a sample.
@@ -10,10 +10,10 @@ open_picture() {
   [[ $# -le 1 && ${1-} != -* ]] || fail "Usage: pipelines/$name [PICTURE]"
   [[ $# -eq 0 || -f $1 ]] || fail "There is no file \"$1\"."
   [[ $# -eq 0 || -s $1 ]] || fail "The file \"$1\" is empty."
-  prepare python3-numpy python3-pil
+  use_plugin python3-numpy python3-pil
   mkdir -p demo-output
   if (($# == 0)); then
-    sample=$("$python" "$root/pipelines/samples.py" "$name" demo-output)
+    sample=$("$python" "$root/pipelines/.lib/samples.py" "$name" demo-output)
     echo "Input:  $sample"
     set -- "$sample"
   fi
