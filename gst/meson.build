@@ -6,6 +6,13 @@ if gst_deps[0].version().version_compare('>= 1.24')
   gst_deps += dependency('gstreamer-analytics-1.0')
 endif
 
+picture_sources = files('common/pictures/bmp.c', 'common/pictures/jpeg.c', 'common/pictures/png.c',
+  'common/pictures/pnm.c', 'common/pictures/read.c', 'common/pictures/tiff.c', 'common/pictures/write.c')
+picture_deps = [dependency('libexif'), dependency('libjpeg'), dependency('libpng'),
+  dependency('libtiff-4', version: '>= 4.5')]
+pictures_dep = declare_dependency(link_with: static_library('pictures', picture_sources,
+  dependencies: [gst_deps, picture_deps, kernels_dep.partial_dependency(includes: true, compile_args: true)]))
+
 plugin_sources = files('analysis/capture.c',
   'analysis/corners.c',
   'analysis/font.c',
@@ -108,7 +115,7 @@ plugin = shared_module('gstcudavision', plugin_sources,
   c_args: ['-DPACKAGE="@0@"'.format(meson.project_name()), '-DVERSION="@0@"'.format(meson.project_version()),
     '-DCUV_HAVE_NVTX=@0@'.format(have_nvtx.to_int())],
   link_args: ['-Wl,--exclude-libs,ALL'],
-  dependencies: [gst_deps, kernels_dep, dependency('pangocairo', include_type: 'system')],
+  dependencies: [gst_deps, kernels_dep, pictures_dep, dependency('pangocairo', include_type: 'system')],
   install: true,
   install_dir: plugin_dir,
   install_rpath: cufft_rpath)

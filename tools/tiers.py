@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # From the bottom up. A folder may include those before it.
-COMMON = ["support", "text", "video", "device", "base"]
+COMMON = ["support", "text", "pictures", "video", "device", "base"]
 
 Include = tuple[Path, Path]
 

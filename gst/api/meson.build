@@ -1,10 +1,10 @@
-api_sources = files('array.c', 'dlpack.c', 'picture.c', 'python.c', 'release.c', 'tap.c', 'view.c',
+api_sources = files('array.c', 'dlpack.c', 'files.c', 'picture.c', 'python.c', 'release.c', 'tap.c', 'view.c',
   '../common/video/analytics.c', '../common/video/regions.c')
 api_sources += have_cuda ? files('context.c', 'driver.c', 'fence.c', 'frame.c') : files('nocuda.c')
 
 api_library = shared_library('gstcudavision-1.0', api_sources,
   include_directories: '..',
-  dependencies: [gst_deps, cc.find_library('m'), kernels_dep.partial_dependency(includes: true, compile_args: true)],
+  dependencies: [gst_deps, pictures_dep, cc.find_library('m'), kernels_dep.partial_dependency(includes: true, compile_args: true)],
   soversion: 0,
   install: true)
 install_headers('cudavision.h', subdir: 'gstreamer-1.0/gst/cudavision')

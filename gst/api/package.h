@@ -49,6 +49,16 @@ GST_CUDA_VISION_API void gst_cuda_vision_send_end (GstObject *receiver);
 GST_CUDA_VISION_API GstCudaVisionView *gst_cuda_vision_tapped_picture (
     GstCudaVisionTapped *frame, gint plane, GError **error);
 
+/* files.c: picture files for the tools. Both return 0 with an error. */
+
+/* Gives an appsrc the picture and its end, and returns 1. Returns -1 for a file of another kind,
+ * or with a series of pictures. `yuv` is that of gst_cuda_vision_read_picture. */
+GST_CUDA_VISION_API gint gst_cuda_vision_push_picture_file (
+    GstElement *source, const gchar *path, gboolean yuv, GError **error);
+/* Gives a sink's last-sample to gst_cuda_vision_write_picture. */
+GST_CUDA_VISION_API gboolean gst_cuda_vision_save_picture_file (
+    GstElement *sink, const gchar *path, const gchar *kind, GError **error);
+
 /* dlpack.c. A DLManagedTensor or DLManagedTensorVersioned, on GPU `device` or with -1 on the host.
  * Its memory is reused only after the work that `stream` has queued by the time it is deleted. */
 GST_CUDA_VISION_API gpointer gst_cuda_vision_view_export (GstCudaVisionView *view,

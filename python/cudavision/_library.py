@@ -71,6 +71,8 @@ class Library:
         self.tapped_unref = declare("tapped_unref", None, pointer)
         self.picture = declare("tapped_picture", pointer, pointer, c_int, error)
         self.export = declare("view_export", pointer, pointer, c_int, c_int, pointer, c_int, error)
+        self.push_picture = declare("push_picture_file", c_int, pointer, c_char_p, c_int, error)
+        self.save_picture = declare("save_picture_file", c_int, pointer, c_char_p, c_char_p, error)
         self.is_lent_to = declare("is_lent_to", c_int, pointer)
 
         self.owner = declare("python_owner", py_object, pointer, pointer, dll=holding)

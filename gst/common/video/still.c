@@ -1,56 +1,14 @@
 #include "common/video/still.h"
 
-#include <gst/base/gsttypefindhelper.h>
-
+#include "common/pictures/pictures.h"
 #include "common/support/errors.h"
 #include "copy/copy.h"
 
 #define DECODING_TIME (30 * GST_SECOND)
-#define TYPEFIND_SIZE 65536
-#define JPEG_START 0xffd8
-#define JPEG_SCAN 0xffda
-#define JPEG_END 0xffd9
-#define SOURCE "filesrc name=source ! "
-#define DECODER                                                               \
-  "decodebin force-sw-decoders=true ! videoconvert name=convert dither=none " \
-  "! video/x-raw, format = { " GST_CUDA_VISION_FORMATS " } ! fakesink name=sink"
-
-/* The size of a BMP or TIFF file, else 0. They have no parser, so their decoders take each block
- * for a whole picture. */
-static guint
-unparsed_size (const guint8 *data, gsize size)
-{
-  if (size == 0 || size > G_MAXINT)
-    return 0;
-
-  g_autoptr (GstCaps) caps =
-      gst_type_find_helper_for_data (NULL, data, MIN (size, TYPEFIND_SIZE), NULL);
-  g_autoptr (GstCaps) unparsed = gst_caps_from_string ("image/bmp; image/tiff");
-  return caps && gst_caps_can_intersect (caps, unparsed) ? (guint) size : 0;
-}
-
-/* GStreamer's macros for this make unaligned loads. */
-static guint
-word_at (const guint8 *data)
-{
-  return data[0] << 8 | data[1];
-}
-
-/* Decoders fill what is missing of a JPEG picture with gray, and report nothing. */
-static gboolean
-is_unfinished_jpeg (const guint8 *data, gsize size)
-{
-  gsize at = 2;
-
-  if (size < 4 || word_at (data) != JPEG_START || data[2] != 0xff)
-    return FALSE;
-  /* A thumbnail in one of the headers has an end of its own. */
-  while (at + 4 <= size && data[at] == 0xff && word_at (data + at) != JPEG_SCAN)
-    at += data[at + 1] == 0xff ? 1 : 2 + word_at (data + at + 2);
-  while (at + 2 <= size && word_at (data + at) != JPEG_END)
-    at++;
-  return at + 2 > size;
-}
+#define DECODER                                                                                \
+  "filesrc name=source ! decodebin force-sw-decoders=true "                                    \
+  "! videoconvert name=convert dither=none ! video/x-raw, format = { " GST_CUDA_VISION_FORMATS \
+  " } ! fakesink name=sink"
 
 /* Refuses a picture over the limit on its caps, before it is decoded. */
 static GstPadProbeReturn
@@ -70,13 +28,11 @@ check_size (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
   return GST_PAD_PROBE_OK;
 }
 
-/* With a size, the file is read as one block. */
 static GstSample *
-decode (const gchar *path, guint size, GError **error)
+decode_first_frame (const gchar *path, GError **error)
 {
-  /* The queue keeps decodebin from pulling blocks of its own size. */
-  g_autoptr (GstElement) pipeline = gst_parse_launch_full (
-      size ? SOURCE "queue ! " DECODER : SOURCE DECODER, NULL, GST_PARSE_FLAG_FATAL_ERRORS, error);
+  g_autoptr (GstElement) pipeline =
+      gst_parse_launch_full (DECODER, NULL, GST_PARSE_FLAG_FATAL_ERRORS, error);
   GstSample *sample = NULL;
 
   if (!pipeline)
@@ -87,8 +43,6 @@ decode (const gchar *path, guint size, GError **error)
   gst_pad_add_probe (
       convert->sinkpads->data, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, check_size, NULL, NULL);
   gst_child_proxy_set (GST_CHILD_PROXY (pipeline), "source::location", path, NULL);
-  if (size)
-    gst_child_proxy_set (GST_CHILD_PROXY (pipeline), "source::blocksize", size, NULL);
   gst_element_set_state (pipeline, GST_STATE_PAUSED);
 
   g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
@@ -102,22 +56,6 @@ decode (const gchar *path, guint size, GError **error)
   if (!sample && !*error)
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE, "the file contains no image");
   return sample;
-}
-
-static GstSample *
-read_sample (const gchar *path, GError **error)
-{
-  g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, error);
-
-  if (!file)
-    return NULL;
-
-  const guint8 *data = (const guint8 *) g_mapped_file_get_contents (file);
-  const gsize size = g_mapped_file_get_length (file);
-  if (!is_unfinished_jpeg (data, size))
-    return decode (path, unparsed_size (data, size), error);
-  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE, "the JPEG data is truncated");
-  return NULL;
 }
 
 GstCudaVisionStill *
@@ -151,14 +89,44 @@ copy_sample (GstSample *sample, GError **error)
   return still;
 }
 
+/* Both versions of a JPEG are one allocation. `yuv` may be empty. */
+static GstCudaVisionStill *
+copy_pictures (const GstCudaVisionPicture *picture, const GstCudaVisionPicture *yuv)
+{
+  GstCudaVisionStill *still = gst_cuda_vision_still_new (&picture->info);
+  const gsize size = GST_ROUND_UP_16 (sizeof *still + picture->info.size);
+
+  if (yuv->data) {
+    still = g_realloc (still, size + sizeof *still + yuv->info.size);
+    still->yuv = (GstCudaVisionStill *) ((guint8 *) still + size);
+    *still->yuv = (GstCudaVisionStill){ .info = yuv->info };
+    memcpy (still->yuv->data, yuv->data, yuv->info.size);
+  }
+  still->padding = picture->padding;
+  memcpy (still->data, picture->data, picture->info.size);
+  return still;
+}
+
+static GstCudaVisionStill *
+read_file (const gchar *path, GError **error)
+{
+  g_auto (GstCudaVisionPicture) picture = { 0 }, yuv = { 0 };
+
+  if (gst_cuda_vision_read_picture (&picture, path, FALSE, error) &&
+      (!picture.is_ycbcr || gst_cuda_vision_read_picture (&yuv, path, TRUE, error)))
+    return copy_pictures (&picture, &yuv);
+
+  g_autoptr (GstSample) sample = *error ? NULL : decode_first_frame (path, error);
+  return sample ? copy_sample (sample, error) : NULL;
+}
+
 gpointer
 gst_cuda_vision_read_still (const gchar *path, GError **error)
 {
   g_autoptr (GError) cause = NULL;
   /* Opening a pipe would block. */
   const gboolean is_file = g_file_test (path, G_FILE_TEST_IS_REGULAR);
-  g_autoptr (GstSample) sample = is_file ? read_sample (path, &cause) : NULL;
-  GstCudaVisionStill *still = sample ? copy_sample (sample, &cause) : NULL;
+  GstCudaVisionStill *still = is_file ? read_file (path, &cause) : NULL;
 
   if (!still)
     g_set_error (error, GST_RESOURCE_ERROR,
@@ -180,6 +148,8 @@ gst_cuda_vision_check_reference_size (
 static gint
 depth_of (const GstCudaVisionStill *still, const GstVideoInfo *stream, gint bit_depth)
 {
+  if (still->padding)
+    return still->info.finfo == stream->finfo && bit_depth == 16 - still->padding ? bit_depth : 16;
   if (still->info.finfo != stream->finfo)
     return 16;
   for (gsize i = 1; i < still->info.size; i += 2)
@@ -205,11 +175,13 @@ upload (CuvRunner *runner, const GstCudaVisionStill *still, gint depth, const Cu
   const CuvColor in = gst_cuda_vision_color (&still->info, depth);
   /* Alpha is opaque. */
   g_autofree guint8 *converted = memset (g_malloc (info->size), 0xff, info->size);
-  const CuvImage from = colors_at (still->data, &still->info, depth),
-                 to = colors_at (converted, info, out->depth);
+  const CuvImage to = colors_at (converted, info, out->depth);
+  CuvImage from = colors_at (still->data, &still->info, depth);
   CuvRunner host = { 0 };
   CuvConvert params;
 
+  if (depth == 16 - still->padding)
+    from.plane[0].shift += still->padding;
   cuv_convert_plan (&params, &in, out, false);
   const bool ok = cuv_convert_c (&host, &params, &from, &to) || cuv_fail (runner, "%s", host.error);
   cuv_release (&host);
@@ -234,6 +206,8 @@ gst_cuda_vision_still_planes (CuvRunner *runner, GstCudaVisionStillCache *cache,
     return false;
 
   if (!cache->picture.valid) {
+    if (still->yuv && color.model != CUV_MODEL_RGB)
+      still = still->yuv;
     cache->changed = TRUE;
     cache->luma.data = NULL;
     cache->picture.valid =

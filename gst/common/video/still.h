@@ -5,8 +5,12 @@
 #include "core/cache.h"
 
 /* As decoded, with no loss of depth. */
-typedef struct {
+typedef struct GstCudaVisionStill {
   gint serial; /* Unlike its address, no later still has it. */
+  gint padding; /* As in GstCudaVisionPicture. */
+  /* A JPEG's own planes, for YUV and gray streams: a detour through RGB would clip and blur them.
+   */
+  struct GstCudaVisionStill *yuv;
   GstVideoInfo info;
   guint8 data[];
 } GstCudaVisionStill;
@@ -14,7 +18,7 @@ typedef struct {
 /* Zeros, for g_free. */
 GstCudaVisionStill *gst_cuda_vision_still_new (const GstVideoInfo *info);
 
-/* A GstCudaVisionParseFunc: the first picture of anything that GStreamer decodes. */
+/* A GstCudaVisionParseFunc: a picture file, or the first frame of what GStreamer decodes. */
 gpointer gst_cuda_vision_read_still (const gchar *path, GError **error);
 
 /* Refuses a reference-file, which may be NULL, of another size than the stream. */
