@@ -13,19 +13,14 @@ from PIL import Image, ImageDraw
 import demo_clip
 
 OUTPUT = Path("demo-output")
+TO_NV12 = "cudanv12convert ! video/x-raw(ANY),format=NV12"
 # The file comes in as standard input, so its name never passes through gst-launch's syntax. The
 # two converters do nothing for 8-bit 4:2:0 from the hardware decoder.
-DECODE = (
-    "filesrc location=/dev/stdin ! decodebin ! video/x-raw(ANY) ! videoconvert"
-    " ! cudanv12convert ! video/x-raw(ANY),format=NV12"
-)
+DECODE = f"filesrc location=/dev/stdin ! decodebin ! video/x-raw(ANY) ! videoconvert ! {TO_NV12}"
 FILTERS = "cudamedian ! cudahisteq mode=clahe ! cudaconvolve filter=sharpen"
 CHAIN = (
     f"{FILTERS} ! cudastats location=stats.jsonl ! cudanv12convert ! video/x-raw,format=BGR"
     " ! filesink location=/dev/null"
-)
-SNAPSHOT = (
-    "cudanv12convert ! video/x-raw,format=RGB ! pngenc snapshot=true ! filesink location=frame.png"
 )
 
 
@@ -69,10 +64,13 @@ def launch(video: Path, pipeline: str, show_progress: bool = False) -> str:
 
 
 def first_frame(video: Path, filters: str) -> Image.Image:
-    launch(video, f"{filters} ! {SNAPSHOT}")
-    picture = Image.open(OUTPUT / "frame.png").convert("RGB")
-    (OUTPUT / "frame.png").unlink()
-    return picture
+    with tempfile.TemporaryDirectory() as folder:
+        frame = Path(folder, "frame.png")
+        command = ["cudavision", "filter", str(video), f"{TO_NV12} ! {filters}", str(frame)]
+        done = subprocess.run(command, capture_output=True, errors="replace")
+        if done.returncode:
+            sys.exit(done.stderr.strip())
+        return Image.open(frame).convert("RGB")
 
 
 def draw_comparison(video: Path) -> Path:

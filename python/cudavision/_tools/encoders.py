@@ -1,0 +1,102 @@
+"""Chooses the elements that encode frames for a video file."""
+
+from typing import Any
+
+from .._gstreamer import gstreamer
+from .formats import Format, describe
+from .runner import Failure, parse
+
+# The settings aim at a copy that looks like its source, at any size.
+SETTINGS = {
+    "x264enc": "pass=quant quantizer=18",
+    "openh264enc": "rate-control=off qp-min=18 qp-max=18",
+    "x265enc": "qp=18 speed-preset=fast log-level=none option-string=log-level=none",
+    "vp9enc": "min-quantizer=12 max-quantizer=12 deadline=1 cpu-used=6 row-mt=true",
+    "vp8enc": "min-quantizer=8 max-quantizer=8 deadline=1",
+    "jpegenc": "quality=95 idct-method=islow",
+}
+H26X = ["x264enc", "x265enc", "openh264enc"]
+# Each suffix has its muxer, and its encoders in the order of preference. OpenH264 comes late,
+# because it has only 4:2:0, and prints a false error at the end.
+CONTAINERS = {
+    ".mkv": ("matroskamux", [*H26X, "vp9enc", "avenc_ffv1", "jpegenc"]),
+    ".mov": ("qtmux", [*H26X, "jpegenc"]),
+    ".mp4": ("mp4mux", [*H26X, "vp9enc"]),
+    ".webm": ("webmmux", ["vp9enc", "vp8enc"]),
+}
+PARSERS = {f"video/x-{codec}": f"{codec}parse" for codec in ("h264", "h265", "vp9", "av1")}
+
+
+def exists(name: str) -> bool:
+    return gstreamer().ElementFactory.find(name) is not None
+
+
+def parse_bin(description: str) -> Any:
+    """With the pads sink and src."""
+    Gst, chain = gstreamer(), parse(f"bin.( {description} )")
+    for name, direction in ("sink", Gst.PadDirection.SINK), ("src", Gst.PadDirection.SRC):
+        if not (pad := chain.find_unlinked_pad(direction)):
+            raise Failure(f'"{description}" needs an input and an output.')
+        chain.add_pad(Gst.GhostPad.new(name, pad))
+    return chain
+
+
+class Encoder:
+    def __init__(self, description: str) -> None:
+        Gst, chain = gstreamer(), parse_bin(description)
+        self.description, self.name = description, description.split()[0]
+        self.takes, gives = (chain.get_static_pad(pad).query_caps(None) for pad in ("sink", "src"))
+        self.parsers = [
+            parser
+            for codec, parser in PARSERS.items()
+            if not gives.is_any() and gives.can_intersect(Gst.Caps.from_string(codec))
+            if exists(parser)
+        ]
+        template = Gst.ElementFactory.make("videoconvert").get_static_pad("src")
+        usable = template.get_pad_template_caps().intersect(self.takes)
+        usable = usable.intersect(Gst.Caps.from_string("video/x-raw")).normalize()
+        fields = (usable.get_structure(i).copy() for i in range(usable.get_size()))
+        names = dict.fromkeys(field.get_string("format") for field in fields)
+        self.formats = [describe(name) for name in names if name]
+        if not self.formats:
+            raise Failure(f"{self.name} does not take raw video from system memory.")
+
+    def formats_for(self, source: Format) -> list[Format]:
+        """The shallowest that lose no depth, or else the deepest. videoconvert picks among them."""
+        formats = [each for each in self.formats if source.is_gray or not each.is_gray]
+        depths = {each.depth for each in formats or self.formats}
+        depth = min((each for each in depths if each >= source.depth), default=max(depths))
+        return [each for each in formats or self.formats if each.depth == depth]
+
+    def depth_for(self, source: Format) -> int:
+        return min(self.formats_for(source)[0].depth, source.depth)
+
+    def elements_for(self, source: Format) -> str:
+        names = ",".join(each.name for each in self.formats_for(source))
+        convert = f"videoconvert dither=none ! video/x-raw,format={{{names}}}"
+        return " ! ".join([convert, self.description, *self.parsers[:1]])
+
+
+def installed_encoders(suffix: str) -> list[str]:
+    muxer, names = CONTAINERS[suffix]
+    if not exists(muxer):
+        raise Failure(f"Cannot write {suffix}: GStreamer has no {muxer}, from its good plugins.")
+    return list(filter(exists, names))
+
+
+def choose_encoder(suffix: str, source: Format, width: int, height: int) -> Encoder:
+    """The first that keeps the depth, or else the first of the deepest."""
+    # H.264 and HEVC need even sides, and their encoders refuse very small and very large frames.
+    suits_h26x = all(side % 2 == 0 and 64 <= side <= 4096 for side in (width, height))
+    suits_h26x &= width * height <= 4096 * 2304
+    encoders = [
+        Encoder(f"{name} {SETTINGS.get(name, '')}")
+        for name in installed_encoders(suffix)
+        if suits_h26x or name not in H26X
+    ]
+    if not encoders:
+        raise Failure(
+            f"No encoder for {width}x{height} in {suffix} is installed. Write .mkv, or name one"
+            " with --encoder."
+        )
+    return max(encoders, key=lambda encoder: encoder.depth_for(source))
