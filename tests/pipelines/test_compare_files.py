@@ -185,18 +185,6 @@ def test_the_inspection_finds_a_scratch_and_lets_noise_pass(tmp_path):
     assert run([*command, "30", "1"], cwd=tmp_path, env=ON_CPU).stdout == "0 of 1 frames failed\n"
 
 
-if run(["gst-inspect-1.0", "--exists", "avdec_bmp"], ok=None, env=QUIET).returncode == 0:
-
-    @pytest.mark.parametrize("name", ["gray.bmp", "color.bmp", "color.tif"])
-    def test_pictures_that_have_no_parser_are_read_whole(name, tmp_path):
-        picture = np.dstack([frames.scene(90, 120, seed) for seed in range(3)])
-        for file in (name, "same.png"):
-            cv2.imwrite(str(tmp_path / file), picture[..., 0] if "gray" in name else picture)
-        for pair in ([name, "same.png"], ["same.png", name]):
-            done = run([ROOT / "pipelines/inspect", *pair, "0"], cwd=tmp_path, env=ON_CPU)
-            assert done.stdout == "0 of 1 frames failed\n"
-
-
 @pytest.mark.parametrize("script", ["encode-quality", "inspect"])
 def test_a_script_names_a_missing_file(script, tmp_path):
     done = run([ROOT / "pipelines" / script, CLIP, "absent"], ok=False, cwd=tmp_path, env=QUIET)

@@ -2,13 +2,12 @@
 
 import re
 import shutil
-import sys
 
 import cv2
 
-from support import CLIP, ROOT, read_results, run
+from support import CLIP, ROOT, launch, read_results, run
 
-DEMO = [sys.executable, ROOT / "pipelines/.lib/demo.py"]
+DEMO = [ROOT / "pipelines/demo"]
 # GStreamer's decoders are not ours to keep free of leaks.
 QUIET = {"ASAN_OPTIONS": "detect_leaks=0"}
 
@@ -45,3 +44,17 @@ def test_it_says_why_a_file_is_no_video(tmp_path):
     (tmp_path / "notes.mp4").write_bytes(bytes(10000))
     errors = run_demo(tmp_path, "notes.mp4", ok=False).stderr
     assert "Could not process notes.mp4" in errors and "determine type of stream" in errors
+
+
+if run(["gst-inspect-1.0", "--exists", "av1enc"], ok=None, env=QUIET).returncode == 0:
+
+    def test_it_takes_its_snapshot_of_av1(tmp_path):
+        launch(
+            "videotestsrc num-buffers=20 ! video/x-raw,width=96,height=64,format=I420"
+            " ! av1enc cpu-used=5 usage-profile=realtime ! av1parse ! matroskamux"
+            " ! filesink location=av1.mkv",
+            cwd=tmp_path,
+            env=QUIET,
+        )
+        assert "over 20 frames" in run_demo(tmp_path, "av1.mkv").stdout
+        assert cv2.imread(str(tmp_path / "demo-output/before-after.png")).shape == (84, 200, 3)

@@ -1,6 +1,7 @@
 """The scripts that filter one picture."""
 
 import shutil
+import wave
 
 import cv2
 import numpy as np
@@ -59,3 +60,29 @@ def test_a_missing_picture_is_named(tmp_path):
 def test_an_empty_picture_is_refused(tmp_path):
     (tmp_path / "empty.jpg").touch()
     assert '"empty.jpg" is empty' in run_script("edges", tmp_path, "empty.jpg", ok=False).stderr
+
+
+def test_edges_takes_a_png_and_despeckle_keeps_16_bit_colour(tmp_path):
+    picture = np.full((30, 40, 3), (1001, 30002, 65003), "u2")
+    picture[:, 20:] //= 3
+    cv2.imwrite(str(tmp_path / "in.png"), picture)
+    run_script("despeckle", tmp_path, "in.png")
+    assert np.array_equal(read(tmp_path, "despeckle.png"), picture)
+    run_script("edges", tmp_path, "in.png")
+    edges = read(tmp_path, "edges.jpg")
+    assert edges[:, 19:21].min() > 200 and edges[:, :12].max() < 3
+
+
+def test_a_cut_picture_or_a_sound_leaves_the_last_result(tmp_path):
+    jpeg = cv2.imencode(".jpg", np.random.default_rng(0).integers(0, 256, (64, 64), "u1"))[1]
+    (tmp_path / "cut.jpg").write_bytes(jpeg[:1500])
+    with wave.open(str(tmp_path / "sound.wav"), "wb") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(bytes(16000))
+    last = tmp_path / "demo-output/despeckle.png"
+    last.parent.mkdir()
+    cv2.imwrite(str(last), np.full((4, 4), 7, "u1"))
+    for name, cause in ("cut.jpg", "is truncated"), ("sound.wav", "has no video"):
+        done = run_script("despeckle", tmp_path, name, ok=False)
+        assert done.returncode == 1 and cause in done.stderr
+    assert list(last.parent.iterdir()) == [last] and (read(tmp_path, last.name) == 7).all()

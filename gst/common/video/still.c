@@ -168,6 +168,19 @@ colors_at (gconstpointer data, const GstVideoInfo *info, gint bit_depth)
   return components;
 }
 
+/* jpegdec makes 4:2:0 of any sampling, from the even columns and odd rows of chroma. A JPEG is to
+ * match the stream that it was saved from. */
+static const CuvTaps jpegdec_taps[] = { { 1, 0, { { 0, 4, 0 }, { 0, 4, 0 } } },
+  { 1, 0, { { 0, 0, 4 }, { 0, 0, 4 } } } };
+
+static gboolean
+is_from_jpeg (const GstVideoInfo *info)
+{
+  return info->chroma_site == GST_VIDEO_CHROMA_SITE_JPEG &&
+      info->colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255 &&
+      info->colorimetry.matrix == GST_VIDEO_COLOR_MATRIX_BT601;
+}
+
 static bool
 upload (CuvRunner *runner, const GstCudaVisionStill *still, gint depth, const CuvColor *out,
     const GstVideoInfo *info, gpointer device)
@@ -183,6 +196,9 @@ upload (CuvRunner *runner, const GstCudaVisionStill *still, gint depth, const Cu
   if (depth == 16 - still->padding)
     from.plane[0].shift += still->padding;
   cuv_convert_plan (&params, &in, out, false);
+  for (gint axis = 0; axis < 2; axis++)
+    if (is_from_jpeg (&still->info) && is_from_jpeg (info) && out->halved[axis] && !in.halved[axis])
+      params.to_chroma[axis] = jpegdec_taps[axis];
   const bool ok = cuv_convert_c (&host, &params, &from, &to) || cuv_fail (runner, "%s", host.error);
   cuv_release (&host);
   return ok &&

@@ -9,6 +9,7 @@ import os
 import sys
 from typing import Any
 
+from .._gstreamer import gstreamer
 from .encoders import CONTAINERS, Encoder, choose_encoder, installed_encoders, parse_bin
 from .formats import Format, describe, on_format
 from .outputs import output
@@ -45,13 +46,26 @@ class Saver:
         raise NotImplementedError
 
     def attach(self, job: Job) -> None:
+        Gst = gstreamer()
+
         def connect(source: Format, width: int, height: int) -> None:
             try:
                 self._connect(job, source, width, height)
             except Failure as failure:
-                self.failure = self.failure or failure
+                self.abort(job, failure)
+
+        def check_end(pad: Any, probe: Any) -> Any:
+            if probe.get_event().type == Gst.EventType.EOS and "width" not in self.result:
+                self.abort(job, Failure("The elements put out no frames."))
+            return Gst.PadProbeReturn.OK
 
         on_format(job["end"], connect)
+        job["end"].get_static_pad("sink").add_probe(Gst.PadProbeType.EVENT_DOWNSTREAM, check_end)
+
+    def abort(self, job: Job, failure: Failure) -> None:
+        """From a streaming thread. The job ends as if it were done, and `failure` is kept."""
+        self.failure = self.failure or failure
+        job.pipeline.get_bus().post(gstreamer().Message.new_eos(job.pipeline))
 
     def _connect(self, job: Job, source: Format, width: int, height: int) -> None:
         if "width" in self.result:
@@ -102,7 +116,7 @@ class PictureSaver(Saver):
                 save_picture(sink, self.target, KINDS[self.suffix], self.options.output)
                 self.result["frames"] = 1
             except Failure as failure:
-                self.failure = failure
+                self.abort(job, failure)
 
         super().attach(job)
         job["sink"].connect("handoff", save)
@@ -156,8 +170,8 @@ def run(options: argparse.Namespace) -> int:
             job.run()
         except Failure as failure:
             raise saver.failure or failure from None
-        if saver.failure or "frames" not in saver.result:
-            raise saver.failure or Failure("The elements put out no frames.")
+        if saver.failure:
+            raise saver.failure
 
     notes = list(dict.fromkeys(saver.notes))
     for note in notes:

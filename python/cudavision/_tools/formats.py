@@ -41,12 +41,17 @@ def on_format(element: Any, callback: Callable[[Format, int, int], None]) -> Non
     That happens in a streaming thread."""
     Gst = gstreamer()
 
-    def probe(pad: Any, info: Any) -> Any:
-        if info.get_event().type == Gst.EventType.CAPS:
-            caps = info.get_event().parse_caps()
-            fields = caps.get_structure(0).copy()
-            width, height = (fields.get_int(side)[1] for side in ("width", "height"))
-            callback(describe(fields.get_string("format")), width, height)
+    def before_frame(pad: Any, probe: Any) -> Any:
+        caps = pad.get_current_caps()
+        fields = caps.get_structure(0)
+        width, height = (fields.get_int(side)[1] for side in ("width", "height"))
+        callback(describe(fields.get_string("format")), width, height)
+        return Gst.PadProbeReturn.REMOVE
+
+    # Not all caps get a frame: a video's first ones come before the tag that turns it.
+    def on_event(pad: Any, probe: Any) -> Any:
+        if probe.get_event().type == Gst.EventType.CAPS:
+            pad.add_probe(Gst.PadProbeType.BUFFER, before_frame)
         return Gst.PadProbeReturn.OK
 
-    element.get_static_pad("sink").add_probe(Gst.PadProbeType.EVENT_DOWNSTREAM, probe)
+    element.get_static_pad("sink").add_probe(Gst.PadProbeType.EVENT_DOWNSTREAM, on_event)

@@ -99,8 +99,8 @@ class Inspection:
         failed = len({fault["frame"] for fault in self.faults})
         if self.bits != self.depth and not self.options.tolerance_bits:
             print(
-                f"The frames are compared at {self.depth} bits, and the tolerance and the errors are"
-                f" in {self.bits}-bit levels. --tolerance-bits changes that.",
+                f"The frames are compared at {self.depth} bits, and the tolerance and the errors"
+                f" are in {self.bits}-bit levels. --tolerance-bits changes that.",
                 file=sys.stderr,
             )
         if self.options.json:
