@@ -16,7 +16,10 @@ configure (GstElement *element, GError **error)
   if (!gst_cuda_vision_cut_roi (
           self->shared.roi, self->info.width, self->info.height, &self->region, error))
     return FALSE;
-  if (!gst_cuda_vision_check_reference_size (still, &self->info, error))
+  /* A stream's first caps come before the tag that makes an element upstream turn it. */
+  const gboolean may_turn = still && !self->stream.has_frame &&
+      still->info.width == self->info.height && still->info.height == self->info.width;
+  if (!may_turn && !gst_cuda_vision_check_reference_size (still, &self->info, error))
     return FALSE;
   if (!still && self->has_still && !gst_pad_is_linked (REFERENCE_PAD (self)))
     return GST_CUDA_VISION_REFUSE (

@@ -40,6 +40,7 @@ typedef struct {
     GstCaps *caps; /* Of the first input. */
     GstVideoInfo info; /* As they say. */
     gboolean negotiated;
+    gboolean has_frame; /* One has come. */
     gboolean segment_sent;
     guint32 segment_seqnum;
     gint64 link_deadline; /* In monotonic time, while a frame waits for the pad to be linked. */

@@ -172,6 +172,10 @@ prepare_frame (GstCudaVisionAggregator *self, GstBuffer *buffer, gboolean timeou
   if (gst_cuda_vision_shared_begin_frame (
           &self->shared, &reference->sink_pad->segment, buffer, error))
     gst_pad_mark_reconfigure (self->parent.srcpad);
+  self->stream.has_frame = TRUE;
+  if (!*error)
+    self->stream.negotiated =
+        gst_cuda_vision_check_reference_size (self->still, &self->info, error);
   /* GstAggregator negotiates before it asks again. */
   if (*error || gst_pad_needs_reconfigure (self->parent.srcpad) ||
       !gst_cuda_vision_settings_update (self->shared.settings, FALSE, error))

@@ -99,6 +99,7 @@ def test_inputs_that_differ_are_an_error_that_shows_both(other):
             "reference-file={}/small.png",
             "reference-file: the image is 9x5, but the stream is 64x48",
         ),
+        ("reference-file={}/turned.png", "the image is 48x64, but the stream is 64x48"),
         ("reference-file={}/good.png roi=64,0,1,1", "roi: 64,0,1,1 is outside"),
         ("reference-file={}/good.png location=/no/such", 'location: cannot write "/no/such"'),
         ("reference-file={}/good.png location=/dev/full", "No space left"),
@@ -111,6 +112,7 @@ def test_inputs_that_differ_are_an_error_that_shows_both(other):
 def test_what_cannot_work_is_an_error(properties, message, tmp_path):
     (tmp_path / "text.png").write_text("no picture")
     cv2.imwrite(str(tmp_path / "small.png"), frames.scene(5, 9))
+    cv2.imwrite(str(tmp_path / "turned.png"), frames.scene(64, 48))
     cv2.imwrite(str(tmp_path / "good.png"), frames.scene(48, 64))
     assert message in refusal(f"cudacompare backend=cpu {properties.format(tmp_path)}", env=QUIET)
 
@@ -175,14 +177,17 @@ def test_the_inspection_finds_a_scratch_and_lets_noise_pass(tmp_path):
     cv2.imwrite(str(tmp_path / 'golden "1".png'), golden)
     cv2.imwrite(str(tmp_path / "part ! 7.png"), part)
     command = [ROOT / "pipelines/inspect", 'golden "1".png', "part ! 7.png"]
+    environment = {**ON_CPU, **support.python_environment()}
 
-    failed = run(command, ok=False, cwd=tmp_path, env=ON_CPU)
+    failed = run(command, ok=False, cwd=tmp_path, env=environment)
     assert failed.returncode == 2
     assert failed.stdout.splitlines() == [
         "Frame 0: 5 samples of r are off, the worst by 50 at 72,40",
         "1 of 1 frames failed",
     ]
-    assert run([*command, "30", "1"], cwd=tmp_path, env=ON_CPU).stdout == "0 of 1 frames failed\n"
+    assert (
+        run([*command, "30", "1"], cwd=tmp_path, env=environment).stdout == "0 of 1 frames failed\n"
+    )
 
 
 @pytest.mark.parametrize("script", ["encode-quality", "inspect"])

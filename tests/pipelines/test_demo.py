@@ -5,7 +5,7 @@ import shutil
 
 import cv2
 
-from support import CLIP, ROOT, launch, read_results, run
+from support import CLIP, ROOT, launch, python_environment, read_results, run
 
 DEMO = [ROOT / "pipelines/demo"]
 # GStreamer's decoders are not ours to keep free of leaks.
@@ -13,7 +13,7 @@ QUIET = {"ASAN_OPTIONS": "detect_leaks=0"}
 
 
 def run_demo(folder, *arguments, **options):
-    return run([*DEMO, *arguments], cwd=folder, env=QUIET, **options)
+    return run([*DEMO, *arguments], cwd=folder, env=python_environment(), **options)
 
 
 def test_it_shows_its_own_clip_with_less_speckle_and_more_contrast(tmp_path):

@@ -6,11 +6,9 @@ import cv2
 import numpy as np
 
 from measuring import positions
-from support import ROOT, read_results, run
+from support import ROOT, python_environment, read_results, run
 
 SCRIPT = ROOT / "pipelines/features"
-# The shell, the build tools and GStreamer's decoders are not ours to keep free of leaks.
-QUIET = {"ASAN_OPTIONS": "detect_leaks=0"}
 
 
 def first_picture(video):
@@ -20,7 +18,7 @@ def first_picture(video):
 
 
 def test_it_follows_the_wheels_and_marks_the_corners(tmp_path):
-    run([SCRIPT], cwd=tmp_path, env=QUIET, timeout=300)
+    run([SCRIPT], cwd=tmp_path, env=python_environment(), timeout=300)
     output = tmp_path / "demo-output"
     matches, corners = (read_results(output / f"{name}.jsonl") for name in ("matches", "corners"))
     assert len(matches) == len(corners) == 90
@@ -37,12 +35,14 @@ def test_it_follows_the_wheels_and_marks_the_corners(tmp_path):
     # The same from files of any name.
     video = shutil.move(output / "clip.mkv", tmp_path / 'my "clip" ! é.mkv')
     template = shutil.move(output / "wheel.png", tmp_path / "a ! b.png")
-    run([SCRIPT, video, template], cwd=tmp_path, env=QUIET, timeout=300)
+    run([SCRIPT, video, template], cwd=tmp_path, env=python_environment(), timeout=300)
     assert read_results(output / "matches.jsonl") == matches
 
 
 def test_it_names_a_missing_file(tmp_path):
     assert (
         'no file "none.png"'
-        in run([SCRIPT, SCRIPT, "none.png"], cwd=tmp_path, env=QUIET, ok=False).stderr
+        in run(
+            [SCRIPT, SCRIPT, "none.png"], cwd=tmp_path, env=python_environment(), ok=False
+        ).stderr
     )

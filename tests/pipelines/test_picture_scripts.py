@@ -6,14 +6,13 @@ import wave
 import cv2
 import numpy as np
 
-from support import ROOT, run
-
-# The shell, the build tools and GStreamer's decoders are not ours to keep free of leaks.
-QUIET = {"ASAN_OPTIONS": "detect_leaks=0"}
+from support import ROOT, python_environment, run
 
 
 def run_script(name, folder, *arguments, **options):
-    return run([ROOT / "pipelines" / name, *arguments], cwd=folder, env=QUIET, **options)
+    return run(
+        [ROOT / "pipelines" / name, *arguments], cwd=folder, env=python_environment(), **options
+    )
 
 
 def read(folder, name, flags=cv2.IMREAD_UNCHANGED):

@@ -29,6 +29,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_job_arguments(parser)
 
 
+def abort(job: Job, failure: Failure) -> None:
+    """Ends the job from a streaming thread."""
+    Gst = gstreamer()
+    from gi.repository import GLib  # type: ignore[import-not-found]
+
+    job.pipeline.post_message(Gst.Message.new_error(job.pipeline, GLib.Error(str(failure)), ""))
+
+
 class Saver:
     """The end of the pipeline. The frames' format decides what goes between `end` and `sink`."""
 
@@ -36,7 +44,6 @@ class Saver:
         self.options, self.suffix, self.target = options, suffix, target
         self.result: dict[str, Any] = {"output": options.output}
         self.notes: list[str] = []
-        self.failure: Failure | None = None
 
     def sink(self) -> str:
         raise NotImplementedError
@@ -52,20 +59,15 @@ class Saver:
             try:
                 self._connect(job, source, width, height)
             except Failure as failure:
-                self.abort(job, failure)
+                abort(job, failure)
 
         def check_end(pad: Any, probe: Any) -> Any:
             if probe.get_event().type == Gst.EventType.EOS and "width" not in self.result:
-                self.abort(job, Failure("The elements put out no frames."))
+                abort(job, Failure("The elements put out no frames."))
             return Gst.PadProbeReturn.OK
 
         on_format(job["end"], connect)
         job["end"].get_static_pad("sink").add_probe(Gst.PadProbeType.EVENT_DOWNSTREAM, check_end)
-
-    def abort(self, job: Job, failure: Failure) -> None:
-        """From a streaming thread. The job ends as if it were done, and `failure` is kept."""
-        self.failure = self.failure or failure
-        job.pipeline.get_bus().post(gstreamer().Message.new_eos(job.pipeline))
 
     def _connect(self, job: Job, source: Format, width: int, height: int) -> None:
         if "width" in self.result:
@@ -116,7 +118,7 @@ class PictureSaver(Saver):
                 save_picture(sink, self.target, KINDS[self.suffix], self.options.output)
                 self.result["frames"] = 1
             except Failure as failure:
-                self.abort(job, failure)
+                abort(job, failure)
 
         super().attach(job)
         job["sink"].connect("handoff", save)
@@ -166,12 +168,7 @@ def run(options: argparse.Namespace) -> int:
         saver.attach(job)
         if isinstance(source, Video) and not is_picture:
             note_sound(source, saver.notes)
-        try:
-            job.run()
-        except Failure as failure:
-            raise saver.failure or failure from None
-        if saver.failure:
-            raise saver.failure
+        job.run()
 
     notes = list(dict.fromkeys(saver.notes))
     for note in notes:
