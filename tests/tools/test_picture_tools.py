@@ -252,3 +252,11 @@ if has("avenc_ffv1", "vorbisenc"):
         assert not deep.errors and same.out == PASSED
         assert shallow.errors == "The frames have 16 bits, but jpegenc keeps only 8.\n"
         assert silent.errors == "The sound is left out.\n"
+
+
+def test_an_encoder_that_loses_frames_fails(tmp_path):
+    make_video(tmp_path / "in.mkv")
+    encoder = "--encoder=videorate drop-only=true max-rate=15 ! jpegenc"
+    (done,) = run_all(tmp_path, [("filter", "in.mkv", "identity", "out.mkv", encoder)])
+    assert done.status == 1 and "has lost" in done.errors and " of 5 frames" in done.errors
+    assert not (tmp_path / "out.mkv").exists()

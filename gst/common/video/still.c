@@ -53,6 +53,9 @@ decode_first_frame (const gchar *path, GError **error)
     gst_child_proxy_get (GST_CHILD_PROXY (pipeline), "sink::last-sample", &sample, NULL);
   gst_element_set_state (pipeline, GST_STATE_NULL);
 
+  /* That is all that a source says when nothing takes its sound. */
+  if (g_error_matches (*error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED))
+    g_clear_error (error);
   if (!sample && !*error)
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE, "the file contains no image");
   return sample;

@@ -6,13 +6,14 @@ from .._gstreamer import gstreamer
 from .formats import Format, describe
 from .runner import Failure, parse
 
-# The settings aim at a copy that looks like its source, at any size.
+# The settings aim at a copy that looks like its source, at any size. With a lag, GStreamer 1.22
+# may lose the last frames of VP8 and VP9.
 SETTINGS = {
     "x264enc": "pass=quant quantizer=18",
     "openh264enc": "rate-control=off qp-min=18 qp-max=18",
     "x265enc": "qp=18 speed-preset=fast log-level=none option-string=log-level=none",
-    "vp9enc": "min-quantizer=12 max-quantizer=12 deadline=1 cpu-used=6 row-mt=true",
-    "vp8enc": "min-quantizer=8 max-quantizer=8 deadline=1",
+    "vp9enc": "min-quantizer=12 max-quantizer=12 deadline=1 cpu-used=6 lag-in-frames=0",
+    "vp8enc": "min-quantizer=8 max-quantizer=8 deadline=1 lag-in-frames=0",
     "jpegenc": "quality=95 idct-method=islow",
 }
 H26X = ["x264enc", "x265enc", "openh264enc"]
@@ -74,7 +75,7 @@ class Encoder:
     def elements_for(self, source: Format) -> str:
         names = ",".join(each.name for each in self.formats_for(source))
         convert = f"videoconvert dither=none ! video/x-raw,format={{{names}}}"
-        return " ! ".join([convert, self.description, *self.parsers[:1]])
+        return " ! ".join([convert, self.description, "identity name=encoded", *self.parsers[:1]])
 
 
 def installed_encoders(suffix: str) -> list[str]:

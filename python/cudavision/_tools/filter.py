@@ -52,6 +52,10 @@ class Saver:
         """The elements between, and what they make."""
         raise NotImplementedError
 
+    def count_frames(self, job: Job) -> int:
+        """Once the job is done."""
+        return 1
+
     def attach(self, job: Job) -> None:
         Gst = gstreamer()
 
@@ -107,7 +111,7 @@ class PictureSaver(Saver):
         else:
             name = "RGBA" if source.has_alpha and kind in ALPHA_KINDS else "RGB"
         # Ours rounds more exactly, but makes no deep colour.
-        convert = "videoconvert dither=none"
+        convert = "videoconvert dither=none chroma-mode=none"
         if name not in (source.name, "RGBA64_LE"):
             convert += f" ! cudanv12convert backend={self.options.backend}"
         return f"{convert} ! capsfilter caps=video/x-raw,format={name}", describe(name)
@@ -116,9 +120,11 @@ class PictureSaver(Saver):
         def save(sink: Any, buffer: Any, pad: Any) -> None:
             try:
                 save_picture(sink, self.target, KINDS[self.suffix], self.options.output)
-                self.result["frames"] = 1
             except Failure as failure:
                 abort(job, failure)
+            # Some decoders take the sink's refusal of a second frame for an error.
+            if isinstance(job.sources[0], Video):
+                job.pipeline.get_bus().post(gstreamer().Message.new_eos(job.pipeline))
 
         super().attach(job)
         job["sink"].connect("handoff", save)
@@ -135,12 +141,14 @@ class VideoSaver(Saver):
         self.result["encoder"] = encoder.name
         return encoder.elements_for(source), encoder.formats_for(source)[0]
 
-    def attach(self, job: Job) -> None:
-        def count(element: Any, buffer: Any) -> None:
-            self.result["frames"] = self.result.get("frames", 0) + 1
-
-        super().attach(job)
-        job["end"].connect("handoff", count)
+    def count_frames(self, job: Job) -> int:
+        given, encoded = (
+            int(job[name].get_property("stats").get_value("num-buffers"))
+            for name in ("end", "encoded")
+        )
+        if encoded < given:
+            raise Failure(f"{self.result['encoder']} has lost {given - encoded} of {given} frames.")
+        return given
 
 
 def run(options: argparse.Namespace) -> int:
@@ -169,6 +177,7 @@ def run(options: argparse.Namespace) -> int:
         if isinstance(source, Video) and not is_picture:
             note_sound(source, saver.notes)
         job.run()
+        saver.result["frames"] = saver.count_frames(job)
 
     notes = list(dict.fromkeys(saver.notes))
     for note in notes:
