@@ -183,3 +183,24 @@ def examples():
     add("12-bit.pgm", head + b"4095\n" + noise(1, 12).astype(">u2").tobytes())
     add("4-bit.pgm", data := head + b"15\n" + noise(1, 4).tobytes(), pillow_read(data, "L"))
     return files
+
+
+def bad_files():
+    """Names, each with a file's bytes and why it is refused."""
+    files = examples()
+    to_cut = (
+        "gray.jpg progressive.jpg 3x16.png 3x8.tif tiles.tif 3x8.bmp runs-8.bmp 3x16.pnm text.ppm"
+    )
+    for name in to_cut.split():
+        data = files[name][0]
+        yield f"cut-{name}", data[: len(data) * 4 // 5], "data is truncated"
+    yield "ended-early.jpg", files["gray.jpg"][0][:900] + b"\xff\xd9", "data is truncated"
+
+    limit = "the image is 60000x50000, but the maximum width and height is 16384"
+    jpeg = files["gray.jpg"][0]
+    yield "large.jpg", jpeg.replace(b"\x08\0\x17\0\x25", b"\x08\xc3\x50\xea\x60", 1), limit
+    yield "large.png", png(noise(), 8, 2, size=(60000, 50000)), limit
+    yield "large.tif", tiff(noise(), 8, 2, more={256: 60000, 257: 50000}), limit
+    yield "large.bmp", bmp(b"", 24, size=(60000, 50000)), limit
+    yield "large.pgm", b"P5 60000 50000 255\n", limit
+    yield "float.tif", by_opencv(".tif", noise(1).astype("f4")), "samples are 32-bit floats"

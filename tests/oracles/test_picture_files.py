@@ -2,12 +2,11 @@
 
 import cv2
 import numpy as np
-import pytest
 from PIL import Image
 
 import pictures
-from pictures import by_opencv, by_pillow, noise
-from support import launch, read_results, refusal, run
+from pictures import by_pillow, noise
+from support import launch, read_results, run
 
 QUIET = {"ASAN_OPTIONS": "detect_leaks=0"}
 
@@ -87,33 +86,3 @@ def test_what_else_gstreamer_decodes_is_read_too(tmp_path):
         cases.append(("a.webp", data, f"{raw_source(tmp_path / 'raw', noise())} ! cudacompare"))
     errors = worst_errors(tmp_path, cases, env=QUIET)
     assert not any(errors.values()), errors
-
-
-def bad_files():
-    examples = pictures.examples()
-    to_cut = (
-        "gray.jpg progressive.jpg 3x16.png 3x8.tif tiles.tif 3x8.bmp runs-8.bmp 3x16.pnm text.ppm"
-    )
-    for name in to_cut.split():
-        data = examples[name][0]
-        yield f"cut-{name}", data[: len(data) * 4 // 5], "data is truncated"
-    yield "ended-early.jpg", examples["gray.jpg"][0][:900] + b"\xff\xd9", "data is truncated"
-
-    limit = "the image is 60000x50000, but the maximum width and height is 16384"
-    jpeg = examples["gray.jpg"][0]
-    yield "large.jpg", jpeg.replace(b"\x08\0\x17\0\x25", b"\x08\xc3\x50\xea\x60", 1), limit
-    yield "large.png", pictures.png(noise(), 8, 2, size=(60000, 50000)), limit
-    yield "large.tif", pictures.tiff(noise(), 8, 2, more={256: 60000, 257: 50000}), limit
-    yield "large.bmp", pictures.bmp(b"", 24, size=(60000, 50000)), limit
-    yield "large.pgm", b"P5 60000 50000 255\n", limit
-    yield "float.tif", by_opencv(".tif", noise(1).astype("f4")), "samples are 32-bit floats"
-
-
-@pytest.mark.parametrize(
-    "name, data, cause", [pytest.param(*bad, id=bad[0]) for bad in bad_files()]
-)
-def test_a_bad_file_is_refused_with_the_cause(name, data, cause, tmp_path):
-    (tmp_path / name).write_bytes(data)
-    message = refusal(f"cudacompare backend=cpu reference-file={name}", cwd=tmp_path)
-    assert message.startswith(f'reference-file: cannot read an image from "{name}": ')
-    assert cause in message

@@ -17,6 +17,7 @@ import support
 from pictures import by_opencv, by_pillow, imread, noise
 
 QUIET = {"ASAN_OPTIONS": "detect_leaks=0"}
+SOFTWARE_JPEG = {"GST_PLUGIN_FEATURE_RANK": "nvjpegdec:NONE"}
 PASSED = "0 of 1 frames failed\n"
 
 
@@ -27,7 +28,9 @@ def run_all(folder, commands, backend="cpu"):
         )
         file.flush()
         program = [sys.executable, Path(__file__).with_name("run_many.py"), file.name]
-        done = support.run(program, cwd=folder, env=support.python_environment())
+        done = support.run(
+            program, cwd=folder, env={**support.python_environment(), **SOFTWARE_JPEG}
+        )
     assert "Traceback" not in done.stderr, done.stderr
     return [SimpleNamespace(**result) for result in json.loads(done.stdout)]
 
@@ -146,6 +149,20 @@ def test_each_frame_of_a_video_or_of_a_series_of_jpegs_is_inspected(tmp_path):
     for done in run_all(tmp_path, commands):
         assert done.status == 2 and done.out.startswith("Frame 1: "), done
         assert done.out.endswith("4 of 5 frames failed\n")
+
+
+def test_a_bad_picture_is_refused_as_the_input_and_as_reference_file(tmp_path):
+    (tmp_path / "good.png").write_bytes(by_opencv(".png", noise()))
+    commands, causes = [], []
+    for name, data, cause in pictures.bad_files():
+        (tmp_path / name).write_bytes(data)
+        commands += [("inspect", "good.png", name), ("inspect", name, "good.png")]
+        causes += [(name, cause)] * 2
+    for (name, cause), done in zip(causes, run_all(tmp_path, commands)):
+        assert done.status == 1 and f'"{name}"' in done.errors and cause in done.errors, (
+            name,
+            done,
+        )
 
 
 def test_failures_name_their_cause_and_change_no_file(tmp_path):
