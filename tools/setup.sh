@@ -8,6 +8,7 @@ export CUDAVISION_BUILD
 . "$root/tools/toolkit.sh"
 
 build_packages=(build-essential meson ninja-build pkg-config libgl-dev libkissfft-dev libpango1.0-dev
+  libexif-dev libjpeg-dev libpng-dev libtiff-dev
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev libgstreamer-plugins-bad1.0-dev
   gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-bad)
 more_targets=()
@@ -72,6 +73,11 @@ set_up_build() {
   if $no_gpu; then echo "$nvcc" >"$marker"; fi
 }
 
+use_build() {
+  export GST_PLUGIN_PATH=$CUDAVISION_BUILD/gst
+  export GST_REGISTRY=$CUDAVISION_BUILD/registry.bin
+}
+
 # Gets the plugin ready to run, with these packages besides those of the build, and sets $python.
 # A bundle has its own GStreamer and uses the host's Python.
 # shellcheck disable=SC2034
@@ -92,8 +98,7 @@ prepare() {
     set_up_build
     ninja -C "$CUDAVISION_BUILD" all "${more_targets[@]}"
   fi
-  export GST_PLUGIN_PATH=$CUDAVISION_BUILD/gst
-  export GST_REGISTRY=$CUDAVISION_BUILD/registry.bin
+  use_build
 }
 
 # The same, with the test programs.
