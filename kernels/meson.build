@@ -92,8 +92,12 @@ kernel_files = [
   'stats/stats.c',
   'stats/stats.cu',
   'tensor/tensor.c',
+  'thumbnail/thumbnail.c',
+  'thumbnail/thumbnail.cu',
   'unwrap/unwrap.c',
   'unwrap/unwrap.cu',
+  'widen/widen.c',
+  'widen/widen.cu',
 ]
 # These gain from instructions that only some GPUs have: asynchronous copies (Tile::stage), warp
 # reductions (core/totals.cuh), packed minima, or from more resident blocks. For the others, nvcc's slow front end runs only once.

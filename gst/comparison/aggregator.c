@@ -29,6 +29,7 @@ configure (GstElement *element, GError **error)
 static void
 reset (GstCudaVisionAggregator *self)
 {
+  gst_cuda_vision_aggregator_end_matching (self, NULL);
   gst_clear_caps (&self->stream.caps);
   self->stream = (struct GstCudaVisionAggregatorStream){ 0 };
   self->has_still = FALSE;
@@ -100,6 +101,12 @@ gst_cuda_vision_aggregator_class_init (GstCudaVisionAggregatorClass *klass)
   static const GEnumValue pairings[] = {
     { GST_CUDA_VISION_PAIRING_TIME, "Frames of the same time, to within half a frame", "time" },
     { GST_CUDA_VISION_PAIRING_INDEX, "Frames in the order in which they come", "index" },
+    { GST_CUDA_VISION_PAIRING_CONTENT, "Frames that show the same picture", "content" },
+    { 0 },
+  };
+  static const GFlagsValue adaptations[] = {
+    { GST_CUDA_VISION_ADAPT_FORMAT, "Compare at the greater depth and the finer chroma", "format" },
+    { GST_CUDA_VISION_ADAPT_RANGE, "Compare in the reference's range", "range" },
     { 0 },
   };
   static const gchar *const pads[] = { "src", "sink", "reference" };
@@ -129,6 +136,17 @@ gst_cuda_vision_aggregator_class_init (GstCudaVisionAggregatorClass *klass)
       g_param_spec_enum ("pairing", "Pairing", "Which frames of the two inputs belong together",
           g_enum_register_static ("GstCudaVisionPairing", pairings), GST_CUDA_VISION_PAIRING_TIME,
           GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaVisionAggregator, reference_offset),
+      g_param_spec_int64 ("reference-offset", "Reference offset",
+          "With pairing=content, how many nanoseconds into the reference the stream starts",
+          G_MININT64 / 4, G_MAXINT64 / 4, 0, GST_CUDA_VISION_FIXED));
+  gst_cuda_vision_install (klass, offsetof (GstCudaVisionAggregator, reference_tail),
+      g_param_spec_uint64 ("reference-tail", "Reference tail",
+          "With pairing=content, the most frames to count at the end of a reference of unknown length",
+          0, G_MAXUINT64, 1000, GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaVisionAggregator, adapter.flags),
+      g_param_spec_flags ("adapt", "Adapt", "Which differences between two YUV inputs to even out",
+          g_flags_register_static ("GstCudaVisionAdapt", adaptations), 0, GST_CUDA_VISION_LIVE));
   gst_cuda_vision_install (klass, offsetof (GstCudaVisionAggregator, qos.enabled),
       g_param_spec_boolean ("qos", "QoS", "Drop the frames of a live stream that would be late",
           TRUE, GST_CUDA_VISION_LIVE));

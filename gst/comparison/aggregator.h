@@ -6,7 +6,9 @@
 #include "common/base/qos.h"
 #include "common/base/shared.h"
 #include "common/video/still.h"
+#include "comparison/adapting.h"
 #include "comparison/dropping.h"
+#include "comparison/matching.h"
 #include "comparison/reference_pad.h"
 
 #define GST_TYPE_CUDA_VISION_AGGREGATOR (gst_cuda_vision_aggregator_get_type ())
@@ -21,6 +23,7 @@ typedef struct {
 
   /* For subclasses to read. */
   GstVideoInfo info; /* Of the planes that the steps get. */
+  GstVideoInfo measured_info; /* The same for `measure`, whose planes may be adapted. */
   CuvRect region; /* The roi, cut to the frame. */
   gint bit_depth;
   /* The subclass sets this if the picture comes out unchanged. */
@@ -31,6 +34,10 @@ typedef struct {
   GstCudaVisionRefPad reference;
   GstCudaVisionQos qos;
   GstCudaVisionDepthCheck reference_check;
+  GstCudaVisionAdapter adapter;
+  gint64 reference_offset;
+  guint64 reference_tail;
+  CuvBuffer cells; /* Of a thumbnail. */
 
   const GstCudaVisionStill *still; /* From reference-file. */
   gboolean has_still; /* The last good configuration had one. */
@@ -44,6 +51,18 @@ typedef struct {
     guint32 segment_seqnum;
     gint64 link_deadline; /* In monotonic time, while a frame waits for the pad to be linked. */
     guint64 measured, unpaired, dropped;
+
+    struct GstCudaVisionContent {
+      GstCudaVisionMatcher *matcher; /* While frames are paired by content. */
+      /* The latest of each input, if there has been one since the last flush. */
+      GstCudaVisionThumbnail frame;
+      GstCudaVisionCandidate reference;
+      gboolean has_frame, has_reference;
+      gboolean pending; /* That frame is undecided. */
+      gboolean in_tail; /* The first input has ended. */
+      guint64 references, partner, tail;
+      gint64 start, duration; /* Of the reference. */
+    } content;
   } stream;
 } GstCudaVisionAggregator;
 

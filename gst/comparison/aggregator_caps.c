@@ -136,9 +136,12 @@ propose_allocation (
 {
   GstCudaVisionAggregator *self = SELF (aggregator);
   const gboolean forwards = self->passthrough && pad != self->reference.pad;
+  const gboolean looks_ahead =
+      pad == self->reference.pad && self->reference.pairing == GST_CUDA_VISION_PAIRING_CONTENT;
 
   return gst_cuda_vision_shared_propose_allocation (&self->shared, GST_PAD (pad), query,
-      HELD_BUFFERS + (forwards ? self->shared.downstream.held_buffers : 0));
+      HELD_BUFFERS + (forwards ? self->shared.downstream.held_buffers : 0) +
+          (looks_ahead ? GST_CUDA_VISION_HELD_REFERENCES : 0));
 }
 
 void

@@ -20,6 +20,7 @@ gst_cuda_vision_aggregator_end_stream (GstCudaVisionAggregator *self)
           self->stream.measured, "dropped-frames", G_TYPE_UINT64, self->stream.dropped, NULL);
 
   gst_cuda_vision_shared_finish (&self->shared);
+  gst_cuda_vision_aggregator_end_matching (self, summary);
   gst_cuda_vision_ref_pad_dismiss (&self->reference);
   gst_cuda_vision_aggregator_add_counts (self, summary);
   CLASS (self)->summarize (self, summary);
@@ -74,7 +75,8 @@ sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
       self->stream.segment_sent = FALSE;
       break;
     case GST_EVENT_EOS:
-      gst_cuda_vision_aggregator_end_stream (self);
+      if (!gst_cuda_vision_aggregator_begin_tail (self))
+        gst_cuda_vision_aggregator_end_stream (self);
       break;
     case GST_EVENT_GAP:
       /* GstAggregator queues it as an empty frame, which uses up the reference's of that time. */
@@ -112,6 +114,9 @@ src_event (GstAggregator *aggregator, GstEvent *event)
 static GstFlowReturn
 flush (GstAggregator *aggregator)
 {
+  struct GstCudaVisionContent *content = &SELF (aggregator)->stream.content;
+
+  content->in_tail = content->pending = content->has_frame = FALSE;
   gst_cuda_vision_qos_reset (&SELF (aggregator)->qos, GST_ELEMENT (aggregator));
   return GST_FLOW_OK;
 }

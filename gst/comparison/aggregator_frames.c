@@ -11,6 +11,20 @@ enum {
   N_FRAMES
 };
 
+static bool
+measure (GstCudaVisionAggregator *self, const GstCudaVisionAccess *frames, CuvImage images[2],
+    GstStructure *result)
+{
+  CuvRunner *runner = &self->shared.backend.device->runner;
+  const GstVideoInfo *const infos[] = { frames[INPUT].info, frames[REFERENCE].info };
+
+  self->measured_info = self->info;
+  return (!frames[REFERENCE].buffer ||
+             gst_cuda_vision_adapt (&self->adapter, runner, infos, &self->region, self->bit_depth,
+                 images, &self->measured_info)) &&
+      CLASS (self)->measure (self, runner, &images[0], &images[1], result);
+}
+
 /* Fills `result` and writes the output, each if it is given. */
 static bool
 work (GstCudaVisionAggregator *self, const GstCudaVisionAccess *frames, gboolean draws,
@@ -32,7 +46,7 @@ work (GstCudaVisionAggregator *self, const GstCudaVisionAccess *frames, gboolean
           !gst_cuda_vision_check_depth (
               &self->reference_check, GST_ELEMENT (self), runner, &self->info, &b)))
     return false;
-  if (result && !CLASS (self)->measure (self, runner, &a, &b, result))
+  if (result && !measure (self, frames, (CuvImage[]){ a, b }, result))
     return false;
   if (!frames[OUTPUT].buffer)
     return true;
@@ -107,8 +121,10 @@ static gboolean
 check_partner (GstCudaVisionAggregator *self, GError **error)
 {
   const GstVideoInfo *a = &self->stream.info, *b = &self->reference.frames.info;
+  const gboolean adapts = self->passthrough &&
+      gst_cuda_vision_adapts (&self->adapter, GST_CUDA_VISION_ADAPT_FORMAT, a, b);
 
-  return (a->finfo == b->finfo && a->width == b->width && a->height == b->height) ||
+  return ((a->finfo == b->finfo || adapts) && a->width == b->width && a->height == b->height) ||
       GST_CUDA_VISION_FAIL (error, STREAM, FORMAT,
           "The inputs must have the same format and size, but sink is %s %dx%d and reference is %s %dx%d",
           GST_VIDEO_INFO_NAME (a), a->width, a->height, GST_VIDEO_INFO_NAME (b), b->width,
@@ -148,6 +164,9 @@ handle_frame (GstCudaVisionAggregator *self, GstBuffer **buffer, gboolean paired
 
   self->stream.measured++;
   gst_cuda_vision_aggregator_add_counts (self, result);
+  if (self->stream.content.matcher)
+    gst_structure_set (
+        result, "reference-frame", G_TYPE_UINT64, self->stream.content.partner, NULL);
   return gst_cuda_vision_results_deliver (
              &shared->results, shared->element, g_steal_pointer (&result), buffer, error)
       ? GST_FLOW_OK
@@ -165,29 +184,34 @@ await_link (GstCudaVisionAggregator *self, GError **error)
 }
 
 static GstCudaVisionVerdict
-prepare_frame (GstCudaVisionAggregator *self, GstBuffer *buffer, gboolean timeout, GError **error)
+prepare_frame (GstCudaVisionAggregator *self, GstBuffer **buffer, gboolean timeout, GError **error)
 {
   GstCudaVisionRefPad *reference = &self->reference;
 
   if (gst_cuda_vision_shared_begin_frame (
-          &self->shared, &reference->sink_pad->segment, buffer, error))
+          &self->shared, &reference->sink_pad->segment, *buffer, error))
     gst_pad_mark_reconfigure (self->parent.srcpad);
   /* GstAggregator negotiates before it asks again. */
   if (*error || gst_pad_needs_reconfigure (self->parent.srcpad) ||
       !gst_cuda_vision_settings_update (self->shared.settings, FALSE, error))
     return GST_CUDA_VISION_UNDECIDED;
 
+  const gboolean by_content = reference->pairing == GST_CUDA_VISION_PAIRING_CONTENT && !self->still;
+  if (!by_content)
+    gst_cuda_vision_aggregator_end_matching (self, NULL);
+
   /* Beside a file, frames on the pad are still taken in step, so that their source is not blocked.
    */
-  const GstCudaVisionVerdict verdict =
-      gst_cuda_vision_ref_pad_pair (reference, buffer, &self->info, timeout);
+  const GstCudaVisionVerdict verdict = by_content
+      ? gst_cuda_vision_aggregator_match (self, buffer, timeout, error)
+      : gst_cuda_vision_ref_pad_pair (reference, *buffer, &self->info, timeout);
   const gboolean absent = gst_aggregator_pad_is_eos (reference->pad);
 
   if (verdict != GST_CUDA_VISION_UNDECIDED || (absent && self->still)) {
     self->stream.link_deadline = 0;
     return self->still ? GST_CUDA_VISION_PAIRED : verdict;
   }
-  if (absent)
+  if (absent && !*error)
     await_link (self, error);
   return verdict;
 }
@@ -202,6 +226,19 @@ get_next_time (GstAggregator *aggregator)
 }
 
 static GstFlowReturn
+finish (GstCudaVisionAggregator *self)
+{
+  GError *error = NULL;
+
+  if (!self->stream.content.in_tail)
+    return GST_FLOW_EOS;
+  if (gst_cuda_vision_aggregator_count_tail (self, &error))
+    return gst_cuda_vision_report (self, &error) ? GST_AGGREGATOR_FLOW_NEED_DATA : GST_FLOW_ERROR;
+  gst_cuda_vision_aggregator_end_stream (self);
+  return GST_FLOW_EOS;
+}
+
+static GstFlowReturn
 aggregate (GstAggregator *aggregator, gboolean timeout)
 {
   GstCudaVisionAggregator *self = SELF (aggregator);
@@ -211,14 +248,14 @@ aggregate (GstAggregator *aggregator, gboolean timeout)
   GError *error = NULL;
 
   if (!buffer)
-    return gst_aggregator_pad_is_eos (pad) ? GST_FLOW_EOS : flow;
+    return gst_aggregator_pad_is_eos (pad) ? finish (self) : flow;
   /* After a timeout we come here even if negotiation has just failed. */
   if (!self->stream.negotiated ||
       (timeout && gst_pad_needs_reconfigure (aggregator->srcpad) &&
           !gst_aggregator_negotiate (aggregator)))
     return GST_FLOW_NOT_NEGOTIATED;
 
-  const GstCudaVisionVerdict verdict = prepare_frame (self, buffer, timeout, &error);
+  const GstCudaVisionVerdict verdict = prepare_frame (self, &buffer, timeout, &error);
   if (verdict != GST_CUDA_VISION_UNDECIDED) {
     gst_aggregator_pad_drop_buffer (pad);
     flow = handle_frame (self, &buffer, verdict == GST_CUDA_VISION_PAIRED, &error);

@@ -20,3 +20,13 @@ gboolean gst_cuda_vision_aggregator_set_caps (GstCudaVisionAggregator *self, Gst
 void gst_cuda_vision_aggregator_add_counts (GstCudaVisionAggregator *self, GstStructure *structure);
 /* Posts the summary. */
 void gst_cuda_vision_aggregator_end_stream (GstCudaVisionAggregator *self);
+
+/* For pairing=content. Like gst_cuda_vision_ref_pad_pair, but it may replace the buffer by a copy.
+ */
+GstCudaVisionVerdict gst_cuda_vision_aggregator_match (
+    GstCudaVisionAggregator *self, GstBuffer **buffer, gboolean timeout, GError **error);
+/* At the end of the first input. Each returns whether there is more of the reference to count. */
+gboolean gst_cuda_vision_aggregator_begin_tail (GstCudaVisionAggregator *self);
+gboolean gst_cuda_vision_aggregator_count_tail (GstCudaVisionAggregator *self, GError **error);
+/* Lets go of the references, and adds its fields to the summary, if there is one. */
+void gst_cuda_vision_aggregator_end_matching (GstCudaVisionAggregator *self, GstStructure *summary);

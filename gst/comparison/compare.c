@@ -30,6 +30,7 @@ struct _GstCudaCompare {
   guint measure;
   gint tolerance, output;
   GArray *summary;
+  gint full_scale; /* Of the last frame that was measured. */
   CuvBuffer luma_a, luma_b;
 };
 
@@ -52,7 +53,7 @@ add_errors (
 {
   const CuvErrorFigures figures = cuv_error_figures (errors, full_scale);
   const CuvRect worst = gst_cuda_vision_pixels_of_sample (
-      &self->parent.info, c, &self->parent.region, errors->max_x, errors->max_y);
+      &self->parent.measured_info, c, &self->parent.region, errors->max_x, errors->max_y);
 
   /* clang-format off */
   gst_structure_set (result,
@@ -92,16 +93,32 @@ add_score (GstCudaCompare *self, const gchar *field, gdouble score, GstStructure
   gst_cuda_vision_summary_add (self->summary, result, field, score, FALSE);
 }
 
+/* Over the samples of all channels, so that subsampled ones count less. */
+static void
+add_combined (GstCudaCompare *self, const CuvErrors *errors, gint channels, GstStructure *result)
+{
+  gdouble squares = 0, count = 0;
+
+  for (gint c = 0; c < channels; c++) {
+    squares += cuv_error_figures (&errors[c], self->full_scale).mse * (gdouble) errors[c].count;
+    count += (gdouble) errors[c].count;
+  }
+  gst_structure_set (result, "combined-mse", G_TYPE_DOUBLE, squares / count, NULL);
+  gst_cuda_vision_summary_add (self->summary, result, "combined-mse", squares / count, TRUE);
+  add_score (self, "combined-psnr", cuv_psnr (squares / count, self->full_scale), result);
+}
+
 static bool
 measure (GstCudaVisionAggregator *base, CuvRunner *runner, const CuvImage *a, const CuvImage *b,
     GstStructure *result)
 {
   GstCudaCompare *self = GST_CUDA_COMPARE (base);
-  CuvImage colors_a = gst_cuda_vision_components (&base->info, a),
-           colors_b = gst_cuda_vision_components (&base->info, b);
+  CuvImage colors_a = gst_cuda_vision_components (&base->measured_info, a),
+           colors_b = gst_cuda_vision_components (&base->measured_info, b);
   CuvErrors errors[CUV_COMPARED_CHANNELS];
   CuvSsim scores[CUV_SSIM_CHANNELS] = { 0 };
 
+  self->full_scale = cuv_full_scale (a->plane);
   colors_a.n_planes = colors_b.n_planes = cuv_compared_channels (a);
   if ((self->measure & MEASURE_ERROR) &&
       !CUV_RUN (cuv_errors, runner, self->tolerance, a, b, errors))
@@ -111,7 +128,7 @@ measure (GstCudaVisionAggregator *base, CuvRunner *runner, const CuvImage *a, co
     return false;
 
   for (gint c = 0; c < colors_a.n_planes; c++) {
-    const gint plane = (gint) GST_VIDEO_INFO_COMP_PLANE (&base->info, c);
+    const gint plane = (gint) GST_VIDEO_INFO_COMP_PLANE (&base->measured_info, c);
     const gssize channel =
         plane + (colors_a.plane[c].data - a->plane[plane].data) / a->plane->bytes;
 
@@ -122,6 +139,8 @@ measure (GstCudaVisionAggregator *base, CuvRunner *runner, const CuvImage *a, co
     if (self->measure & MEASURE_MS_SSIM)
       add_score (self, FIELD ("ms-ssim"), scores[c].ms_ssim, result);
   }
+  if (self->measure & MEASURE_ERROR)
+    add_combined (self, errors, colors_a.n_planes, result);
   return true;
 }
 
@@ -143,19 +162,27 @@ process (GstCudaVisionAggregator *base, CuvRunner *runner, const CuvImage *a, co
       CUV_RUN (cuv_gray, runner, GST_VIDEO_INFO_IS_RGB (&base->info), a, dst);
 }
 
+/* The mean of decibels is infinite as soon as one frame is perfect. */
+static void
+add_overall (GstCudaCompare *self, const gchar *mean, const gchar *field, GstStructure *summary)
+{
+  gdouble mse;
+
+  if (gst_structure_get_double (summary, mean, &mse))
+    gst_structure_set (summary, field, G_TYPE_DOUBLE, cuv_psnr (mse, self->full_scale), NULL);
+}
+
 static void
 summarize (GstCudaVisionAggregator *base, GstStructure *summary)
 {
   GstCudaCompare *self = GST_CUDA_COMPARE (base);
-  gdouble mse;
 
-  if (summary)
+  if (summary && self->summary->len > 0) {
     gst_cuda_vision_summary_write (self->summary, summary);
-  /* The mean of decibels is infinite as soon as one frame is perfect. */
-  for (gint c = 0; summary && self->summary->len > 0 && c < CUV_COMPARED_CHANNELS; c++)
-    if (gst_structure_get_double (summary, FIELD ("mse-mean"), &mse))
-      gst_structure_set (summary, FIELD ("psnr-overall"), G_TYPE_DOUBLE,
-          cuv_psnr (mse, (1 << gst_cuda_vision_depth (&base->info, base->bit_depth)) - 1), NULL);
+    for (gint c = 0; c < CUV_COMPARED_CHANNELS; c++)
+      add_overall (self, FIELD ("mse-mean"), FIELD ("psnr-overall"), summary);
+    add_overall (self, "combined-mse-mean", "combined-psnr-overall", summary);
+  }
   g_array_set_size (self->summary, 0);
 }
 

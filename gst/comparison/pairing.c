@@ -44,12 +44,31 @@ time_of (const GstSegment *segment, GstClockTime pts, gboolean sought, gint64 *t
   return sign != 0;
 }
 
-static GstClockTime
-duration_of (const Entry *entry)
+gboolean
+gst_cuda_vision_ref_pad_time (
+    GstCudaVisionRefPad *self, GstAggregatorPad *pad, GstBuffer *buffer, gint64 *time)
 {
-  if (entry->info->fps_n > 0)
-    return gst_util_uint64_scale_int (GST_SECOND, entry->info->fps_d, entry->info->fps_n);
-  return GST_BUFFER_DURATION (entry->buffer);
+  return time_of (
+      &pad->segment, GST_BUFFER_PTS (buffer), gst_cuda_vision_flow_get (&self->flow).sought, time);
+}
+
+GstClockTime
+gst_cuda_vision_frame_duration (GstBuffer *buffer, const GstVideoInfo *info)
+{
+  if (info->fps_n > 0)
+    return gst_util_uint64_scale_int (GST_SECOND, info->fps_d, info->fps_n);
+  return GST_BUFFER_DURATION (buffer);
+}
+
+gboolean
+gst_cuda_vision_ref_pad_was_flushed (GstCudaVisionRefPad *self)
+{
+  GstCudaVisionFlowState *flow = gst_cuda_vision_flow_lock (&self->flow);
+  const gboolean flushed = flow->flushed;
+
+  flow->flushed = FALSE;
+  gst_cuda_vision_flow_unlock (&self->flow);
+  return flushed;
 }
 
 /* Negative if the reference's entry comes before the frame, positive if after, else 0. */
@@ -57,7 +76,8 @@ static gint
 compare_times (GstCudaVisionRefPad *self, const Entry *frame, const Entry *reference)
 {
   const gboolean sought = gst_cuda_vision_flow_get (&self->flow).sought;
-  const GstClockTime shorter = MIN (duration_of (frame), duration_of (reference));
+  const GstClockTime shorter = MIN (gst_cuda_vision_frame_duration (frame->buffer, frame->info),
+      gst_cuda_vision_frame_duration (reference->buffer, reference->info));
   const GstClockTime duration = GST_CLOCK_TIME_IS_VALID (shorter) ? shorter : UNKNOWN_DURATION;
   const gint64 reach = (gint64) duration / 2;
   gint64 ours, theirs;
@@ -99,10 +119,7 @@ gst_cuda_vision_ref_pad_pair (
   struct GstCudaVisionRefPadFrames *frames = &self->frames;
   const Entry frame = { buffer, info, &self->sink_pad->segment };
 
-  GstCudaVisionFlowState *flow = gst_cuda_vision_flow_lock (&self->flow);
-  frames->waiting &= !flow->flushed;
-  flow->flushed = FALSE;
-  gst_cuda_vision_flow_unlock (&self->flow);
+  frames->waiting &= !gst_cuda_vision_ref_pad_was_flushed (self);
 
   g_autoptr (GstBuffer) next = frames->waiting ? NULL : gst_aggregator_pad_peek_buffer (self->pad);
   /* An event may be queued behind it, which GstAggregator must get to. */

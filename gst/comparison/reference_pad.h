@@ -13,6 +13,7 @@
 typedef enum {
   GST_CUDA_VISION_PAIRING_TIME,
   GST_CUDA_VISION_PAIRING_INDEX,
+  GST_CUDA_VISION_PAIRING_CONTENT,
 } GstCudaVisionPairing;
 
 typedef enum {
@@ -69,6 +70,14 @@ gboolean gst_cuda_vision_ref_pad_is_stale (GstCudaVisionRefPad *self);
 
 /* GstAggregator makes such a buffer of a gap event. */
 gboolean gst_cuda_vision_is_gap (GstBuffer *buffer);
+
+/* By the frame rate, or else by the buffer. */
+GstClockTime gst_cuda_vision_frame_duration (GstBuffer *buffer, const GstVideoInfo *info);
+/* The time by which a buffer of either pad is paired. FALSE if it has none. */
+gboolean gst_cuda_vision_ref_pad_time (
+    GstCudaVisionRefPad *self, GstAggregatorPad *pad, GstBuffer *buffer, gint64 *time);
+/* Since the last call. */
+gboolean gst_cuda_vision_ref_pad_was_flushed (GstCudaVisionRefPad *self);
 
 /* The running time until which a live pipeline waits for this frame's partner. */
 GstClockTime gst_cuda_vision_ref_pad_deadline (GstCudaVisionRefPad *self, GstBuffer *frame);
