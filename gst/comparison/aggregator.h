@@ -60,7 +60,8 @@ typedef struct {
       gboolean has_frame, has_reference;
       gboolean pending; /* That frame is undecided. */
       gboolean in_tail; /* The first input has ended. */
-      guint64 references, partner, tail;
+      guint64 references, tail;
+      guint64 partner, partner_time; /* Since the first reference. */
       gint64 start, duration; /* Of the reference. */
     } content;
   } stream;

@@ -138,6 +138,7 @@ gst_cuda_vision_aggregator_match (
   gst_buffer_replace (&frames->buffer, partner->buffer);
   frames->info = partner->info;
   content->partner = partner->thumbnail.number;
+  content->partner_time = (guint64) MAX (partner->thumbnail.time - content->start, 0);
   return GST_CUDA_VISION_PAIRED;
 }
 

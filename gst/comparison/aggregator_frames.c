@@ -165,8 +165,8 @@ handle_frame (GstCudaVisionAggregator *self, GstBuffer **buffer, gboolean paired
   self->stream.measured++;
   gst_cuda_vision_aggregator_add_counts (self, result);
   if (self->stream.content.matcher)
-    gst_structure_set (
-        result, "reference-frame", G_TYPE_UINT64, self->stream.content.partner, NULL);
+    gst_structure_set (result, "reference-frame", G_TYPE_UINT64, self->stream.content.partner,
+        "reference-time", G_TYPE_UINT64, self->stream.content.partner_time, NULL);
   return gst_cuda_vision_results_deliver (
              &shared->results, shared->element, g_steal_pointer (&result), buffer, error)
       ? GST_FLOW_OK

@@ -11,7 +11,7 @@ from typing import NoReturn
 from .runner import Failure
 
 # Each is a module with add_arguments(parser), and run(options), which returns the exit status.
-TOOLS: list[str] = []
+TOOLS: list[str] = ["quality"]
 
 
 class Parser(argparse.ArgumentParser):

@@ -145,6 +145,10 @@ class Job:
             stop.start()
             stop.join(STOP_SECONDS)
 
+    def warn(self, text: str) -> None:
+        self.progress.clear()
+        print(text, file=sys.stderr)
+
     def _set_backend(self, element: Any) -> None:
         if element.find_property("active-backend"):
             gstreamer().util_set_object_arg(element, "backend", self.options.backend)
@@ -180,8 +184,7 @@ class Job:
         if message.type == Type.ERROR:
             raise Failure(cause_of(message))
         if message.type == Type.WARNING:
-            self.progress.clear()
-            print(message.parse_warning()[0].message, file=sys.stderr)
+            self.warn(message.parse_warning()[0].message)
         elif message.type == Type.ELEMENT and message.get_structure():
             on_result(message.get_structure())
 

@@ -5,6 +5,7 @@ import stat
 from typing import Any
 
 from .._gstreamer import gstreamer
+from . import containers
 from .runner import Failure, cause_of, parse, quoted
 
 # videoconvert is idle unless the elements lack the format.
@@ -32,11 +33,31 @@ def open_input(path: str) -> int:
     raise Failure(f"{quoted(path)} is not a regular file.")
 
 
+def gst_video() -> Any:
+    """The module GstVideo."""
+    gstreamer()
+    import gi  # type: ignore[import-not-found]
+
+    try:
+        gi.require_version("GstVideo", "1.0")
+    except ValueError as error:
+        raise Failure(f"{error}. Debian and Ubuntu have gir1.2-gst-plugins-base-1.0.") from None
+    from gi.repository import GstVideo  # type: ignore[import-not-found]
+
+    return GstVideo
+
+
 class Video:
-    def __init__(self, path: str) -> None:
+    """`tags` replace fields of the decoder's caps."""
+
+    def __init__(self, path: str, tags: dict[str, str] | None = None) -> None:
         Gst = gstreamer()
         self.path, self.element = path, parse(ELEMENTS)
         self._descriptor = open_input(path)
+        self._file, self._tags = containers.File(path, self._descriptor), tags or {}
+        containers.check(self._file)
+        self._parser: Any = None
+        self._damaged = False
         self._missing: list[str] = []
         self._found_type = False
         self._counter, decoder, self._turn = map(
@@ -47,6 +68,16 @@ class Video:
         decoder.connect("autoplug-continue", self._may_be_video)
         decoder.connect("pad-added", self._link)
         decoder.connect("no-more-pads", self._expect_video)
+        decoder.connect("element-added", self._watch_parser)
+        if self._tags or self._file.full_range:
+            self._counter.get_static_pad("sink").add_probe(
+                Gst.PadProbeType.EVENT_DOWNSTREAM, self._retag, gst_video()
+            )
+
+    def coded_depth(self) -> int | None:
+        """Of H.264 and HEVC, while frames flow."""
+        caps = self._parser and self._parser.get_static_pad("src").get_current_caps()
+        return caps.get_structure(0).get_value("bit-depth-luma") if caps else None
 
     def frames(self) -> int:
         return int(self._counter.get_property("stats").get_value("num-buffers"))
@@ -63,6 +94,8 @@ class Video:
         Type, name = gstreamer().MessageType, quoted(self.path)
         if message.type == Type.ELEMENT and message.has_name("missing-plugin"):
             self._missing.append(message.get_structure().get_string("name"))
+        if message.type == Type.APPLICATION and message.has_name("damaged"):
+            self.finish()
         if message.src is self._turn:
             return
         if message.type == Type.APPLICATION or (message.type == Type.ERROR and not self._linked()):
@@ -77,7 +110,8 @@ class Video:
             raise Failure(f"{name} is damaged. {cause_of(message)}")
 
     def finish(self) -> None:
-        pass
+        if self._damaged:
+            raise Failure(f"{quoted(self.path)} is damaged: a frame's data has holes.")
 
     def close(self) -> None:
         os.close(self._descriptor)
@@ -97,7 +131,48 @@ class Video:
             pad.link_full(self._counter.get_static_pad("sink"), gstreamer().PadLinkCheck.NOTHING)
 
     def _expect_video(self, decoder: Any) -> None:
-        Gst = gstreamer()
         if not self._linked():
-            no_video = Gst.Structure.new_empty("no-video")
-            decoder.post_message(Gst.Message.new_application(decoder, no_video))
+            self._post("no-video")
+
+    def _post(self, name: str) -> None:
+        Gst = gstreamer()
+        message = Gst.Message.new_application(self._counter, Gst.Structure.new_empty(name))
+        self._counter.post_message(message)
+
+    def _retag(self, pad: Any, probe: Any, GstVideo: Any) -> Any:
+        Gst, event = gstreamer(), probe.get_event()
+        if event.type != Gst.EventType.CAPS:
+            return Gst.PadProbeReturn.OK
+        caps, tags = event.parse_caps().copy(), dict(self._tags)
+        info = GstVideo.VideoInfo.new_from_caps(caps)
+        if not info or not info.finfo.flags & GstVideo.VideoFormatFlags.YUV:
+            return Gst.PadProbeReturn.OK
+        if self._file.full_range:
+            info.colorimetry.range = GstVideo.VideoColorRange(1)
+            tags["colorimetry"] = info.colorimetry.to_string()
+        for field, value in tags.items():
+            caps.set_value(field, value)
+        if caps.is_equal(event.parse_caps()) or not pad.send_event(Gst.Event.new_caps(caps)):
+            return Gst.PadProbeReturn.OK
+        return Gst.PadProbeReturn.DROP
+
+    def _watch_parser(self, decoder: Any, element: Any) -> None:
+        if not self._parser and element.get_factory().get_name() in ("h264parse", "h265parse"):
+            self._parser = element
+            element.get_static_pad("sink").add_probe(
+                gstreamer().PadProbeType.BUFFER, self._check_units
+            )
+
+    def _check_units(self, pad: Any, probe: Any) -> Any:
+        """Decoders paint over a hole, and do not say so."""
+        Gst, caps, frame = gstreamer(), pad.get_current_caps(), probe.get_buffer()
+        fields = caps.get_structure(0) if caps else None
+        header = fields.get_value("codec_data") if fields else None
+        place = 4 if fields and fields.has_name("video/x-h264") else 21
+        if not header or header.get_size() <= place:
+            return Gst.PadProbeReturn.REMOVE
+        data, length_bytes = frame.extract_dup(0, frame.get_size()), header.extract_dup(place, 1)
+        if data and not containers.has_whole_units(data, length_bytes[0] % 4 + 1):
+            self._damaged = True
+            self._post("damaged")
+        return Gst.PadProbeReturn.OK
