@@ -8,6 +8,8 @@ from encoding import LOSSY, SOURCE, ffmpeg, has_element, make
 
 import support
 
+__test__ = not support.IN_BUNDLE
+
 # One process reads all the files of a test.
 READ = """
 import argparse, json, sys

@@ -10,6 +10,8 @@ from encoding import LOSSLESS, LOSSY, SOURCE, ffmpeg, has_element, make, psnrs
 import support
 from command import cudavision, refusal, result_of
 
+__test__ = not support.IN_BUNDLE
+
 RETIME = "setpts=N/30/TB"
 SAME = ("null", "null")
 

@@ -64,8 +64,8 @@ def check_mp4(file: File) -> None:
         seen.add(last := kind)
     if b"moov" not in seen:
         raise file.cut("it has no index, which a recorder writes last")
-    if last in (b"moof", b"sidx", b"styp"):
-        raise file.cut("it ends with the header of a fragment")
+    if last in (b"moof", b"styp") or b"mdat" not in seen:
+        raise file.cut("it ends with an index of frames that are not there")
 
 
 def check_matroska(file: File) -> None:
@@ -107,10 +107,21 @@ def check_avi(file: File) -> None:
 
 
 def check_packets(file: File, size: int, sync: int) -> None:
+    """Files that were joined count anew at a frame, so only a gap inside one is a loss."""
+    counters: dict[int, int] = {}
     for at in range(0, file.size, size * PACKETS_AT_ONCE):
-        marks = file.read(at, size * PACKETS_AT_ONCE)[sync::size]
-        if rest := marks.lstrip(b"G"):
-            raise file.damaged(at + (len(marks) - len(rest)) * size)
+        data = file.read(at, size * PACKETS_AT_ONCE)
+        headers = zip(*(data[sync + i :: size] for i in range(4)))
+        for i, (mark, high, low, count) in enumerate(headers):
+            stream = (high & 0x1F) << 8 | low
+            if mark != 0x47:
+                raise file.damaged(at + i * size)
+            if high & 0x40 and b"\0\0\1\xe0" in data[i * size : (i + 1) * size]:
+                counters[stream] = count
+            elif stream in counters:
+                if (count - counters[stream]) % 16 > 1 and not high & 0x40:
+                    raise Failure(f"{file.name} is damaged: it lacks data at byte {at + i * size}.")
+                counters[stream] = count
     file.require(file.size + -file.size % size)
 
 
