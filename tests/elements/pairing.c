@@ -113,6 +113,42 @@ the_first_input_decides_when_to_end (void)
       (Counts){ 5, 0, 0, 0 });
 }
 
+#define BY_CONTENT " ! cudacompare @ name=it pairing=content reference-tail=50 ! fakesink "
+
+static void
+content_pairs_a_late_stream_and_counts_both_ends (void)
+{
+  expect_of (LATE_CLIP BY_CONTENT CLIP ("num-buffers=90") REFERENCE, (Counts){ 10, 0, 0, 80 });
+  expect_of (CLIP ("num-buffers=40") BY_CONTENT LATE_CLIP REFERENCE, (Counts){ 10, 0, 30, 0 });
+  expect_of (
+      CLIP ("num-buffers=3") BY_CONTENT CLIP ("num-buffers=0") REFERENCE, (Counts){ 0, 0, 3, 0 });
+  expect_of (CLIP ("num-buffers=0") BY_CONTENT "appsrc" REFERENCE, (Counts){ 0, 0, 0, 0 });
+  /* Of an endless reference: those that were held beside the last partner, and the tail. */
+  expect_of (LATE_CLIP BY_CONTENT CLIP ("") REFERENCE, (Counts){ 10, 0, 0, 15 + 50 });
+}
+
+static GstPadProbeReturn
+drop_and_close_up (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
+{
+  GstBuffer *buffer = probe->data = gst_buffer_make_writable (probe->data);
+  const guint64 frame = GST_BUFFER_OFFSET (buffer);
+
+  GST_BUFFER_PTS (buffer) = TIME_OF (frame - (frame > 20 ? 5 : 0));
+  return frame < 2 || (frame > 15 && frame <= 20) ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
+}
+
+static void
+content_finds_drops_that_the_times_hide (void)
+{
+  g_auto (Run) run = { .pipeline = parse (CLIP ("name=a num-buffers=40")
+                                              BY_CONTENT CLIP ("num-buffers=40") REFERENCE,
+                           TRUE) };
+
+  gst_pad_add_probe (pad_of (&run, "a"), GST_PAD_PROBE_TYPE_BUFFER, drop_and_close_up, NULL, NULL);
+  expect (&run, (Counts){ 33, 0, 0, 7 });
+  g_assert_cmpuint (run.warnings, ==, 0);
+}
+
 static void
 one_source_may_feed_both_without_queues (void)
 {
@@ -218,6 +254,8 @@ add_pairing_tests (void)
   ADD_CPU_TEST (a_gap_in_one_input_does_not_stall_the_other);
   ADD_CPU_TEST (the_index_ignores_times);
   ADD_CPU_TEST (the_first_input_decides_when_to_end);
+  ADD_TEST (content_pairs_a_late_stream_and_counts_both_ends);
+  ADD_TEST (content_finds_drops_that_the_times_hide);
   ADD_CPU_TEST (one_source_may_feed_both_without_queues);
   ADD_CPU_TEST (a_single_frame_serves_all_whatever_its_time);
   ADD_CPU_TEST (a_live_stream_goes_on_when_its_reference_stalls);

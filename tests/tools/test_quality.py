@@ -4,9 +4,12 @@ import math
 import shutil
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from encoding import LOSSLESS, LOSSY, SOURCE, ffmpeg, has_element, make, psnrs
+from PIL import Image
 
+import frames
 import support
 from command import cudavision, refusal, result_of
 
@@ -27,11 +30,11 @@ def scores(folder, *arguments):
     return {encode["file"]: encode for encode in result["encodes"]}
 
 
-def assert_like_ffmpeg(folder, original, pairs, tolerance=1e-5):
+def assert_like_ffmpeg(folder, original, pairs):
     found = scores(folder, original, *pairs)
     for name, wanted in psnrs(folder, original, pairs).items():
         got = {field: found[name][field] or math.inf for field in wanted}
-        assert got == pytest.approx(wanted, abs=tolerance), name
+        assert got == pytest.approx(wanted, abs=1e-5), name
     return found
 
 
@@ -81,6 +84,12 @@ def test_frames_that_either_side_lacks_are_named_and_the_rest_are_scored(folder)
     for name in "gaps.mkv", "short.mkv", "in-35.mkv":
         score = scores(folder, name, "original.mkv")["original.mkv"]
         assert lacking(score) == ([], cases[name][2], 0), name
+
+
+def test_a_leader_is_left_out(folder):
+    make(folder, "-i original.mkv", {"leader.mkv": f"-vf tpad=start=25,{RETIME} {LOSSLESS}"})
+    score = scores(folder, "original.mkv", "leader.mkv")["leader.mkv"]
+    assert lacking(score) == ([], [[0, 24]], 0) and score["combined-mse-worst"] == 0
 
 
 def test_an_edit_that_pairing_cannot_follow_gets_no_score(folder):
@@ -136,9 +145,16 @@ def test_a_smaller_rung_is_scaled_up_and_other_sizes_are_refused(folder):
         "-i original.mkv",
         {"rung.mkv": f"-s 64x48 {LOSSY}", "wide.mkv": f"-vf crop=128:72 {LOSSY}"},
     )
-    # FFmpeg's bicubic is Pillow's with these parameters, but it rounds differently.
-    pairs = {"rung.mkv": ("scale=128:96:flags=bicubic+accurate_rnd:param0=0:param1=0.5", "null")}
-    found = assert_like_ffmpeg(folder, "original.mkv", pairs, tolerance=0.02)
+    found = scores(folder, "original.mkv", "rung.mkv")
+    for name in "original", "rung":
+        make(folder, f"-i {name}.mkv", {f"{name}.yuv": ""})
+    originals = frames.unpack("I420", 96, 128, (folder / "original.yuv").read_bytes())
+    rungs = frames.unpack("I420", 48, 64, (folder / "rung.yuv").read_bytes())
+    for c, channel in enumerate("yuv"):
+        size = originals[0][c].shape[::-1]
+        scaled = [np.array(Image.fromarray(rung[c]).resize(size, Image.BICUBIC)) for rung in rungs]
+        errors = np.array(scaled, float) - [original[c] for original in originals]
+        assert found["rung.mkv"][f"{channel}-mse-mean"] == pytest.approx(np.mean(errors**2))
     assert "scaled from 64x48 to 128x96" in found["rung.mkv"]["notes"][0]
     assert "must not be the smaller" in refusal("quality", "rung.mkv", "original.mkv", cwd=folder)
     assert "shapes differ" in refusal("quality", "original.mkv", "wide.mkv", cwd=folder)
