@@ -72,6 +72,8 @@ seeks_move_both_inputs (void)
 {
   expect_seeks (CLIP ("") COMPARE CLIP ("") "! queue" REFERENCE);
   expect_seeks (CLIP ("") "! tee name=t ! queue" COMPARE "t. ! queue" REFERENCE);
+  expect_seeks (
+      CLIP ("") "! cudacompare @ name=it pairing=content ! fakesink" CLIP ("") "! queue" REFERENCE);
 }
 
 /* Backwards, playing resumes at the stop. */

@@ -50,7 +50,8 @@ def test_inputs_of_two_formats_are_compared_in_one(backend, tmp_path):
             (tmp_path / f"{pad}{i}").write_bytes(frames.pack(format, picture))
             pipeline += (
                 f" filesrc location={pad}{i} blocksize=99999 ! video/x-raw,format={format},"
-                f"width={WIDTH},height={HEIGHT},framerate=1/1,colorimetry={colorimetry} ! c{i}.{pad}"
+                f"width={WIDTH},height={HEIGHT},framerate=1/1,colorimetry={colorimetry}"
+                f" ! c{i}.{pad}"
             )
         depth = max(frames.FORMATS[format].depth for format, _ in sides)
         shapes = np.max([[plane.shape for plane in picture] for picture in pictures], axis=0)
