@@ -105,6 +105,7 @@ gst_cuda_vision_aggregator_class_init (GstCudaVisionAggregatorClass *klass)
     { 0 },
   };
   static const GFlagsValue adaptations[] = {
+    { 0, "Compare the code values of one format", "none" },
     { GST_CUDA_VISION_ADAPT_FORMAT, "Compare at the greater depth and the finer chroma", "format" },
     { GST_CUDA_VISION_ADAPT_RANGE, "Compare in the reference's range", "range" },
     { 0 },

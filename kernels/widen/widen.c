@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+/* A little more, so that the gain's own rounding does not decide a tie. */
+#define HALF 0.500001
+
 static double
 zero_of (const CuvColor *color, int component)
 {
@@ -21,7 +24,7 @@ cuv_widen_plan (const CuvColor *from, const CuvColor *to, int component)
 
   if (from->limited != to->limited) {
     gain = span_of (to, component) / span_of (from, component);
-    bias = zero_of (to, component) - gain * zero_of (from, component) + 0.5;
+    bias = zero_of (to, component) - gain * zero_of (from, component) + HALF;
   } else if (!from->limited && !component && to->depth > from->depth) {
     gain += ldexp (gain, -from->depth);
   }

@@ -5,7 +5,7 @@
 
 CUV_BEGIN_DECLS
 
-#define CUV_WIDEN_BITS 24
+#define CUV_WIDEN_BITS 40
 
 /* Pairs are horizontal, then vertical. */
 typedef struct {

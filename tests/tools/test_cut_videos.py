@@ -78,7 +78,10 @@ def test_whole_files_give_all_their_frames(folder):
     names = [*KINDS, *with_sound, "sound.avi", *covers, "trailer.mp4", "stream.mkv"]
     if H264:
         make(folder, "-i source.mp4", {"raw.h264": COPY})
-        names.append("raw.h264")
+        ffmpeg(folder, "-i source.mp4 -c copy -f segment -segment_time 0.9 part%d.ts")
+        parts = [path.read_bytes() for path in sorted(folder.glob("part*.ts"))]
+        (folder / "joined.ts").write_bytes(b"".join(parts))
+        names += ["raw.h264", "joined.ts"]
     assert read(folder, [*names, "edit.mp4"]) == {**dict.fromkeys(names, 60), "edit.mp4": 54}
 
 

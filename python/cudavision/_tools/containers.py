@@ -107,20 +107,25 @@ def check_avi(file: File) -> None:
 
 
 def check_packets(file: File, size: int, sync: int) -> None:
-    """Files that were joined count anew at a frame, so only a gap inside one is a loss."""
-    counters: dict[int, int] = {}
+    counters: dict[int, int] = {}  # Of the video streams.
+    after_table = set[int]()
     for at in range(0, file.size, size * PACKETS_AT_ONCE):
         data = file.read(at, size * PACKETS_AT_ONCE)
-        headers = zip(*(data[sync + i :: size] for i in range(4)))
-        for i, (mark, high, low, count) in enumerate(headers):
-            stream = (high & 0x1F) << 8 | low
+        headers = zip(*(data[sync + i :: size] for i in range(6)))
+        for i, (mark, high, low, count, extra, flags) in enumerate(headers):
+            stream, starts = (high & 0x1F) << 8 | low, high & 0x40
             if mark != 0x47:
                 raise file.damaged(at + i * size)
-            if high & 0x40 and b"\0\0\1\xe0" in data[i * size : (i + 1) * size]:
-                counters[stream] = count
-            elif stream in counters:
-                if (count - counters[stream]) % 16 > 1 and not high & 0x40:
+            if stream in counters:
+                # A file that was joined on begins with its table of programs, and counts anew.
+                anew = (starts and stream in after_table) or (count & 0x20 and extra and flags & 0x80)
+                if (count - counters[stream]) % 16 > 1 and not anew:
                     raise Failure(f"{file.name} is damaged: it lacks data at byte {at + i * size}.")
+                counters[stream] = count
+                after_table.discard(stream)
+            elif stream == 0:
+                after_table = set(counters)
+            elif starts and b"\0\0\1\xe0" in data[i * size : (i + 1) * size]:
                 counters[stream] = count
     file.require(file.size + -file.size % size)
 

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from . import outputs, plot, scoring
+from . import outputs, plot, scoring, videos
 from .runner import Failure, add_job_arguments, print_json, quoted
 from .scoring import Score
 
@@ -147,6 +147,8 @@ def run(options: argparse.Namespace) -> int:
             path = stack.enter_context(outputs.output(options.plot, "plot", inputs))
             writers.append((write_plot, path))
         # A wrong file should not show up only after the others have been scored.
+        for path in inputs:
+            os.close(videos.open_input(path))
         original, *encodes = (scoring.look_at(path, options) for path in inputs)
         for encode in encodes:
             scoring.check_size(original, encode)
