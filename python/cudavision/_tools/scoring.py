@@ -3,18 +3,16 @@
 import argparse
 import dataclasses
 import json
-import math
 import tempfile
 from typing import IO, Any
 
 from .runner import Failure, Job, quoted
-from .videos import Video, gst_video
+from .videos import Video, format_for, gst_video, model_of
 
 # Decoders disagree about the sites, and FFmpeg turns and scales chroma as if it were centred.
 TAGS = {"chroma-site": "jpeg"}
 SHAPE_TOLERANCE = 0.02
 ALL_FRAMES = 2**64 - 1
-CHROMAS = {(1, 1): "4:2:0", (1, 0): "4:2:2", (0, 0): "4:4:4"}
 
 
 @dataclasses.dataclass
@@ -32,7 +30,7 @@ class Stream:
     colorimetry: str
 
     def is_yuv(self) -> bool:
-        return self.model in CHROMAS.values()
+        return self.model not in ("RGB", "gray")
 
     def size(self) -> str:
         return f"{self.width}x{self.height}"
@@ -58,7 +56,6 @@ class Comparison(Job):
 
 
 def look_at(path: str, options: argparse.Namespace) -> Stream:
-    GstVideo = gst_video()
     job = Job(
         "fakesink name=end num-buffers=1 signal-handoffs=true", options, f"Opening {quoted(path)}"
     )
@@ -69,20 +66,19 @@ def look_at(path: str, options: argparse.Namespace) -> Stream:
     )
     job.run()
     caps, coded_depth = found[0]
-    info = GstVideo.VideoInfo.new_from_caps(caps)
-    form, Flags = info.finfo, GstVideo.VideoFormatFlags
+    info = gst_video().VideoInfo.new_from_caps(caps)
+    form, model = info.finfo, model_of(info.finfo)
     colorimetry = caps.get_structure(0).get_string("colorimetry") or ""
-    model = "RGB" if form.flags & Flags.RGB else "gray" if form.flags & Flags.GRAY else None
     return Stream(
         path,
         info.width,
         info.height,
         info.par_n / info.par_d,
         form.name,
-        model or CHROMAS[form.w_sub[1], form.h_sub[1]],
+        model,
         # NVIDIA's decoders put some depths into 16 bits.
         min(form.depth[0], coded_depth or form.depth[0]),
-        "full" if model or colorimetry.startswith("1:") or colorimetry == "jpeg" else "limited",
+        "full" if colorimetry.startswith("1:") or colorimetry == "jpeg" else "limited",
         colorimetry,
     )
 
@@ -124,13 +120,10 @@ def conversions(original: Stream, encode: Stream) -> tuple[str, str, list[str]]:
 
     # cudacompare adapts only YUV to YUV.
     yuv = original if original.is_yuv() else encode if encode.is_yuv() else None
-    deep = "" if depth == 8 else "_10LE" if depth == 10 else "_12LE" if depth == 12 else "_16LE"
     if yuv:
-        caps = f"Y444{deep},colorimetry={yuv.colorimetry or 'bt601'}"
-    elif original.model == encode.model == "gray":
-        caps = "GRAY16_LE"
+        caps = f"{format_for('4:4:4', depth)},colorimetry={yuv.colorimetry or 'bt601'}"
     else:
-        caps = "RGBA64_LE" if deep == "_16LE" else f"GBR{deep}"
+        caps = format_for("gray" if original.model == encode.model == "gray" else "RGB", depth)
     if original.model != encode.model:
         notes.append(f"{models} They are compared as {'YUV 4:4:4' if yuv else 'RGB'}.")
     convert = f" ! videoconvert dither=none ! video/x-raw,format={caps}"
@@ -180,8 +173,7 @@ def in_step(original: Stream, encode: Stream, options: argparse.Namespace, adapt
 
 
 def rank(score: Score) -> tuple[bool, float]:
-    psnr = score.summary["combined-psnr-overall"]
-    return "doubtful-frame" not in score.summary, -math.inf if math.isnan(psnr) else psnr
+    return "doubtful-frame" not in score.summary, score.summary["combined-psnr-overall"]
 
 
 def score(original: Stream, encode: Stream, options: argparse.Namespace) -> Score:

@@ -11,8 +11,18 @@ from .runner import Failure, cause_of, parse, quoted
 # videoconvert is idle unless the elements lack the format.
 ELEMENTS = (
     "bin.( filesrc name=file ! decodebin name=decoder identity name=counter"
-    " ! videoconvert dither=none ! cudaresize name=turn video-direction=auto )"
+    " ! videoconvert dither=none chroma-mode=none ! capsfilter name=format"
+    " ! cudaresize name=turn video-direction=auto )"
 )
+# For 8, 10, 12 and 16 bits.
+FORMATS = {
+    "4:2:0": ("I420", "I420_10LE", "I420_12LE", "P016_LE"),
+    "4:2:2": ("Y42B", "I422_10LE", "I422_12LE", "Y444_16LE"),
+    "4:4:4": ("Y444", "Y444_10LE", "Y444_12LE", "Y444_16LE"),
+    "RGB": ("RGB", "GBR_10LE", "GBR_12LE", "RGBA64_LE"),
+    "RGBA": ("RGBA", "RGBA64_LE", "RGBA64_LE", "RGBA64_LE"),
+    "gray": ("GRAY8", "GRAY16_LE", "GRAY16_LE", "GRAY16_LE"),
+}
 NOT_VIDEO = ("audio/", "text/", "subpicture/", "closedcaption/", "meta/")
 
 
@@ -47,6 +57,18 @@ def gst_video() -> Any:
     return GstVideo
 
 
+def model_of(form: Any) -> str:
+    """Of a GstVideoFormatInfo: RGB, gray, or the coarsest chroma format that holds its samples."""
+    Flags = gst_video().VideoFormatFlags
+    if not form.flags & Flags.YUV:
+        return "gray" if form.flags & Flags.GRAY else "RGB"
+    return "4:2:0" if form.h_sub[1] else "4:2:2" if form.w_sub[1] else "4:4:4"
+
+
+def format_for(model: str, depth: int) -> str:
+    return FORMATS[model][sum(depth > bits for bits in (8, 10, 12))]
+
+
 class Video:
     """`tags` replace fields of the decoder's caps."""
 
@@ -60,8 +82,8 @@ class Video:
         self._damaged = False
         self._missing: list[str] = []
         self._found_type = False
-        self._counter, decoder, self._turn = map(
-            self.element.get_by_name, ("counter", "decoder", "turn")
+        self._counter, decoder, self._format, self._turn = map(
+            self.element.get_by_name, ("counter", "decoder", "format", "turn")
         )
         self.element.get_by_name("file").set_property("location", f"/dev/fd/{self._descriptor}")
         self.element.add_pad(Gst.GhostPad.new("src", self._turn.get_static_pad("src")))
@@ -69,10 +91,9 @@ class Video:
         decoder.connect("pad-added", self._link)
         decoder.connect("no-more-pads", self._expect_video)
         decoder.connect("element-added", self._watch_parser)
-        if self._tags or self._file.full_range:
-            self._counter.get_static_pad("sink").add_probe(
-                Gst.PadProbeType.EVENT_DOWNSTREAM, self._retag, gst_video()
-            )
+        self._counter.get_static_pad("sink").add_probe(
+            Gst.PadProbeType.EVENT_DOWNSTREAM, self._watch_caps, gst_video()
+        )
 
     def coded_depth(self) -> int | None:
         """Of H.264 and HEVC, while frames flow."""
@@ -139,22 +160,35 @@ class Video:
         message = Gst.Message.new_application(self._counter, Gst.Structure.new_empty(name))
         self._counter.post_message(message)
 
-    def _retag(self, pad: Any, probe: Any, GstVideo: Any) -> Any:
+    def _watch_caps(self, pad: Any, probe: Any, GstVideo: Any) -> Any:
         Gst, event = gstreamer(), probe.get_event()
         if event.type != Gst.EventType.CAPS:
             return Gst.PadProbeReturn.OK
-        caps, tags = event.parse_caps().copy(), dict(self._tags)
-        info = GstVideo.VideoInfo.new_from_caps(caps)
-        if not info or not info.finfo.flags & GstVideo.VideoFormatFlags.YUV:
+        caps = event.parse_caps().copy()
+        if not (info := GstVideo.VideoInfo.new_from_caps(caps)):
             return Gst.PadProbeReturn.OK
-        if self._file.full_range:
-            info.colorimetry.range = GstVideo.VideoColorRange(1)
-            tags["colorimetry"] = info.colorimetry.to_string()
-        for field, value in tags.items():
-            caps.set_value(field, value)
-        if caps.is_equal(event.parse_caps()) or not pad.send_event(Gst.Event.new_caps(caps)):
-            return Gst.PadProbeReturn.OK
-        return Gst.PadProbeReturn.DROP
+        if info.finfo.flags & GstVideo.VideoFormatFlags.YUV:
+            for field, value in self._tags.items():
+                caps.set_value(field, value)
+            if self._file.full_range:
+                info.colorimetry.range = GstVideo.VideoColorRange(1)
+                caps.set_value("colorimetry", info.colorimetry.to_string())
+        if not caps.is_equal(event.parse_caps()) and pad.send_event(Gst.Event.new_caps(caps)):
+            return Gst.PadProbeReturn.DROP
+        self._choose_format(caps, info.finfo)
+        return Gst.PadProbeReturn.OK
+
+    def _choose_format(self, caps: Any, form: Any) -> None:
+        """Left to itself, videoconvert may turn YV12 into RGB."""
+        Gst = gstreamer()
+        wanted, template = None, self._turn.get_static_pad("sink").get_pad_template_caps()
+        if not template.can_intersect(Gst.Caps.from_string(f"video/x-raw,format={form.name}")):
+            model = model_of(form)
+            model += "A" if model == "RGB" and form.n_components == 4 else ""
+            wanted = caps.copy()
+            wanted.set_value("format", format_for(model, form.depth[0]))
+        if wanted or not self._format.get_property("caps").is_any():
+            self._format.set_property("caps", wanted)
 
     def _watch_parser(self, decoder: Any, element: Any) -> None:
         if not self._parser and element.get_factory().get_name() in ("h264parse", "h265parse"):
