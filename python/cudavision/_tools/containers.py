@@ -118,9 +118,10 @@ def check_packets(file: File, size: int, sync: int) -> None:
                 raise file.damaged(at + i * size)
             if stream in counters:
                 # A file that was joined on begins with its table of programs, and counts anew.
-                anew = (starts and stream in after_table) or (
-                    count & 0x20 and extra and flags & 0x80
-                )
+                # Before it, a frame has ended in a packet with padding, unless it just fitted.
+                ended = counters[stream] & 0x20 or count % 16 == 0
+                joined = starts and stream in after_table and ended
+                anew = joined or (count & 0x20 and extra and flags & 0x80)
                 if (count - counters[stream]) % 16 > 1 and not anew:
                     raise Failure(f"{file.name} is damaged: it lacks data at byte {at + i * size}.")
                 counters[stream] = count
