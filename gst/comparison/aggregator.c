@@ -141,6 +141,10 @@ gst_cuda_vision_aggregator_class_init (GstCudaVisionAggregatorClass *klass)
       g_param_spec_int64 ("reference-offset", "Reference offset",
           "With pairing=content, how many nanoseconds into the reference the stream starts",
           G_MININT64 / 4, G_MAXINT64 / 4, 0, GST_CUDA_VISION_FIXED));
+  gst_cuda_vision_install (klass, offsetof (GstCudaVisionAggregator, retimed),
+      g_param_spec_boolean ("retimed", "Retimed",
+          "With pairing=content, expect the reference's frames in order, at another speed", FALSE,
+          GST_CUDA_VISION_FIXED));
   gst_cuda_vision_install (klass, offsetof (GstCudaVisionAggregator, reference_tail),
       g_param_spec_uint64 ("reference-tail", "Reference tail",
           "With pairing=content, the most frames to count at the end of a reference of unknown length",

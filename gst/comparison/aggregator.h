@@ -35,6 +35,7 @@ typedef struct {
   GstCudaVisionQos qos;
   GstCudaVisionDepthCheck reference_check;
   GstCudaVisionAdapter adapter;
+  gboolean retimed;
   gint64 reference_offset;
   guint64 reference_tail;
   CuvBuffer cells; /* Of a thumbnail. */

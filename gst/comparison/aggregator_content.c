@@ -101,7 +101,8 @@ gst_cuda_vision_aggregator_match (
   const GstCudaVisionCandidate *partner;
 
   if (!content->matcher)
-    content->matcher = gst_cuda_vision_matcher_new (self->reference_offset, &frames->unpaired);
+    content->matcher =
+        gst_cuda_vision_matcher_new (self->reference_offset, self->retimed, &frames->unpaired);
   /* Another pairing may have left a reference waiting. */
   frames->unpaired += frames->waiting;
   frames->waiting = FALSE;

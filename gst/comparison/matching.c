@@ -35,7 +35,7 @@ struct GstCudaVisionMatcher {
   gint first, count;
   guint64 *unpaired, repeated;
 
-  gboolean has_origins, has_paired;
+  gboolean in_order, has_origins, has_paired;
   gint64 origins; /* The first reference's time less the first frame's. */
   gint64 offset; /* What a frame's time needs besides, to be its partner's. */
   gdouble last_distance;
@@ -123,11 +123,12 @@ gst_cuda_vision_matcher_summarize (const GstCudaVisionMatcher *self, GstStructur
 /* The references in reach. */
 
 GstCudaVisionMatcher *
-gst_cuda_vision_matcher_new (gint64 offset, guint64 *unpaired)
+gst_cuda_vision_matcher_new (gint64 offset, gboolean in_order, guint64 *unpaired)
 {
   GstCudaVisionMatcher *self = g_new0 (GstCudaVisionMatcher, 1);
 
   self->offset = offset;
+  self->in_order = in_order;
   self->unpaired = unpaired;
   self->frames.stride = self->past.stride = 1;
   return self;
@@ -282,7 +283,8 @@ gst_cuda_vision_matcher_choose (GstCudaVisionMatcher *self, const Thumbnail *fra
   /* The next in order, if the last partner is still here. */
   const gint next = self->count > 1 && held (self, 0)->used ? 1 : timed;
   const gdouble for_next = log (distances[timed] / distances[next]);
-  const gboolean in_order = self->for_order > ORDER_EVIDENCE || for_next > log (CLEAR_RATIO);
+  const gboolean in_order =
+      self->in_order || self->for_order > ORDER_EVIDENCE || for_next > log (CLEAR_RATIO);
   const gint expected = in_order && for_next > -log (CLEAR_RATIO) ? next : timed;
 
   self->for_order = CLAMP (self->for_order + CLAMP (for_next, -1, 1), 0, 2 * ORDER_EVIDENCE);

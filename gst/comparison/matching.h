@@ -24,9 +24,11 @@ typedef struct {
 
 typedef struct GstCudaVisionMatcher GstCudaVisionMatcher;
 
-/* `offset` is how far into the reference the stream is expected to start. References that find no
- * partner are added to *unpaired. */
-GstCudaVisionMatcher *gst_cuda_vision_matcher_new (gint64 offset, guint64 *unpaired);
+/* `offset` is how far into the reference the stream is expected to start. With `in_order`, the next
+ * reference is expected whatever the times say. References that find no partner are added to
+ * *unpaired. */
+GstCudaVisionMatcher *gst_cuda_vision_matcher_new (
+    gint64 offset, gboolean in_order, guint64 *unpaired);
 void gst_cuda_vision_matcher_free (GstCudaVisionMatcher *self);
 
 gboolean gst_cuda_vision_matcher_is_full (const GstCudaVisionMatcher *self);

@@ -134,7 +134,7 @@ def original_and_copy(request, tmp_path):
 def test_the_encode_quality_report(original_and_copy, tmp_path):
     original, copy = original_and_copy
     encoded = shutil.copy(copy, tmp_path / 'my "copy" ! é')
-    environment = QUIET if original == CLIP else ON_CPU
+    environment = {**support.python_environment(), **(QUIET if original == CLIP else ON_CPU)}
     script = ROOT / "pipelines/encode-quality"
     printed = run([script, original, encoded], cwd=tmp_path, env=environment).stdout
     results = read_results(tmp_path / "encode-quality.jsonl")
@@ -163,7 +163,8 @@ def test_the_report_takes_the_same_samples_in_two_layouts(tmp_path):
         cwd=tmp_path,
         env=QUIET,
     )
-    run([ROOT / "pipelines/encode-quality", "I420", "YV12"], cwd=tmp_path, env=ON_CPU)
+    environment = {**support.python_environment(), **ON_CPU}
+    run([ROOT / "pipelines/encode-quality", "I420", "YV12"], cwd=tmp_path, env=environment)
     results = read_results(tmp_path / "encode-quality.jsonl")
     assert [result[f"{c}-max-error"] for result in results for c in "yuv"] == [0] * 9
 

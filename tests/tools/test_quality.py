@@ -86,6 +86,14 @@ def test_frames_that_either_side_lacks_are_named_and_the_rest_are_scored(folder)
         assert lacking(score) == ([], cases[name][2], 0), name
 
 
+def test_another_speed_is_found_although_the_video_starts_still(tmp_path):
+    make(tmp_path, SOURCE, {"original.mkv": f"-vf loop=30:1:0,{RETIME} {LOSSLESS}"})
+    make(tmp_path, "-r 24 -i original.mkv", {"slower.mkv": LOSSLESS})
+    make(tmp_path, "-r 50 -i original.mkv", {"faster.mkv": LOSSLESS})
+    for name, score in scores(tmp_path, "original.mkv", "slower.mkv", "faster.mkv").items():
+        assert lacking(score) == ([], [], 0) and score["frames"] == 90, name
+
+
 def test_a_leader_is_left_out(folder):
     make(folder, "-i original.mkv", {"leader.mkv": f"-vf tpad=start=25,{RETIME} {LOSSLESS}"})
     score = scores(folder, "original.mkv", "leader.mkv")["leader.mkv"]

@@ -23,6 +23,7 @@ class Stream:
     width: int
     height: int
     pixel_shape: float
+    rate: float  # Or 0.
     format: str
     model: str  # A chroma format, RGB or gray.
     depth: int
@@ -74,6 +75,7 @@ def look_at(path: str, options: argparse.Namespace) -> Stream:
         info.width,
         info.height,
         info.par_n / info.par_d,
+        info.fps_n / info.fps_d,
         form.name,
         model,
         # NVIDIA's decoders put some depths into 16 bits.
@@ -163,17 +165,33 @@ def compare(original: Stream, encode: Stream, options: argparse.Namespace, more:
 
 
 def in_step(original: Stream, encode: Stream, options: argparse.Namespace, adapt: str) -> Score:
-    """Tries again if the encode starts beyond the reach of pairing."""
-    first = compare(original, encode, options, f"adapt={adapt}")
-    if "likelier-offset" not in first.summary:
-        return first
-    offset = first.summary["likelier-offset"]
-    second = compare(original, encode, options, f"adapt={adapt} reference-offset={offset}")
-    return second if rank(second) > rank(first) else first
+    """Tries again if the encode plays at another speed, or starts beyond the reach of pairing."""
+    tries = [compare(original, encode, options, f"adapt={adapt}")]
+    first = tries[0].summary
+    if may_be_retimed(original, encode, first):
+        tries.append(compare(original, encode, options, f"adapt={adapt} retimed=true"))
+    if all("likelier-offset" in score.summary for score in tries):
+        more = f"adapt={adapt} reference-offset={first['likelier-offset']}"
+        tries.append(compare(original, encode, options, more))
+    return max(tries, key=rank)
 
 
-def rank(score: Score) -> tuple[bool, float]:
-    return "doubtful-frame" not in score.summary, score.summary["combined-psnr-overall"]
+def may_be_retimed(original: Stream, encode: Stream, summary: dict[str, Any]) -> bool:
+    """Whether the rates differ, and the numbers of frames do not follow them."""
+    skipped = summary["repeated-frames"] + summary["unpaired-frames"]
+    if original.rate == encode.rate or not skipped + summary["unpaired-references"]:
+        return False
+    references = summary["frames"] - summary["repeated-frames"] + summary["unpaired-references"]
+    share = (summary["frames"] + summary["unpaired-frames"]) / references
+    follows = original.rate and abs(share - encode.rate / original.rate) < abs(share - 1)
+    return "doubtful-frame" in summary or not follows
+
+
+def rank(score: Score) -> tuple[bool, float, int]:
+    summary = score.summary
+    oddities = ("repeated-frames", "unpaired-frames", "unpaired-references")
+    certain = "doubtful-frame" not in summary
+    return certain, summary["combined-psnr-overall"], -sum(summary[field] for field in oddities)
 
 
 def score(original: Stream, encode: Stream, options: argparse.Namespace) -> Score:

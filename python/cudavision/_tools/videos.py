@@ -90,7 +90,7 @@ class Video:
         decoder.connect("autoplug-continue", self._may_be_video)
         decoder.connect("pad-added", self._link)
         decoder.connect("no-more-pads", self._expect_video)
-        decoder.connect("element-added", self._watch_parser)
+        decoder.connect("element-added", self._watch_element)
         self._counter.get_static_pad("sink").add_probe(
             Gst.PadProbeType.EVENT_DOWNSTREAM, self._watch_caps, gst_video()
         )
@@ -190,7 +190,10 @@ class Video:
         if wanted or not self._format.get_property("caps").is_any():
             self._format.set_property("caps", wanted)
 
-    def _watch_parser(self, decoder: Any, element: Any) -> None:
+    def _watch_element(self, decoder: Any, element: Any) -> None:
+        # Decoders skip bad frames in silence. But whole H.264 and HEVC may begin with some.
+        if not self._parser and element.find_property("max-errors"):
+            element.set_property("max-errors", 0)
         if not self._parser and element.get_factory().get_name() in ("h264parse", "h265parse"):
             self._parser = element
             element.get_static_pad("sink").add_probe(
