@@ -28,13 +28,14 @@ def panel(title: str, curves: Sequence[Curve], top: int) -> Iterator[str]:
     values = [value for curve in curves for _, value in curve]
     finite = [value for value in values if math.isfinite(value)] or [0]
     levels = ticks(min(finite), max(finite))
-    times = ticks(0, max(time for curve in curves for time, _ in curve))
+    end = max(time for curve in curves for time, _ in curve) or 1
+    times = [time for time in ticks(0, end) if time <= end]
     labels = [f"{level:.8g}" for level in levels] if set(finite) & set(values) else ["", ""]
     if math.inf in values:
         levels, labels = [*levels, 2 * levels[-1] - levels[-2]], [*labels, "∞"]
 
     def x(time: float) -> float:
-        return LEFT + WIDTH * time / times[-1]
+        return LEFT + WIDTH * time / end
 
     def y(value: float) -> float:
         return top + HEIGHT * max(levels[-1] - value, 0) / (levels[-1] - levels[0])

@@ -191,10 +191,12 @@ class Video:
             self._format.set_property("caps", wanted)
 
     def _watch_element(self, decoder: Any, element: Any) -> None:
-        # Decoders skip bad frames in silence. But whole H.264 and HEVC may begin with some.
+        # Decoders skip bad frames in silence. But whole H.264 and HEVC may begin with some, and
+        # vp9parse sends one if the pipeline ends before the file.
+        name = element.get_factory().get_name()
         if not self._parser and element.find_property("max-errors"):
-            element.set_property("max-errors", 0)
-        if not self._parser and element.get_factory().get_name() in ("h264parse", "h265parse"):
+            element.set_property("max-errors", int("vp9" in name))
+        if not self._parser and name in ("h264parse", "h265parse"):
             self._parser = element
             element.get_static_pad("sink").add_probe(
                 gstreamer().PadProbeType.BUFFER, self._check_units
