@@ -15,7 +15,8 @@ cuv_thumbnail_at (const CuvPlane *src, const CuvPlane *dst, int x, int y)
   const int left = x * src->width / dst->width, top = y * src->height / dst->height;
   const int right = cuv_clamp ((x + 1) * src->width / dst->width, left + 1, src->width);
   const int bottom = cuv_clamp ((y + 1) * src->height / dst->height, top + 1, src->height);
-  const uint64_t scale = (uint64_t) ((right - left) * (bottom - top)) << src->depth;
+  const uint64_t scale = (uint64_t) cuv_clamp ((right - left) * (bottom - top), 1, INT32_MAX)
+      << src->depth;
   uint32_t sum = 0;
 
   for (int row = top; row < bottom; row++)

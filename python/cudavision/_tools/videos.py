@@ -10,7 +10,7 @@ from .runner import Failure, cause_of, parse, quoted
 
 # videoconvert is idle unless the elements lack the format.
 ELEMENTS = (
-    "bin.( filesrc name=file ! decodebin name=decoder identity name=counter"
+    "bin.( filesrc name=file ! {} decodebin name=decoder identity name=counter"
     " ! videoconvert dither=none chroma-mode=none ! capsfilter name=format"
     " ! cudaresize name=turn video-direction=auto )"
 )
@@ -74,10 +74,11 @@ class Video:
 
     def __init__(self, path: str, tags: dict[str, str] | None = None) -> None:
         Gst = gstreamer()
-        self.path, self.element = path, parse(ELEMENTS)
-        self._descriptor = open_input(path)
+        self.path, self._descriptor = path, open_input(path)
         self._file, self._tags = containers.File(path, self._descriptor), tags or {}
         containers.check(self._file)
+        # If GStreamer 1.28's y4mdec may pull, it can start before decodebin has linked it.
+        self.element = parse(ELEMENTS.format("queue !" * (self._file.read(0, 4) == b"YUV4")))
         self._parser: Any = None
         self._damaged = False
         self._missing: list[str] = []
@@ -191,16 +192,23 @@ class Video:
             self._format.set_property("caps", wanted)
 
     def _watch_element(self, decoder: Any, element: Any) -> None:
-        # Decoders skip bad frames in silence. But whole H.264 and HEVC may begin with some, and
-        # vp9parse sends one if the pipeline ends before the file.
+        # Decoders skip bad frames in silence. But whole H.264 and HEVC may begin with some.
         name = element.get_factory().get_name()
         if not self._parser and element.find_property("max-errors"):
-            element.set_property("max-errors", int("vp9" in name))
+            element.set_property("max-errors", 0)
+            element.get_static_pad("sink").add_probe(gstreamer().PadProbeType.BUFFER, self._relent)
         if not self._parser and name in ("h264parse", "h265parse"):
             self._parser = element
             element.get_static_pad("sink").add_probe(
                 gstreamer().PadProbeType.BUFFER, self._check_units
             )
+
+    def _relent(self, pad: Any, probe: Any) -> Any:
+        """A parser may send nonsense once the pipeline has ended before the file."""
+        Gst = gstreamer()
+        if self._counter.get_static_pad("src").get_last_flow_return() == Gst.FlowReturn.EOS:
+            pad.get_parent().set_property("max-errors", -1)
+        return Gst.PadProbeReturn.OK
 
     def _check_units(self, pad: Any, probe: Any) -> Any:
         """Decoders paint over a hole, and do not say so."""
