@@ -12,13 +12,7 @@ from .runner import Failure, signals
 
 # Each is a module with add_arguments(parser), and run(options), which returns the exit status.
 # One with parse_arguments(parser, arguments) reads its arguments itself.
-TOOLS: list[str] = [
-    "live",
-    "watch",
-    "batch",
-    "batch-job",
-    "doctor",
-]
+TOOLS = ["quality", "inspect", "filter", "live", "watch", "batch", "batch-job", "doctor"]
 
 
 class Parser(argparse.ArgumentParser):
