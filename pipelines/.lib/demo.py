@@ -11,13 +11,13 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 
 import demo_clip
+from cudavision._tools.elements import FILTERS
 
 OUTPUT = Path("demo-output")
 TO_NV12 = "cudanv12convert ! video/x-raw(ANY),format=NV12"
 # The file comes in as standard input, so its name never passes through gst-launch's syntax. The
 # two converters do nothing for 8-bit 4:2:0 from the hardware decoder.
 DECODE = f"filesrc location=/dev/stdin ! decodebin ! video/x-raw(ANY) ! videoconvert ! {TO_NV12}"
-FILTERS = "cudamedian ! cudahisteq mode=clahe ! cudaconvolve filter=sharpen"
 CHAIN = (
     f"{FILTERS} ! cudastats location=stats.jsonl ! cudanv12convert ! video/x-raw,format=BGR"
     " ! filesink location=/dev/null"
