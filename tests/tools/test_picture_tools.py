@@ -271,6 +271,54 @@ if has("avenc_ffv1", "vorbisenc"):
         assert silent.errors == "The sound is left out.\n"
 
 
+if has("jpegparse"):
+
+    def test_raw_motion_jpeg_is_read_exactly_and_whole(tmp_path):
+        frame = by_opencv(".jpg", noise(shape=(48, 64)), cv2.IMWRITE_JPEG_QUALITY, 100)
+        files = {"a.jpg": frame, "a.mjpeg": (frame + bytes(5)) * 3, "cut.mjpeg": (frame * 3)[:-900]}
+        for name, data in files.items():
+            (tmp_path / name).write_bytes(data)
+        support.launch(
+            "filesrc location=a.jpg ! jpegparse ! matroskamux ! filesink location=a.mkv",
+            cwd=tmp_path,
+            env=QUIET,
+        )
+        commands = [("inspect", golden, "a.mjpeg", 0) for golden in ("a.jpg", "a.mjpeg", "a.mkv")]
+        commands += [("inspect", "a.jpg", "cut.mjpeg", 255)]
+        for output in "out.mkv", "out.mov":
+            commands += [
+                ("filter", "a.mjpeg", "identity", output),
+                ("inspect", "a.jpg", output, 255),
+            ]
+        *same, cut, mkv, mkv_read, mov, mov_read = run_all(tmp_path, commands)
+        assert {done.out for done in (*same, mkv_read, mov_read)} == {"0 of 3 frames failed\n"}
+        assert cut.status == 1 and "the last picture is truncated" in cut.errors
+        assert "get 25 a second" in mkv.errors and mov.errors == mkv.errors
+
+
+if shutil.which("ffmpeg") and has("vp9enc", "vp9parse", "x265enc", "avdec_ffv1"):
+
+    def test_ffmpeg_shows_the_colours_and_frames_that_were_saved(tmp_path):
+        def ffmpeg(arguments):
+            support.run(["ffmpeg", "-v", "error", "-y", *arguments.split()], cwd=tmp_path)
+
+        # Only the matrix is tagged, and the last frame is late.
+        ffmpeg(
+            "-f lavfi -i color=0x20c040:64x64,format=rgb24 -frames 10 -vsync passthrough"
+            " -vf setpts=N+4*eq(N\\,9),scale=out_color_matrix=bt709,format=yuv420p"
+            " -colorspace bt709 -c ffv1 in.mkv"
+        )
+        jobs = ["vp9.webm", "vp8.webm --encoder=vp8enc lag-in-frames=0", "a.mov --encoder=jpegenc"]
+        jobs = [job.split(maxsplit=1) for job in (*jobs, "hevc.mp4")]
+        succeed(tmp_path, [("filter", "in.mkv", "identity", *job) for job in jobs])
+        for name, *_ in jobs:
+            ffmpeg(f"-i {name} -vsync passthrough -pix_fmt rgb24 -f rawvideo rgb -frames 1 a.y4m")
+            frames = np.fromfile(tmp_path / "rgb", "u1").reshape(-1, 64 * 64, 3)
+            assert len(frames) == 10, name
+            assert np.abs(frames.mean((0, 1)) - (0x20, 0xC0, 0x40)).max() < 6, name
+            assert b" C420" in (tmp_path / "a.y4m").read_bytes()[:80], name
+
+
 def test_an_encoder_that_loses_frames_fails(tmp_path):
     make_video(tmp_path / "in.mkv")
     encoder = "--encoder=videorate drop-only=true max-rate=15 ! jpegenc"

@@ -9,6 +9,7 @@
 
 #define START "\xff\xd8\xff"
 #define END "\xff\xd9"
+#define PADDING "\0\xff\r\n"
 #define QUALITY 95
 /* Each scan of a progressive file takes a pass over the picture. Encoders write about ten. */
 #define MAX_SCANS 256
@@ -110,6 +111,16 @@ inks_to_rgb (const guint8 *inks, guint8 *rgb, gsize width)
       *rgb++ = (guint8) ((inks[c] * inks[3] + 127) / 255);
 }
 
+/* Cameras pad their frames with zeros, and any marker may follow fill bytes. */
+static gboolean
+is_another_at (const PictureFile *file, gsize at)
+{
+  for (; !PICTURE_HAS (file, at, START); at++)
+    if (at == file->size || !memchr (PADDING, file->data[at], sizeof PADDING - 1))
+      return FALSE;
+  return TRUE;
+}
+
 static gboolean
 decode (
     j_decompress_ptr jpeg, const PictureFile *file, GstCudaVisionPicture *picture, GError **error)
@@ -151,7 +162,7 @@ decode (
   }
   jpeg_finish_decompress (jpeg);
   picture->continues =
-      !has_attachments && PICTURE_HAS (file, file->size - jpeg->src->bytes_in_buffer, START);
+      !has_attachments && is_another_at (file, file->size - jpeg->src->bytes_in_buffer);
   return TRUE;
 }
 

@@ -28,6 +28,13 @@ check_size (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
   return GST_PAD_PROBE_OK;
 }
 
+/* A frame of Motion JPEG is to equal the same frame as a picture file. */
+static void
+decode_exactly (GstBin *pipeline, GstBin *parent, GstElement *element, gpointer user_data)
+{
+  gst_util_set_object_arg (G_OBJECT (element), "idct-method", "islow");
+}
+
 static GstSample *
 decode_first_frame (const gchar *path, GError **error)
 {
@@ -42,6 +49,7 @@ decode_first_frame (const gchar *path, GError **error)
   g_autoptr (GstElement) convert = gst_bin_get_by_name (GST_BIN (pipeline), "convert");
   gst_pad_add_probe (
       convert->sinkpads->data, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, check_size, NULL, NULL);
+  g_signal_connect (pipeline, "deep-element-added", G_CALLBACK (decode_exactly), NULL);
   gst_child_proxy_set (GST_CHILD_PROXY (pipeline), "source::location", path, NULL);
   gst_element_set_state (pipeline, GST_STATE_PAUSED);
 

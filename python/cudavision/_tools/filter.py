@@ -13,11 +13,12 @@ from .._gstreamer import gstreamer
 from .encoders import CONTAINERS, Encoder, choose_encoder, installed_encoders, parse_bin
 from .formats import Format, describe, on_format
 from .outputs import output
-from .pictures import KINDS, read_picture, save_picture
+from .pictures import KINDS, open_source, save_picture
 from .runner import Failure, Job, add_job_arguments, print_json, quoted
 from .videos import Video
 
 DEEP_KINDS, ALPHA_KINDS = ("png", "tiff", "pnm"), ("png", "tiff")
+USUAL_RATE = 25
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -139,7 +140,24 @@ class VideoSaver(Saver):
     def plan(self, source: Format, width: int, height: int) -> tuple[str, Format]:
         encoder = self.chosen or choose_encoder(self.suffix, source, width, height)
         self.result["encoder"] = encoder.name
-        return encoder.elements_for(source), encoder.formats_for(source)[0]
+        elements = encoder.elements_for(source, self.frames.get_current_caps())
+        return elements, encoder.formats_for(source)[0]
+
+    def attach(self, job: Job) -> None:
+        Gst = gstreamer()
+
+        def give_times(pad: Any, probe: Any) -> Any:
+            """Raw Motion JPEG has none, and muxers drop or refuse such frames."""
+            frame = probe.get_buffer()
+            if frame.pts != Gst.CLOCK_TIME_NONE:
+                return Gst.PadProbeReturn.OK
+            job["end"].set_property("datarate", min(frame.get_size() * USUAL_RATE, 2**31 - 1))
+            self.notes.append(f"The frames have no times, and get {USUAL_RATE} a second.")
+            return Gst.PadProbeReturn.REMOVE
+
+        super().attach(job)
+        self.frames = job["end"].get_static_pad("sink")
+        self.frames.add_probe(Gst.PadProbeType.BUFFER, give_times)
 
     def count_frames(self, job: Job) -> int:
         given, encoded = (
@@ -163,7 +181,7 @@ def run(options: argparse.Namespace) -> int:
     if elements != elements.encode(errors="replace").decode():
         raise Failure("The elements must be written in UTF-8.")
 
-    source = read_picture(options.input) or Video(options.input)
+    source = open_source(options.input)
     with output(options.output, "picture" if is_picture else "video", [options.input]) as target:
         saver = (PictureSaver if is_picture else VideoSaver)(options, suffix, target)
         job = Job(

@@ -14,7 +14,7 @@ from typing import Any
 from .._gstreamer import gstreamer
 from .formats import Format, on_format
 from .outputs import output
-from .pictures import read_picture
+from .pictures import open_source, read_picture
 from .runner import Failure, Job, add_job_arguments, print_json, quoted
 from .videos import Video, open_input
 
@@ -121,7 +121,7 @@ def run(options: argparse.Namespace) -> int:
     with contextlib.ExitStack() as stack:
         golden = open_input(options.golden)
         stack.callback(os.close, golden)
-        source = read_picture(options.input, yuv=True) or Video(options.input)
+        source = open_source(options.input, yuv=True)
         if isinstance(source, Video) and not read_picture(options.golden):
             # reference-file takes the first frame of a video as it is stored.
             turn = source.element.get_by_name("turn")
