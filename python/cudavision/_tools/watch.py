@@ -20,7 +20,7 @@ from .camera import (
     stopping,
     trimmed,
 )
-from .runner import Failure, positive, print_json
+from .runner import TICK_SECONDS, Failure, positive, print_json
 
 FIGURES = "dark-fraction", "motion", "sharpness"
 printing = threading.Lock()
@@ -115,7 +115,9 @@ def run(options: argparse.Namespace) -> int:
         for watcher in watchers:
             watcher.start()
         for watcher in watchers:
-            watcher.join()
+            # Once CUDA is loaded, a signal does not end a wait without a limit.
+            while watcher.is_alive():
+                watcher.join(TICK_SECONDS)
     if write_errors:
         # Python would try the line again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
