@@ -196,19 +196,21 @@ class Video:
         name = element.get_factory().get_name()
         if not self._parser and element.find_property("max-errors"):
             element.set_property("max-errors", 0)
-            element.get_static_pad("sink").add_probe(gstreamer().PadProbeType.BUFFER, self._relent)
+            element.get_static_pad("sink").add_probe(gstreamer().PadProbeType.BUFFER, self._end)
         if not self._parser and name in ("h264parse", "h265parse"):
             self._parser = element
             element.get_static_pad("sink").add_probe(
                 gstreamer().PadProbeType.BUFFER, self._check_units
             )
 
-    def _relent(self, pad: Any, probe: Any) -> Any:
-        """A parser may send nonsense once the pipeline has ended before the file."""
+    def _end(self, pad: Any, probe: Any) -> Any:
+        """Once the pipeline has ended before the file, frames are skipped, and the rest would not
+        decode."""
         Gst = gstreamer()
-        if self._counter.get_static_pad("src").get_last_flow_return() == Gst.FlowReturn.EOS:
-            pad.get_parent().set_property("max-errors", -1)
-        return Gst.PadProbeReturn.OK
+        if self._counter.get_static_pad("src").get_last_flow_return() != Gst.FlowReturn.EOS:
+            return Gst.PadProbeReturn.OK
+        pad.send_event(Gst.Event.new_eos())
+        return Gst.PadProbeReturn.DROP
 
     def _check_units(self, pad: Any, probe: Any) -> Any:
         """Decoders paint over a hole, and do not say so."""
