@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from encoding import LOSSLESS, LOSSY, SOURCE, ffmpeg, has_element, make, psnrs
+from encoding import LOSSLESS, LOSSY, SOURCE, VP9, ffmpeg, has_element, make, psnrs
 from PIL import Image
 
 import frames
@@ -69,6 +69,7 @@ def test_frames_that_either_side_lacks_are_named_and_the_rest_are_scored(folder)
         "closed.mkv": (f"{two_less},{RETIME}", two_less, [[7, 7], [30, 30]], [], 0),
         "filled.mkv": (f"{two_less},fps=30", None, [[7, 7], [30, 30]], [], 2),
         "stutter.mkv": (f"loop=3:1:11,{RETIME}", None, [], [], 3),
+        "shifted.mkv": (f"loop=1:1:1,{RETIME},trim=end_frame=60", None, [[59, 59]], [], 1),
         "short.mkv": ("trim=end_frame=10", None, [[10, 59]], [], 0),
         "in-3.mkv": (f"trim=start_frame=3,{RETIME}", None, [[0, 2]], [], 0),
         "in-35.mkv": (f"trim=start_frame=35,{RETIME}", None, [[0, 34]], [], 0),
@@ -92,6 +93,16 @@ def test_another_speed_is_found_although_the_video_starts_still(tmp_path):
     make(tmp_path, "-r 50 -i original.mkv", {"faster.mkv": LOSSLESS})
     for name, score in scores(tmp_path, "original.mkv", "slower.mkv", "faster.mkv").items():
         assert lacking(score) == ([], [], 0) and score["frames"] == 90, name
+
+
+def test_a_starved_encode_of_a_fade_is_scored_in_order(tmp_path):
+    fade = "eq=contrast=0.3,fade=in:0:25,fade=out:35:25"
+    make(tmp_path, SOURCE, {"original.mkv": f"-vf {fade} {LOSSLESS}"})
+    outputs = {"vp9.mkv": f"{VP9} -b:v 2k", "vp8.mkv": "-c:v libvpx -deadline realtime -b:v 2k"}
+    make(tmp_path, "-i original.mkv", outputs)
+    found = assert_like_ffmpeg(tmp_path, "original.mkv", dict.fromkeys(outputs, SAME))
+    for name, score in found.items():
+        assert lacking(score) == ([], [], 0), name
 
 
 def test_a_leader_is_left_out(folder):
@@ -203,6 +214,13 @@ def test_the_script_counts_the_rest_and_never_overwrites_a_video(folder):
     lines = support.run(script, **options).stdout.splitlines()
     assert lines[0] == "10 frames compared; without a partner: 0 encoded, 50 original"
     assert len(lines) == 6
+
+
+if has_element("av1dec"):
+
+    def test_av1_is_not_taken_for_damaged_after_a_look_at_its_first_frame(folder):
+        make(folder, SOURCE, {"av1.mp4": "-c:v libaom-av1 -usage realtime -cpu-used 8"})
+        assert_like_ffmpeg(folder, "av1.mp4", {"av1.mp4": SAME, "original.mkv": SAME})
 
 
 if has_element("avdec_h264"):

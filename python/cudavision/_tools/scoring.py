@@ -4,6 +4,7 @@ import argparse
 import dataclasses
 import json
 import tempfile
+from collections.abc import Iterator
 from typing import IO, Any
 
 from .runner import Failure, Job, quoted
@@ -13,6 +14,10 @@ from .videos import Video, format_for, gst_video, model_of
 TAGS = {"chroma-site": "jpeg"}
 SHAPE_TOLERANCE = 0.02
 ALL_FRAMES = 2**64 - 1
+# Another pairing beats the order if it saves this multiple of the mean error in one frame, or this
+# share of all error for each reference that it leaves out, up to a limit.
+FRAME_SAVING, SHARE_SAVING, MOST_SAVING = 2.5, 0.05, 0.25
+ODDITIES = ("repeated-frames", "unpaired-frames", "unpaired-references")
 
 
 @dataclasses.dataclass
@@ -44,9 +49,16 @@ class Score:
     notes: list[str]
     frames: IO[str]  # The element's results, in JSON lines.
 
-    def results(self) -> Any:
+    def results(self) -> Iterator[dict[str, Any]]:
+        """With pairing=index, a frame's own number and time stand for its partner's."""
         self.frames.seek(0)
-        return map(json.loads, self.frames)
+        start = None
+        for result in map(json.loads, self.frames):
+            time = result["stream-time"] or 0
+            start = time if start is None else start
+            result.setdefault("reference-frame", result["frame"])
+            result.setdefault("reference-time", max(time - start, 0))
+            yield result
 
 
 class Comparison(Job):
@@ -151,7 +163,7 @@ def compare(original: Stream, encode: Stream, options: argparse.Namespace, more:
     )
     job.feed(Video(encode.path, TAGS), "encode")
     job.feed(Video(original.path, TAGS), "original")
-    summary: dict[str, Any] = {}
+    summary: dict[str, Any] = {"repeated-frames": 0}
 
     def keep(result: Any) -> None:
         if result.has_name("cudacompare-summary"):
@@ -173,7 +185,31 @@ def in_step(original: Stream, encode: Stream, options: argparse.Namespace, adapt
     if all("likelier-offset" in score.summary for score in tries):
         more = f"adapt={adapt} reference-offset={first['likelier-offset']}"
         tries.append(compare(original, encode, options, more))
-    return max(tries, key=rank)
+    # A few frames may fit by chance, as the black ones at the two ends do.
+    best = max((s for s in tries if 2 * s.summary["frames"] >= first["frames"]), key=rank)
+    repeated, extra, missing = (best.summary[field] for field in ODDITIES)
+    doubtful = "doubtful-frame" in best.summary
+    if repeated + extra != missing or not (missing or doubtful):
+        return best
+
+    # The counts are equal. In a fade or at a low bit rate, frames can look like their neighbours.
+    ordered = compare(original, encode, options, f"adapt={adapt} pairing=index")
+    if any(beats_order(score, ordered) for score in tries):
+        return best
+    if doubtful:
+        ordered.notes.append(
+            "Some frames are more like other frames of the original, as in a fade or at a low bit"
+            " rate. All are scored in order."
+        )
+    return ordered
+
+
+def beats_order(score: Score, ordered: Score) -> bool:
+    errors = {result["frame"]: result["combined-mse"] for result in ordered.results()}
+    savings = [errors[result["frame"]] - result["combined-mse"] for result in score.results()]
+    total = sum(errors.values())
+    share = min(SHARE_SAVING * max(score.summary["unpaired-references"], 1), MOST_SAVING)
+    return bool(max(savings) > FRAME_SAVING * total / len(errors) or sum(savings) > share * total)
 
 
 def may_be_retimed(original: Stream, encode: Stream, summary: dict[str, Any]) -> bool:
@@ -189,9 +225,8 @@ def may_be_retimed(original: Stream, encode: Stream, summary: dict[str, Any]) ->
 
 def rank(score: Score) -> tuple[bool, float, int]:
     summary = score.summary
-    oddities = ("repeated-frames", "unpaired-frames", "unpaired-references")
     certain = "doubtful-frame" not in summary
-    return certain, summary["combined-psnr-overall"], -sum(summary[field] for field in oddities)
+    return certain, summary["combined-psnr-overall"], -sum(summary[field] for field in ODDITIES)
 
 
 def score(original: Stream, encode: Stream, options: argparse.Namespace) -> Score:
