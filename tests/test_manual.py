@@ -17,7 +17,8 @@ NEEDS_GPU = re.compile(r"nvh264dec|backend=cuda")
 WITHOUT_GPU = {r"parsebin ! nvh264dec": "decodebin", r"backend=cuda": "backend=auto"}
 # What takes the place of hardware, of a tensor library, and of the ends that a fragment leaves out.
 STAND_INS = {
-    r"^cuda": "... ! cuda",
+    r"^cuda(?!vision)": "... ! cuda",
+    r'^cudavision filter \S+ "(.*)" \S+$': r"... ! \1 ! ...",
     r"^\.\.\. !": "gst-launch-1.0 videotestsrc num-buffers=5 !",
     r"! \.\.\.$": "! fakesink",
     r"^pipelines/tensors \w+ '(.*)'$": r"gst-launch-1.0 \1 ! fakesink",

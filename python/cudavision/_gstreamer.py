@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import importlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -24,6 +25,17 @@ def gstreamer() -> Any:
         ) from None
     Gst.init([])
     return Gst
+
+
+@functools.cache
+def typelib(name: str) -> Any:
+    """A module such as GstVideo."""
+    gstreamer()
+    try:
+        importlib.import_module("gi").require_version(name, "1.0")
+    except ValueError as error:
+        raise ImportError(f"{error}. Debian and Ubuntu have gir1.2-gst-plugins-base-1.0.") from None
+    return importlib.import_module(f"gi.repository.{name}")
 
 
 def parse(description: str, source: int) -> Any:

@@ -103,6 +103,20 @@ def test_cut_files_are_refused(folder):
         assert f'"{name}" is cut short' in str(answer), (name, answer)
 
 
+if H264:
+
+    def test_rarer_kinds_are_read_whole_and_refused_when_cut(tmp_path):
+        names = [f"plain.{suffix}" for suffix in ("flv", "ogv", "mxf", "mpg", "vob", "gif")]
+        make(tmp_path, SOURCE, {**dict.fromkeys(names, "-r 25 -frames 40"), "one.ras": "-frames 1"})
+        whole = read(tmp_path, [*names, "one.ras"])
+        assert whole == {**dict.fromkeys(names, 40), "one.ras": 1}
+        for name in names:
+            data = (tmp_path / name).read_bytes()
+            (tmp_path / name).write_bytes(data[: len(data) // 2 | 1])
+        for name, answer in read(tmp_path, names).items():
+            assert f'"{name}" is cut short' in str(answer), (name, answer)
+
+
 def test_a_cut_between_the_boxes_of_an_mp4_is_refused(folder):
     places = {"front.mp4": b"mdat", "end.mp4": b"moov", "fragments.mp4": b"mdat"}
     for name, box in places.items():

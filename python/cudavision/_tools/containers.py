@@ -133,11 +133,46 @@ def check_packets(file: File, size: int, sync: int) -> None:
     file.require(file.size + -file.size % size)
 
 
-def check_ivf(file: File) -> None:
-    at = 32
-    while at < file.size:
-        at += 12 + int.from_bytes(file.read(at, 4), "little")
-    file.require(at)
+def check_parts(first: int, size_of: Callable[[bytes], int]) -> Callable[[File], None]:
+    """For a chain of parts. `size_of` reads a part's start, and gives 0 if it is something else."""
+
+    def check_chain(file: File) -> None:
+        at = first
+        while at < file.size and (size := size_of(file.read(at, 300).ljust(300, b"\0"))):
+            at += size
+        # A few bytes more are the start of a part that cannot be told yet.
+        file.require(at + 4 if 0 < file.size - at < 4 else at)
+
+    return check_chain
+
+
+def ivf_frame(head: bytes) -> int:
+    return 12 + int.from_bytes(head[:4], "little")
+
+
+def flv_tag(head: bytes) -> int:
+    return 15 + int.from_bytes(head[1:4], "big") if head[0] in (8, 9, 18) else 0
+
+
+def ogg_page(head: bytes) -> int:
+    return 27 + head[26] + sum(head[27 : 27 + head[26]]) if head.startswith(b"OggS") else 0
+
+
+def mxf_item(head: bytes) -> int:
+    digits = max(head[16] - 0x80, 0)
+    length = int.from_bytes(head[17 : 17 + digits], "big") if digits else head[16]
+    return 17 + digits + length if head.startswith(b"\x06\x0e\x2b\x34") else 0
+
+
+def mpeg_packet(head: bytes) -> int:
+    if head.startswith(b"\0\0\1\xba"):
+        return 14 + head[13] % 8 if head[4] & 0x40 else 12
+    return 6 + int.from_bytes(head[4:6], "big") if head[:3] == b"\0\0\1" and head[3] > 0xBA else 0
+
+
+def check_gif(file: File) -> None:
+    if b"\0;" not in file.read(max(file.size - 256, 0), 256):
+        raise file.cut("it has no end mark")
 
 
 def check_y4m(file: File) -> None:
@@ -165,7 +200,12 @@ CHECKS: dict[bytes, Callable[[File], None]] = {
     rb"RIFF....AVI ": check_avi,
     rb"(G.{187}){4}": lambda file: check_packets(file, 188, 0),
     rb"(....G.{187}){4}": lambda file: check_packets(file, 192, 4),
-    rb"DKIF": check_ivf,
+    rb"DKIF": check_parts(32, ivf_frame),
+    rb"FLV\x01": check_parts(13, flv_tag),
+    rb"OggS": check_parts(0, ogg_page),
+    rb"\x06\x0e\x2b\x34": check_parts(0, mxf_item),
+    rb"\0\0\x01\xba": check_parts(0, mpeg_packet),
+    rb"GIF8[79]a": check_gif,
     rb"YUV4MPEG2 ": check_y4m,
 }
 

@@ -12,7 +12,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from .._gstreamer import gstreamer
+from .._gstreamer import gstreamer, typelib
 from .._library import NAME, library
 from .runner import Failure, cause_of, parse, print_json
 
@@ -205,11 +205,9 @@ def check_backends() -> Iterator[Finding]:
 
 
 def check_typelib() -> Finding:
-    import gi  # type: ignore[import-not-found]
-
     try:
-        gi.require_version("GstVideo", "1.0")
-    except ValueError:
+        typelib("GstVideo")
+    except ImportError:
         return Finding("Video typelib", "none", "Install gir1.2-gst-plugins-base-1.0.")
     return Finding("Video typelib", "found")
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from .._gstreamer import gstreamer
+from .._gstreamer import gstreamer, typelib
 
 
 @dataclass(frozen=True)
@@ -18,12 +18,7 @@ class Format:
 
 
 def describe(name: str) -> Format:
-    gstreamer()
-    import gi  # type: ignore[import-not-found]
-
-    gi.require_version("GstVideo", "1.0")
-    from gi.repository import GstVideo  # type: ignore[import-not-found]
-
+    GstVideo = typelib("GstVideo")
     info = GstVideo.VideoFormat.get_info(GstVideo.VideoFormat.from_string(name))
     flags = GstVideo.VideoFormatFlags
     return Format(

@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from .._gstreamer import gstreamer
+from .._gstreamer import typelib
 from .runner import Failure, quoted
 
 Kind = Literal["report", "plot", "picture", "video"]
@@ -21,13 +21,7 @@ def kind_of(path: str) -> Kind | None:
     if head.startswith(b"<svg"):
         return "plot"
 
-    gstreamer()
-    import gi  # type: ignore[import-not-found]
-
-    gi.require_version("GstBase", "1.0")
-    from gi.repository import GstBase  # type: ignore[import-not-found]
-
-    caps, _ = GstBase.type_find_helper_for_data(None, head)
+    caps, _ = typelib("GstBase").type_find_helper_for_data(None, head)
     family = caps.to_string().partition("/")[0] if caps else None
     return "picture" if family == "image" else "video" if family == "video" else None
 

@@ -4,7 +4,7 @@ import os
 import stat
 from typing import Any
 
-from .._gstreamer import gstreamer
+from .._gstreamer import gstreamer, typelib
 from . import containers
 from .runner import Failure, cause_of, parse, quoted
 
@@ -23,6 +23,7 @@ FORMATS = {
     "RGBA": ("RGBA", "RGBA64_LE", "RGBA64_LE", "RGBA64_LE"),
     "gray": ("GRAY8", "GRAY16_LE", "GRAY16_LE", "GRAY16_LE"),
 }
+SUN_RASTER = b"\x59\xa6\x6a\x95"
 NOT_VIDEO = ("audio/", "text/", "subpicture/", "closedcaption/", "meta/")
 
 
@@ -44,17 +45,7 @@ def open_input(path: str) -> int:
 
 
 def gst_video() -> Any:
-    """The module GstVideo."""
-    gstreamer()
-    import gi  # type: ignore[import-not-found]
-
-    try:
-        gi.require_version("GstVideo", "1.0")
-    except ValueError as error:
-        raise Failure(f"{error}. Debian and Ubuntu have gir1.2-gst-plugins-base-1.0.") from None
-    from gi.repository import GstVideo  # type: ignore[import-not-found]
-
-    return GstVideo
+    return typelib("GstVideo")
 
 
 def model_of(form: Any) -> str:
@@ -78,7 +69,11 @@ class Video:
         self._file, self._tags = containers.File(path, self._descriptor), tags or {}
         containers.check(self._file)
         # If GStreamer 1.28's y4mdec may pull, it can start before decodebin has linked it.
-        self.element = parse(ELEMENTS.format("queue !" * (self._file.read(0, 4) == b"YUV4")))
+        # Sun raster has no parser, so its decoder needs the file in one block.
+        magic = self._file.read(0, 4)
+        self.element = parse(ELEMENTS.format("queue !" * (magic in (b"YUV4", SUN_RASTER))))
+        if magic == SUN_RASTER:
+            self.element.get_by_name("file").set_property("blocksize", self._file.size)
         self._parser: Any = None
         self._damaged = False
         self._missing: list[str] = []
