@@ -84,6 +84,13 @@ def test_a_stall_is_a_failure(folder):
     )
 
 
+def test_a_gpu_gets_more_time_to_start(gpu, folder):
+    stuck = "--backend=cuda", "--timeout=0.5", "--through=fakesink appsrc"
+    assert (
+        int(re.search(r"has moved for (\d+) s", failure(folder, *stuck, "in.mov", "out"))[1]) >= 6
+    )
+
+
 def test_an_elements_error_is_passed_on(folder):
     assert "size: 4 is even" in failure(folder, "--through=cudamedian size=4", "in.mov", "out")
     assert 'no element "nothing"' in failure(folder, "--through=nothing", "in.mov", "out")

@@ -17,6 +17,8 @@ from .._gstreamer import parse as parse_launch
 TICK_SECONDS = 0.2
 # Slow work is no stall, so a process that is busy gets this many times as long for a frame.
 BUSY_PATIENCE, BUSY_SHARE = 30, 0.2
+# The driver of a GPU that other programs share can keep a new one waiting, and idle, for long.
+GPU_START_PATIENCE = 12
 QUIET_SECONDS, LOG_SECONDS = 2, 10
 STOP_SECONDS = 3
 
@@ -156,6 +158,16 @@ class Job:
         if element.find_property("active-backend"):
             gstreamer().util_set_object_arg(element, "backend", self.options.backend)
 
+    def _uses_gpu(self) -> bool:
+        backends = set()
+
+        def note(element: Any) -> None:
+            if element.find_property("active-backend"):
+                backends.add(element.get_property("active-backend").value_nick)
+
+        self.pipeline.iterate_recurse().foreach(note)
+        return "cuda" in backends
+
     def _stop(self) -> None:
         self.pipeline.set_state(gstreamer().State.NULL)
         for source in self.sources:
@@ -177,7 +189,9 @@ class Job:
                 raise Failure("The pipeline could not start.")
             if watchdog.is_due():
                 frames = [source.frames() for source in self.sources]
-                watchdog.check(sum(frames), self.sources[frames.index(min(frames))].path)
+                starting = not min(frames) or self.pipeline.get_state(0)[1] != Gst.State.PLAYING
+                patience = GPU_START_PATIENCE if starting and self._uses_gpu() else 1
+                watchdog.check(sum(frames), self.sources[frames.index(min(frames))].path, patience)
                 share = self.sources[0].share_done()
                 self.progress.show(f"{frames[0]} frames" + (f", {share:.0%}" if share else ""))
 
@@ -202,7 +216,7 @@ class Watchdog:
     def is_due(self) -> bool:
         return time.monotonic() - self.checked >= TICK_SECONDS
 
-    def check(self, frames: int, path: str) -> None:
+    def check(self, frames: int, path: str, patience: int) -> None:
         # The time for which the whole process was suspended does not count.
         passed = min(time.monotonic() - self.checked, 2 * TICK_SECONDS)
         busy = time.process_time() - self.worked > BUSY_SHARE * passed
@@ -210,8 +224,8 @@ class Watchdog:
         self.frames, self.checked, self.worked = frames, time.monotonic(), time.process_time()
         self.waited = 0 if moved else self.waited + passed
         self.idle = 0 if moved or busy else self.idle + passed
-        if self.idle > self.seconds or self.waited > BUSY_PATIENCE * self.seconds:
+        if self.idle > patience * self.seconds or self.waited > BUSY_PATIENCE * self.seconds:
             raise Failure(
                 f"No frame of {quoted(path)} has moved for {self.waited:.0f} s. The file may be"
-                " damaged, or an element is stuck. For a slow disk, raise --timeout."
+                " damaged, or an element is stuck. For a slow disk or a busy GPU, raise --timeout."
             )
