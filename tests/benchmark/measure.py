@@ -14,7 +14,7 @@ import tables
 import targets
 from results import PARTS, SIZES, Results
 
-from support import BUILD, python_environment
+from support import BUILD, python_environment, sanitizer_environment
 
 HERE = Path(__file__).parent
 # The operations of `check` in the part `networks`, and their frames.
@@ -47,7 +47,8 @@ def check_rows(size, match, errors, *more, **options):
 
 
 def script_rows(name, arguments, options, run):
-    command, env = [sys.executable, HERE / name, *arguments], os.environ | python_environment()
+    command = [sys.executable, HERE / name, *arguments]
+    env = os.environ | sanitizer_environment() | python_environment()
     return lines_of(command, run["errors"], name, env=env, timeout=options.timeout)
 
 
