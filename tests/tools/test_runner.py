@@ -137,3 +137,17 @@ def test_long_work_shows_progress_and_a_signal_leaves_nothing(number, folder):
         process.send_signal(number)
         assert process.wait(60) == 128 + number
     assert sorted(os.listdir(folder)) == ["in.mov", "out"] and (folder / "out").read_text() == OLD
+
+
+def test_a_finished_job_waits_until_its_elements_have_stopped(folder):
+    program = """
+import argparse, time
+from cudavision._tools import runner, videos
+runner.STOP_SECONDS, stopped = 0, []
+job = runner.Job("fakesink name=end", argparse.Namespace(backend="cpu", timeout=5), "")
+job.feed(video := videos.Video("in.mov"), "end")
+video.close = lambda: stopped.append(time.sleep(0.3))
+job.run()
+assert stopped
+"""
+    support.run([sys.executable, "-c", program], env=support.python_environment(), cwd=folder)

@@ -137,8 +137,11 @@ class Job:
         """`on_result` gets the structure of each element message."""
         if self.options.backend != "auto":
             self.pipeline.iterate_recurse().foreach(self._set_backend)
+        stop_seconds = STOP_SECONDS
         try:
             self._play(on_result)
+            # Exiting while a decoder still frees its GPU memory is not safe.
+            stop_seconds = BUSY_PATIENCE * self.options.timeout
             for source in self.sources:
                 if not source.frames():
                     raise Failure(f"{quoted(source.path)} has no frames.")
@@ -148,7 +151,7 @@ class Job:
             # An element that has stalled may not stop either.
             stop = threading.Thread(target=self._stop, daemon=True)
             stop.start()
-            stop.join(STOP_SECONDS)
+            stop.join(stop_seconds)
 
     def warn(self, text: str) -> None:
         self.progress.clear()
