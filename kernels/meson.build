@@ -25,6 +25,7 @@ kernel_files = [
   'copy/copy.c',
   'copy/copy.cu',
   'core/cache.c',
+  'core/history.c',
   'core/runner.c',
   'core/runner.cu',
   'corners/corners.c',

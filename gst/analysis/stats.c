@@ -33,7 +33,6 @@ struct _GstCudaStats {
   CuvStatsState stats;
   GstCudaVisionRegionStats regions;
   CuvHealthState health;
-  CuvRect health_region; /* Of the frame that it holds. */
 };
 
 GST_CUDA_VISION_DEFINE_ELEMENT (
@@ -124,13 +123,6 @@ configure (GstCudaVisionFilter *filter, GError **error)
   return PARENT_CLASS->configure (filter, error);
 }
 
-static void
-reset (GstCudaVisionFilter *filter)
-{
-  GST_CUDA_STATS (filter)->health.previous.valid = false;
-  PARENT_CLASS->reset (filter);
-}
-
 #define FIELD GST_CUDA_VISION_FIELD
 
 static void
@@ -206,9 +198,6 @@ measure_health (GstCudaStats *self, CuvRunner *runner, const CuvImage *src, GstS
   CuvPlane luma;
   CuvHealth health;
 
-  if (memcmp (&self->health_region, &filter->region, sizeof filter->region) != 0)
-    self->health.previous.valid = false;
-  self->health_region = filter->region;
   if (!gst_cuda_vision_filter_luma (filter, runner, src, &luma) ||
       !CUV_RUN (cuv_health, runner, &self->health, &limits, &luma, &health))
     return false;
@@ -246,7 +235,7 @@ measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, Gs
       !measure_channels (self, runner, src, result, panel))
     return false;
   if (!(self->measure & MEASURE_HEALTH))
-    self->health.previous.valid = false;
+    cuv_history_drop (&self->health.previous);
   else if (!measure_health (self, runner, src, result, panel))
     return false;
   return gst_cuda_vision_region_stats_end (
@@ -309,7 +298,6 @@ gst_cuda_stats_class_init (GstCudaStatsClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = finalize;
   klass->parent_class.configure = configure;
-  klass->parent_class.reset = reset;
   klass->parent_class.measure = measure;
   gst_cuda_vision_filter_class_add_pads (
       &klass->parent_class, GST_CUDA_VISION_FORMATS, GST_CUDA_VISION_FORMATS);

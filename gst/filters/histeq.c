@@ -21,12 +21,6 @@ struct _GstCudaHisteq {
 GST_CUDA_VISION_DEFINE_ELEMENT (
     cudahisteq, GstCudaHisteq, gst_cuda_histeq, GST_TYPE_CUDA_VISION_FILTER)
 
-static void
-reset (GstCudaVisionFilter *filter)
-{
-  GST_CUDA_HISTEQ (filter)->state.history.valid = false;
-}
-
 static gboolean
 configure (GstCudaVisionFilter *filter, GError **error)
 {
@@ -43,7 +37,7 @@ configure (GstCudaVisionFilter *filter, GError **error)
   params->limited = filter->in_info.colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235;
   filter->passthrough = params->strength == 0;
   if (filter->passthrough)
-    reset (filter);
+    cuv_history_drop (&GST_CUDA_HISTEQ (filter)->state.history);
   return TRUE;
 }
 
@@ -105,8 +99,8 @@ gst_cuda_histeq_class_init (GstCudaHisteqClass *klass)
           "Weight of the previous frame's mapping, to reduce flicker. A seek or a scene cut resets it",
           0, 1, 0, GST_CUDA_VISION_CONTROLLABLE));
 
+  klass->parent_class.history_outlasts_roi = TRUE;
   klass->parent_class.configure = configure;
-  klass->parent_class.reset = reset;
   klass->parent_class.process = process;
   gst_cuda_vision_filter_class_add_pads (
       &klass->parent_class, GST_CUDA_VISION_FORMATS, GST_CUDA_VISION_FORMATS);

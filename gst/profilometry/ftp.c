@@ -106,10 +106,7 @@ configure (GstCudaVisionFilter *filter, GError **error)
 static void
 reset (GstCudaVisionFilter *filter)
 {
-  GstCudaFtp *self = GST_CUDA_FTP (filter);
-
-  self->reference.ftp.job.continues = false;
-  self->found_scale = (CuvScale){ 0 };
+  GST_CUDA_FTP (filter)->found_scale = (CuvScale){ 0 };
 }
 
 static void
@@ -136,8 +133,7 @@ find_heights (
     frame.plane[i] =
         cuv_crop (frame.plane[i], (CuvRect){ -region.x, -region.y, stream->width, stream->height });
   if (!heights || !gst_cuda_vision_filter_luma (filter, runner, &frame, &luma) ||
-      !gst_cuda_vision_ref_image_update (
-          &self->reference, filter->shared.backend.device, stream, &luma))
+      !gst_cuda_vision_ref_image_update (&self->reference, runner, stream, &luma))
     return false;
 
   luma = cuv_crop (luma, region);

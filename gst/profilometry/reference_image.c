@@ -20,14 +20,13 @@ gst_cuda_vision_ref_image_clear (GstCudaVisionRefImage *self)
   self->picture.data = NULL;
   self->recipe_is_new = TRUE;
   self->started = FALSE;
-  gst_clear_buffer (&self->backup);
 }
 
 void
 gst_cuda_vision_ref_image_configure (GstCudaVisionRefImage *self, const GstCudaVisionRecipe *recipe,
     const GstCudaVisionStill *file, const GstVideoInfo *stream)
 {
-  if (self->backup &&
+  if (self->picture.data &&
       (stream->width != self->picture.width || stream->height != self->picture.height))
     gst_cuda_vision_ref_image_clear (self);
   self->recipe_is_new |= !same_recipe (recipe, &self->recipe);
@@ -70,67 +69,21 @@ gst_cuda_vision_ref_image_check_file (const GstCudaVisionRefImage *self,
       GST_CUDA_VISION_REFUSE (error, "reference-file: %s", ok ? NO_FRINGES : host.error);
 }
 
-static gsize
-picture_size (const GstCudaVisionRefImage *self)
-{
-  return self->picture.pitch * self->picture.height;
-}
-
 static bool
 place_picture (GstCudaVisionRefImage *self, CuvRunner *runner)
 {
-  self->picture.data = cuv_reserve (runner, &self->picture_buffer, picture_size (self));
+  self->picture.data =
+      cuv_reserve (runner, &self->picture_buffer, self->picture.pitch * self->picture.height);
+  if (self->picture.data)
+    cuv_keep (&self->picture_buffer);
   return self->picture.data != NULL;
-}
-
-static bool
-copy_plane (CuvRunner *runner, const CuvPlane *from, const CuvPlane *to)
-{
-  const CuvImage src = { 1, { *from } }, dst = { 1, { *to } };
-
-  return CUV_RUN (cuv_copy, runner, &src, &dst);
-}
-
-static bool
-back_up (GstCudaVisionRefImage *self, GstCudaVisionDevice *device)
-{
-  CuvPlane copy = self->picture;
-  GstMapInfo map;
-
-  gst_clear_buffer (&self->backup);
-  self->backup = gst_cuda_vision_device_begin_array (device, picture_size (self), 0, &map);
-  if (!self->backup)
-    return false;
-  copy.data = map.data;
-
-  const bool copied = copy_plane (&device->runner, &self->picture, &copy);
-  return gst_cuda_vision_device_end_array (device, &map) && copied;
-}
-
-/* Through the host. A new backup then lets the old context go. */
-static bool
-restore (GstCudaVisionRefImage *self, GstCudaVisionDevice *device)
-{
-  CuvRunner *runner = &device->runner;
-  GstMapInfo map;
-
-  if (!gst_buffer_map (self->backup, &map, GST_MAP_READ))
-    return cuv_fail (runner, "The reference could not be read from its CUDA context");
-
-  const bool ok = place_picture (self, runner) &&
-      cuv_upload (runner, self->picture.data, map.data, picture_size (self),
-          "to bring the reference to another CUDA context");
-  gst_buffer_unmap (self->backup, &map);
-  return ok && back_up (self, device);
 }
 
 /* Offers a new picture, and keeps it if it is taken. */
 static bool
-adopt (GstCudaVisionRefImage *self, GstCudaVisionDevice *device, const GstVideoInfo *info,
+adopt (GstCudaVisionRefImage *self, CuvRunner *runner, const GstVideoInfo *info,
     const CuvPlane *luma, CuvFtpVerdict *verdict)
 {
-  CuvRunner *runner = &device->runner;
-
   if (!offer (self, runner, info, *luma, verdict))
     return false;
   if (*verdict != CUV_FTP_FINE)
@@ -139,21 +92,20 @@ adopt (GstCudaVisionRefImage *self, GstCudaVisionDevice *device, const GstVideoI
   self->picture_info = *info;
   self->picture = *luma;
   self->picture.pitch = GST_ROUND_UP_16 (cuv_row_bytes (luma));
-  return place_picture (self, runner) && copy_plane (runner, luma, &self->picture) &&
-      back_up (self, device);
+  return place_picture (self, runner) &&
+      CUV_RUN (cuv_copy, runner, &(CuvImage){ 1, { *luma } }, &(CuvImage){ 1, { self->picture } });
 }
 
 static bool
-adopt_file (GstCudaVisionRefImage *self, GstCudaVisionDevice *device, const GstVideoInfo *stream)
+adopt_file (GstCudaVisionRefImage *self, CuvRunner *runner, const GstVideoInfo *stream)
 {
-  CuvRunner *runner = &device->runner;
   static const gchar empty[] = "reference-file: " NO_FRINGES;
   CuvFtpVerdict verdict;
   CuvPlane luma;
 
   if (!gst_cuda_vision_still_luma (
           runner, &self->file_cache, self->file, stream, self->recipe.bit_depth, &luma) ||
-      !adopt (self, device, stream, &luma, &verdict))
+      !adopt (self, runner, stream, &luma, &verdict))
     return false;
   self->problem = verdict == CUV_FTP_TOO_SMALL ? TOO_SMALL : empty;
   if (verdict == CUV_FTP_NO_FRINGES && !self->started)
@@ -164,28 +116,25 @@ adopt_file (GstCudaVisionRefImage *self, GstCudaVisionDevice *device, const GstV
 }
 
 static bool
-update_from_pictures (GstCudaVisionRefImage *self, GstCudaVisionDevice *device,
-    const GstVideoInfo *stream, const CuvPlane *luma)
+update_from_pictures (GstCudaVisionRefImage *self, CuvRunner *runner, const GstVideoInfo *stream,
+    const CuvPlane *luma)
 {
-  CuvRunner *runner = &device->runner;
   CuvFtpVerdict verdict;
 
-  if (self->backup && !self->picture.data && !restore (self, device))
-    return false;
   if (self->recipe_is_new && self->picture.data) {
     if (!offer (self, runner, &self->picture_info, self->picture, &verdict))
       return false;
     self->problem = verdict == CUV_FTP_TOO_SMALL ? TOO_SMALL : "in the reference, " NO_FRINGES;
   }
   if (self->file && (self->file_is_new || (self->recipe_is_new && !self->picture.data))) {
-    if (!adopt_file (self, device, stream))
+    if (!adopt_file (self, runner, stream))
       return false;
     self->file_is_new = FALSE;
   }
 
   const gboolean asked = g_atomic_int_compare_and_exchange (&self->capture, TRUE, FALSE);
   if (asked || (!self->file && !self->picture.data)) {
-    if (!adopt (self, device, stream, luma, &verdict))
+    if (!adopt (self, runner, stream, luma, &verdict))
       return false;
     self->problem = verdict == CUV_FTP_TOO_SMALL ? TOO_SMALL : NO_FRINGES;
     if (asked && verdict != CUV_FTP_FINE)
@@ -195,25 +144,24 @@ update_from_pictures (GstCudaVisionRefImage *self, GstCudaVisionDevice *device,
 }
 
 bool
-gst_cuda_vision_ref_image_update (GstCudaVisionRefImage *self, GstCudaVisionDevice *device,
+gst_cuda_vision_ref_image_update (GstCudaVisionRefImage *self, CuvRunner *runner,
     const GstVideoInfo *stream, const CuvPlane *luma)
 {
-  CuvRunner *runner = &device->runner;
   CuvFtpVerdict verdict;
   bool ok;
 
-  /* After a move to another CUDA context. */
-  if (self->picture.data && !cuv_buffer_size (runner, &self->picture_buffer)) {
-    self->picture.data = NULL;
+  /* A move to another CUDA context keeps the picture, but not what was made of it. */
+  if (self->picture.data && !place_picture (self, runner))
+    return false;
+  if (self->ftp.job.reference.samples && !cuv_buffer_size (runner, &self->ftp.reference_signal))
     self->recipe_is_new = TRUE;
-  }
   if (self->recipe_is_new)
     cuv_ftp_restart (&self->ftp);
   if (self->recipe.fringes.ideal && self->recipe.fringes.period != 0) {
     ok = !self->recipe_is_new || offer (self, runner, stream, *luma, &verdict);
     self->problem = TOO_SMALL;
   } else {
-    ok = update_from_pictures (self, device, stream, luma);
+    ok = update_from_pictures (self, runner, stream, luma);
   }
   self->recipe_is_new = !ok;
   self->started = TRUE;

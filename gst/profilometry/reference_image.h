@@ -2,7 +2,6 @@
  * region and the fringes' settings can change while an object is in view. */
 #pragma once
 
-#include "common/device/device.h"
 #include "common/video/still.h"
 #include "ftp/ftp.h"
 
@@ -28,7 +27,6 @@ typedef struct {
   CuvBuffer picture_buffer;
   GstVideoInfo picture_info;
   GstCudaVisionStillCache file_cache;
-  GstBuffer *backup; /* A copy that outlasts a move to another CUDA context. */
 } GstCudaVisionRefImage;
 
 /* Refuses a file without fringes that is set while frames are being measured. */
@@ -43,5 +41,5 @@ void gst_cuda_vision_ref_image_configure (GstCudaVisionRefImage *self,
 void gst_cuda_vision_ref_image_clear (GstCudaVisionRefImage *self);
 
 /* Acts on those before a frame is measured. `luma` is the whole frame's. */
-bool gst_cuda_vision_ref_image_update (GstCudaVisionRefImage *self, GstCudaVisionDevice *device,
+bool gst_cuda_vision_ref_image_update (GstCudaVisionRefImage *self, CuvRunner *runner,
     const GstVideoInfo *stream, const CuvPlane *luma);

@@ -11,6 +11,8 @@ struct CuvAllocation {
   const CuvAllocator *allocator;
   void *data;
   size_t size;
+  bool kept;
+  void *in_transit; /* The content, during a move. */
 };
 
 bool
@@ -47,7 +49,8 @@ empty (CuvRunner *runner, struct CuvAllocation *allocation)
 {
   void *data = allocation->data;
 
-  allocation->data = NULL;
+  free (allocation->in_transit);
+  allocation->data = allocation->in_transit = NULL;
   allocation->size = 0;
   return !data || allocation->allocator->destroy (runner, data);
 }
@@ -173,6 +176,63 @@ cuv_download (CuvRunner *runner, void *host, const void *from, size_t size, cons
 {
   cuv_note_transfer (runner, false, size, cause);
   return CUV_RUN (cuv_transfer, runner, false, host, from, size);
+}
+
+/* Moves. */
+
+#define FOR_A_MOVE "to bring a history or a reference to another CUDA context"
+
+void
+cuv_keep (const CuvBuffer *buffer)
+{
+  buffer->allocation->kept = true;
+}
+
+static bool
+move_out (CuvRunner *runner, struct CuvAllocation *allocation)
+{
+  const size_t size = allocation->size;
+  void *copy;
+
+  if (!allocation->kept || !allocation->data)
+    return empty (runner, allocation);
+  if (allocation->allocator == &host_allocator)
+    return true;
+
+  const bool copied = create_on_host (runner, &copy, size) &&
+      cuv_download (runner, copy, allocation->data, size, FOR_A_MOVE);
+  const bool ok = empty (runner, allocation) && copied;
+  allocation->in_transit = copy;
+  allocation->size = size;
+  return ok;
+}
+
+bool
+cuv_move_out (CuvRunner *runner)
+{
+  bool ok = true;
+
+  /* Those first, because a download waits on an event, which is an allocation too. */
+  for (int kept = 1; kept >= 0; kept--)
+    for (struct CuvAllocation *each = runner->allocations; each; each = each->next)
+      if (each->kept == kept)
+        ok &= move_out (runner, each);
+  runner->processors = 0;
+  return ok;
+}
+
+bool
+cuv_move_in (CuvRunner *runner)
+{
+  for (struct CuvAllocation *each = runner->allocations; each; each = each->next) {
+    if (each->in_transit &&
+        !(each->allocator->create (runner, &each->data, each->size) &&
+            cuv_upload (runner, each->data, each->in_transit, each->size, FOR_A_MOVE)))
+      return false;
+    free (each->in_transit);
+    each->in_transit = NULL;
+  }
+  return true;
 }
 
 /* The log. */

@@ -40,6 +40,7 @@ struct CuvRunner {
   /*< private >*/
   struct CuvAllocation *allocations;
   uint64_t epoch; /* Unique in the process, from the first allocation to the release. */
+  uint64_t restarts; /* See history.h. */
   CuvBuffer scratch, counters, readback, event, fft_plans;
 };
 
@@ -54,6 +55,14 @@ struct CuvRunner {
 
 /* Frees all buffers. The runner, and every state that was used with it, can then be used again. */
 bool cuv_release (CuvRunner *runner);
+
+/* A move to another CUDA context: call the first in the old one, and the second in the new one.
+ * Buffers are empty afterwards, as after a release. Those given to cuv_keep come along through the
+ * host, to a new address. */
+bool cuv_move_out (CuvRunner *runner);
+bool cuv_move_in (CuvRunner *runner);
+/* For a buffer that cuv_reserve or cuv_reserve_host has just filled in. */
+void cuv_keep (const CuvBuffer *buffer);
 
 /* Sets runner->error, and returns false. */
 bool cuv_fail (CuvRunner *runner, const char *format, ...) __attribute__ ((format (printf, 2, 3)));

@@ -43,16 +43,16 @@ cuv_ftp_restart (CuvFtpState *ftp)
 {
   *ftp = (CuvFtpState){ .frame_signal = ftp->frame_signal,
     .reference_signal = ftp->reference_signal,
-    .phases = ftp->phases };
+    .phases = ftp->phases,
+    .previous = ftp->previous };
 }
 
-/* The job has addresses in these buffers. */
+/* The job has addresses in this buffer. */
 static void
 check_buffers (const CuvRunner *runner, CuvFtpState *ftp)
 {
   if (ftp->job.reference.samples && !cuv_buffer_size (runner, &ftp->reference_signal))
     cuv_ftp_restart (ftp);
-  ftp->job.continues &= cuv_buffer_size (runner, &ftp->phases) > 0;
 }
 
 bool
@@ -85,7 +85,7 @@ cuv_ftp_offer_reference (CuvRunner *runner, CuvFtpState *ftp, const CuvFringes *
   if (*verdict == CUV_FTP_FINE) {
     ftp->has_reference = true;
     ftp->job.reference = fringes->ideal ? (CuvSignal){ 0 } : ftp->job.frame;
-    ftp->job.continues = false;
+    cuv_history_drop (&ftp->previous);
   }
   if (*verdict == CUV_FTP_FINE && !fringes->ideal) {
     const CuvBuffer spare = ftp->reference_signal;
@@ -113,9 +113,6 @@ cuv_ftp_measure (CuvRunner *runner, CuvFtpState *ftp, const CuvSurface *params,
   /* With all bits set, a float is NaN. */
   if (!ftp->has_reference)
     return cuv_fill (runner, heights, 0xff, sizeof *heights * luma->width * luma->height);
-  if (!cuv_place_surface (runner, &ftp->phases, job) ||
-      !CUV_RUN (cuv_surface, runner, job, summary))
-    return false;
-  job->continues = true;
-  return true;
+  return cuv_place_surface (runner, &ftp->phases, &ftp->previous, job) &&
+      CUV_RUN (cuv_surface, runner, job, summary);
 }

@@ -23,7 +23,8 @@ typedef struct {
   CuvCarrier carrier;
   double bandwidth;
   CuvBuffer frame_signal, reference_signal, phases;
-  CuvSurfaceJob job; /* Of the last frame. Clear job.continues if the next does not follow it. */
+  CuvHistory previous;
+  CuvSurfaceJob job; /* Of the last frame. */
 } CuvFtpState;
 
 /* Drops the reference and the carrier. A release of the runner drops the reference too. */

@@ -1,18 +1,21 @@
 #include "ftp/surface.h"
 
 bool
-cuv_place_surface (CuvRunner *runner, CuvBuffer *buffer, CuvSurfaceJob *job)
+cuv_place_surface (CuvRunner *runner, CuvBuffer *buffer, CuvHistory *previous, CuvSurfaceJob *job)
 {
   CuvUnwrap *map = &job->map;
 
   *map = (CuvUnwrap){ .width = job->frame.width, .height = job->frame.height };
 
   const size_t pixels = (size_t) map->width * map->height;
-  map->phase = cuv_reserve (runner, buffer, sizeof (float) * (4 * pixels + cuv_orders (map) + 1));
-  if (!map->phase)
+  const CuvKey key[] = { { &map->width, sizeof map->width } };
+
+  map->phase = cuv_reserve (runner, buffer, sizeof (float) * (3 * pixels + cuv_orders (map) + 1));
+  job->previous = CUV_HISTORY_OPEN (runner, previous, sizeof (float) * pixels, key);
+  if (!map->phase || !job->previous)
     return false;
-  job->previous = map->phase + pixels;
-  map->cost = (uint32_t *) (job->previous + pixels);
+  job->continues = previous->follows;
+  map->cost = (uint32_t *) (map->phase + pixels);
   map->turns = (int32_t *) (map->cost + pixels);
   job->order_counts = map->turns + pixels;
   job->zero = job->order_counts + cuv_orders (map);

@@ -12,6 +12,7 @@
 
 #include <string.h>
 
+#include "core/history.h"
 #include "ftp/demodulate.h"
 #include "unwrap/unwrap.h"
 
@@ -44,18 +45,19 @@ typedef struct {
   CuvSurface params;
   CuvSignal frame, reference; /* A reference without samples is the carrier itself. */
   CuvLevels least; /* A frame with less of either has no fringes. */
-  bool continues; /* `previous` is what the last frame left. */
 
   /* From cuv_place_surface. */
   CuvUnwrap map;
   float *previous; /* The last valid phase of each pixel, in turns. */
+  bool continues; /* That is what the last frame left. */
   int *order_counts, *zero;
 
   float *heights; /* The result, with tight rows and NaN for invalid pixels. */
 } CuvSurfaceJob;
 
 /* Lays out the arrays for the size of job->frame. */
-bool cuv_place_surface (CuvRunner *runner, CuvBuffer *buffer, CuvSurfaceJob *job);
+bool cuv_place_surface (
+    CuvRunner *runner, CuvBuffer *buffer, CuvHistory *previous, CuvSurfaceJob *job);
 
 /* *summary is in host memory, and complete on return. */
 bool cuv_surface_c (CuvRunner *runner, const CuvSurfaceJob *job, CuvHeights *summary);

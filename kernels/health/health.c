@@ -15,7 +15,7 @@ cuv_health_c (CuvRunner *runner, CuvHealthState *state, const CuvHealthLimits *l
   const CuvPlane plane = *src;
   uint16_t *previous =
       cuv_health_open (runner, state, src, sizeof *previous * plane.width * plane.height);
-  CuvHealth totals = { .follows = state->previous.valid };
+  CuvHealth totals = { .follows = state->previous.follows };
 
   for (int y = 0; previous && y < plane.height; y++) {
     const uint8_t *above = cuv_row (&plane, reflect (y - 1, plane.height)),
@@ -37,5 +37,5 @@ cuv_health_c (CuvRunner *runner, CuvHealthState *state, const CuvHealthLimits *l
     }
   }
   *health = totals;
-  return state->previous.valid = previous != NULL;
+  return previous != NULL;
 }

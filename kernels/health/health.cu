@@ -82,8 +82,7 @@ cuv_health_cuda (CuvRunner *runner, CuvHealthState *state, const CuvHealthLimits
       *src, *limits, previous, totals, sums);
   if (!CUV_LAUNCHED (runner) || !cuv_await_cuda (runner, SUMS))
     return false;
-  *health = { (int64_t) sums[LAPLACIAN], sums[SQUARES], state->previous.valid, sums[CHANGE],
+  *health = { (int64_t) sums[LAPLACIAN], sums[SQUARES], state->previous.follows, sums[CHANGE],
     sums[DARK], sums[BRIGHT] };
-  state->previous.valid = true;
   return true;
 }

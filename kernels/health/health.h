@@ -3,12 +3,12 @@
  */
 #pragma once
 
-#include "core/cache.h"
+#include "core/history.h"
 
 CUV_BEGIN_DECLS
 
 typedef struct {
-  CuvCache previous; /* The last call's plane. Clear `valid` if the next does not follow it. */
+  CuvHistory previous; /* The last call's plane. */
 } CuvHealthState;
 
 typedef struct {
@@ -36,7 +36,7 @@ cuv_health_open (CuvRunner *runner, CuvHealthState *state, const CuvPlane *src, 
   const int layout[] = { src->width, src->height, src->bytes, src->depth, src->shift };
   const CuvKey key[] = { { layout, sizeof layout } };
 
-  return CUV_CACHE_OPEN (runner, &state->previous, size, key);
+  return CUV_HISTORY_OPEN (runner, &state->previous, size, key);
 }
 
 CUV_END_DECLS

@@ -132,8 +132,6 @@ cuv_histeq_c (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *params,
   for (int i = 0; plan.smoothed && i < plan.n_tiles * plan.levels; i++)
     luts[i] = (uint16_t) cuv_smooth_entry (&plan, i, luts[i], change > 0);
 
-  state->history.valid = plan.smoothed != NULL;
-
   apply_luts (plan, expand, luts, src->plane[0], dst->plane[0]);
   return cuv_pass_c (runner, CUV_CHROMA_KEEP, src, dst);
 }

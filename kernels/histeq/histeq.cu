@@ -216,7 +216,6 @@ cuv_histeq_cuda (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *para
   if (!cuv_histeq_plan (runner, state, params, src->plane, &plan) ||
       !make_luts (runner, &state->tally, plan, src->plane[0], &luts))
     return false;
-  state->history.valid = plan.smoothed != nullptr;
 
   const Frame frame = { *src, *dst, CUV_CHROMA_KEEP };
   const dim3 grid = tile_grid (src, APPLY_HEIGHT), tall_grid = tile_grid (src, TALL_HEIGHT);

@@ -16,7 +16,7 @@
  * Limited-range samples are expanded to full range first and compressed afterwards. */
 #pragma once
 
-#include "core/cache.h"
+#include "core/history.h"
 
 CUV_BEGIN_DECLS
 
@@ -44,8 +44,8 @@ typedef struct {
 
 typedef struct {
   /* The smoothed LUTs. They start again when the depth changes, or any parameter but strength and
-   * smoothing. Clear `valid` if the next frame does not follow the last. */
-  CuvCache history;
+   * smoothing. */
+  CuvHistory history;
   CuvCache tally; /* The GPU's counts. */
   CuvBuffer new_luma; /* For RGB. */
 } CuvHisteqState;

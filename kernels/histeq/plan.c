@@ -30,7 +30,7 @@ cuv_histeq_plan (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *para
   plan->low_rank = cuv_percentile_rank (stretch ? params->low_percentile : 0, plan->area);
   plan->high_rank = cuv_percentile_rank (stretch ? params->high_percentile : 100, plan->area);
   if (params->smoothing == 0) {
-    state->history.valid = false;
+    cuv_history_drop (&state->history);
     return true;
   }
 
@@ -39,11 +39,11 @@ cuv_histeq_plan (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *para
   const CuvKey key[] = { { settings, sizeof settings } };
   const size_t size = plan->n_tiles * (sizeof (CuvBrightness) + plan->levels * sizeof (int32_t));
 
-  plan->brightness = CUV_CACHE_OPEN (runner, &state->history, size, key);
+  plan->brightness = CUV_HISTORY_OPEN (runner, &state->history, size, key);
   if (!plan->brightness)
     return false;
   plan->smoothed = (int32_t *) (plan->brightness + plan->n_tiles);
-  plan->restart = !state->history.valid;
+  plan->restart = !state->history.follows;
   return true;
 }
 

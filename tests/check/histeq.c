@@ -50,8 +50,8 @@ check_histeq (Check *check)
   while (params->tiles_x * params->tiles_y > (check->light ? 6 : (1 << 20) >> job.format->depth))
     *(params->tiles_x > params->tiles_y ? &params->tiles_x : &params->tiles_y) /= 2;
 
-  STATE (check->host, CuvHisteqState)->history.valid = false;
-  STATE (check->device, CuvHisteqState)->history.valid = false;
+  cuv_history_drop (&STATE (check->host, CuvHisteqState)->history);
+  cuv_history_drop (&STATE (check->device, CuvHisteqState)->history);
   check_operation (check,
       &(OperationCase){ run, &job, .in = job.format, .out = job.format,
           .more_frames = params->smoothing ? 2 : 0 },

@@ -101,10 +101,11 @@ check_mixed (Check *check, int cases)
   last_cases = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   for (int i = 0; i < cases; i++) {
     const Case job = pick_case (check, pick_operation ());
+    const int upset = g_rand_int_range (order, 0, 100);
 
-    /* As on a move to another CUDA context, the states must notice. */
-    if (g_rand_int_range (order, 0, 50) == 0 &&
-        !(cuv_release (check->host) && cuv_release (check->device)))
+    /* The states must notice a stop, and a move to another CUDA context. */
+    if ((upset == 0 && !(cuv_release (check->host) && cuv_release (check->device))) ||
+        (upset == 1 && !(cuv_move_out (check->device) && cuv_move_in (check->device))))
       g_error ("%s", check->device->error);
     compare_runs (check, &job, interrupt);
   }

@@ -29,7 +29,7 @@ expect_same_outputs (const gchar *caps, GstBuffer *packed, GstBuffer *other)
 {
   for (const gchar *const *element = every_element; *element; element++) {
     g_autoptr (Rig) rig = rig_new (*element, caps, NULL);
-    g_autoptr (GstBuffer) want = rig_process (rig, packed);
+    g_autoptr (GstBuffer) want = process_once (*element, caps, packed);
     g_autoptr (GstBuffer) got = rig_process (rig, other);
 
     /* This sink has not said that it reads GstVideoMeta, so it must not need it. */

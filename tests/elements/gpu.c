@@ -299,6 +299,26 @@ elements_follow_their_input_to_another_context (void)
 }
 
 static void
+history_comes_along_to_another_context (const Subject *subject)
+{
+  GstCudaContext *other = another_context ();
+  g_autoptr (Rig) staying = rig_new (subject->with_history, CAPS, NULL);
+  g_autoptr (Rig) moving = rig_new (subject->with_history, CUDA_CAPS, NULL);
+
+  for (guint i = 0; i < 4; i++) {
+    g_autoptr (GstBuffer) plain = frame_at (CAPS, i);
+    g_autoptr (GstBuffer) input =
+        to_cuda_memory (i % 2 ? other : cuda_context (), CUDA_CAPS, plain);
+    g_autoptr (GstBuffer) want = rig_process (staying, plain);
+    g_autoptr (GstBuffer) got = rig_process (moving, input);
+    g_autoptr (GstCaps) caps = gst_pad_get_current_caps (staying->harness->sinkpad);
+
+    g_assert_true (same_history (caps, want, got));
+  }
+  gst_object_unref (other);
+}
+
+static void
 the_reference_may_be_in_another_context_than_the_frames (void)
 {
   GstCudaContext *other = another_context ();
@@ -502,6 +522,7 @@ add_gpu_tests (void)
   ADD_SUBJECT_TEST (frames_from_another_stream_are_never_stale_or_torn, ON_GPU);
   ADD_GPU_TEST (a_slow_filter_holds_its_producer_back);
   ADD_GPU_TEST (elements_follow_their_input_to_another_context);
+  ADD_SUBJECT_TEST (history_comes_along_to_another_context, ON_GPU | WITH_HISTORY);
   ADD_GPU_TEST (the_reference_may_be_in_another_context_than_the_frames);
   ADD_GPU_TEST (ftp_takes_its_reference_along_to_another_context);
   ADD_SUBJECT_TEST (cuda_memory_smaller_than_its_caps_is_an_error, ON_GPU);

@@ -19,6 +19,7 @@ main (int argc, char **argv)
   add_failure_tests ();
   add_ftp_tests ();
   add_geometry_tests ();
+  add_history_tests ();
   add_lifecycle_tests ();
   add_live_tests ();
   add_measure_tests ();

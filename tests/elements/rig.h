@@ -35,6 +35,7 @@ void add_failure_tests (void);
 void add_ftp_tests (void);
 void add_geometry_tests (void);
 void add_gpu_tests (void);
+void add_history_tests (void);
 void add_lifecycle_tests (void);
 void add_live_tests (void);
 void add_measure_tests (void);

@@ -37,6 +37,8 @@ run_case (gconstpointer data)
   for (const Subject *subject = subjects; subject->name; subject++) {
     if (test->only ? subject != test->only : !subject->description && !(test->flags & WITH_SOURCE))
       continue;
+    if (test->flags & WITH_HISTORY && !subject->with_history)
+      continue;
     g_test_message ("%s", subject->name);
     test->test (subject);
   }
@@ -103,6 +105,16 @@ same_output (const GstCaps *caps, GstBuffer *a, GstBuffer *b)
       return FALSE;
   }
   return same_picture (text, a, b);
+}
+
+gboolean
+same_history (const GstCaps *caps, GstBuffer *a, GstBuffer *b)
+{
+  const GstStructure *first = result_of (a, "it"), *second = result_of (b, "it");
+  const GValue *motion = first ? gst_structure_get_value (first, "motion") : NULL;
+
+  return same_output (caps, a, b) &&
+      (!motion || same_value (motion, gst_structure_get_value (second, "motion")));
 }
 
 void

@@ -12,6 +12,9 @@ typedef struct {
   /* Two sets of values for the same properties. */
   const gchar *settings[2];
   const gchar *file_property;
+  /* For an element with a history: like `description`, but its second frame shows the first. */
+  const gchar *with_history;
+  gboolean history_outlasts_roi;
   /* The element alone, for the tests of formats, layouts and bad buffers, which feed it noise. */
   const gchar *variants[4];
   const gchar *no_variants_because;
@@ -39,6 +42,7 @@ typedef enum {
   ON_BOTH = ON_CPU | ON_GPU,
   WITH_SOURCE = 1 << 2,
   APART = 1 << 3, /* Each subject has a path, and so a process, of its own. */
+  WITH_HISTORY = 1 << 4, /* Only the subjects that have one. */
 } SubjectFlags;
 
 void add_subject_test (const gchar *name, SubjectTest test, SubjectFlags flags);
@@ -49,5 +53,7 @@ void apply_settings (GstElement *element, const gchar *settings);
 
 /* The picture, and the results of "it" but for those that tell of time, are the same. */
 gboolean same_output (const GstCaps *caps, GstBuffer *a, GstBuffer *b);
+/* And so is the one result that same_output leaves out for its history. */
+gboolean same_history (const GstCaps *caps, GstBuffer *a, GstBuffer *b);
 /* The output for `input` is what a new instance makes of it. */
 void expect_as_new (const Subject *subject, Rig *rig, const gchar *caps, GstBuffer *input);

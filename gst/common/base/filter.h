@@ -27,6 +27,9 @@ typedef struct {
   /* The configure step sets this if the picture would come out unchanged. The prepare step may set
    * it anew for each frame. */
   gboolean passthrough;
+  /* The output is black outside the roi, not the input. True for a class with widen_caps, unless
+   * the configure step clears it. */
+  gboolean converts;
   gboolean measured; /* For the process step: the measure step has run on this frame. */
 
   gboolean interlaced; /* Likewise: this frame has two fields. */
@@ -35,6 +38,7 @@ typedef struct {
   /*< private >*/
   GstVideoInfo in_stream, out_stream; /* As the caps say. */
   GstCudaVisionShared shared;
+  CuvRect last_region;
   GSList *open_arrays;
   CuvBuffer luma;
 } GstCudaVisionFilter;
@@ -47,6 +51,7 @@ typedef struct {
   gboolean any_layout; /* The steps get frames as they are stored, not as in planar.h. */
   /* The element asks for GstVideoOverlayCompositionMeta, and its process step uses those up. */
   gboolean blends_overlays;
+  gboolean history_outlasts_roi; /* A new roi does not restart a CuvHistory. */
 
   /* For an element that changes the format or the size. The first, on any thread, widens writable
    * caps of the pad with that direction to what the other could carry. The second picks the output
@@ -60,16 +65,15 @@ typedef struct {
 
   /* Runs at the start, and again whenever a property or the caps have changed. */
   gboolean (*configure) (GstCudaVisionFilter *self, GError **error);
-  /* The next frame does not follow the last: at a segment, at new caps, on a move to another CUDA
-   * context, and at the stop. */
+  /* The next frame does not follow the last: at a segment, at new caps, and at the stop. A
+   * CuvHistory restarts without this, and also at a new roi. */
   void (*reset) (GstCudaVisionFilter *self);
   /* After that last reset. Buffers in the runner need no clean-up. */
   void (*stop) (GstCudaVisionFilter *self);
 
   /* The steps for a frame, in their order. prepare reads its time and metas, even if it is late and
-   * dropped. measure adds its
-   * fields to result, and like annotate it runs only on the frames that the interval picks. process
-   * runs unless the element is passthrough. */
+   * dropped. measure adds its fields to result, and like annotate it runs only on the frames that
+   * the interval picks. process runs unless the element is passthrough. */
   void (*prepare) (GstCudaVisionFilter *self, GstBuffer *input);
   bool (*measure) (
       GstCudaVisionFilter *self, CuvRunner *runner, const CuvImage *src, GstStructure *result);

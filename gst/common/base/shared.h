@@ -55,6 +55,6 @@ void gst_cuda_vision_shared_finish_query (
     GstCudaVisionShared *self, GstQuery *query, GstPad *sink_pad, GstPad *src_pad);
 
 /* Before each frame: runs the controllers, and follows the frame to its CUDA context. Returns
- * whether that was a move, which empties all buffers of the runner and outdates the pools. */
+ * whether that was a move, which outdates the pools. See cuv_move_out. */
 gboolean gst_cuda_vision_shared_begin_frame (
     GstCudaVisionShared *self, const GstSegment *segment, GstBuffer *buffer, GError **error);

@@ -84,15 +84,17 @@ set_up (GstCudaVisionCudaDevice *self, GError **error)
   return ok || gst_cuda_vision_device_fail (&self->parent, error);
 }
 
-static void
-tear_down (GstCudaVisionCudaDevice *self)
+/* A move keeps the histories, unless it fails. */
+static gboolean
+tear_down (GstCudaVisionCudaDevice *self, gboolean moving)
 {
   CuvRunner *runner = &self->parent.runner;
   gboolean ok = push (self);
 
   if (ok) {
     ok = !runner->stream || cuv_wait_cuda (runner);
-    ok &= cuv_release (runner);
+    ok = ok && (!moving || cuv_move_out (runner));
+    ok &= (ok && moving) || cuv_release (runner);
     ok &= !self->handover || CUV_CHECK (runner, cudaEventDestroy, self->handover);
     ok &= !self->own_stream || CUV_CHECK (runner, cudaStreamDestroy, self->own_stream);
     ok = pop (self, ok);
@@ -100,11 +102,19 @@ tear_down (GstCudaVisionCudaDevice *self)
   if (!ok)
     GST_CUDA_VISION_LOG (WARNING, self->parent.element, "%s", runner->error);
 
-  *runner = (CuvRunner){ .cuda = true, .observer = runner->observer };
+  runner->stream = NULL;
   self->handover = NULL;
   self->own_stream = NULL;
   gst_clear_cuda_stream (&self->shared_stream);
   gst_clear_object (&self->staging);
+  return ok;
+}
+
+static gboolean
+move_in (GstCudaVisionCudaDevice *self, GError **error)
+{
+  return (push (self) && pop (self, cuv_move_in (&self->parent.runner))) ||
+      gst_cuda_vision_device_fail (&self->parent, error);
 }
 
 static void
@@ -167,11 +177,12 @@ follow (GstCudaVisionDevice *device, GstBuffer *buffer, GError **error)
     return FALSE;
 
   GST_CUDA_VISION_LOG (INFO, device->element, "Moving to the CUDA context of the frames");
-  tear_down (self);
+  if (!tear_down (self, TRUE))
+    return gst_cuda_vision_device_fail (device, error);
   g_rec_mutex_lock (&self->context_lock);
   gst_object_replace ((GstObject **) &self->context, GST_OBJECT (context));
   g_rec_mutex_unlock (&self->context_lock);
-  return set_up (self, error);
+  return set_up (self, error) && move_in (self, error);
 }
 
 /* Buffers. */
@@ -320,7 +331,7 @@ finalize (GObject *object)
   GstCudaVisionCudaDevice *self = SELF (object);
 
   if (self->context)
-    tear_down (self);
+    tear_down (self, FALSE);
   gst_clear_object (&self->context);
   g_rec_mutex_clear (&self->context_lock);
   G_OBJECT_CLASS (gst_cuda_vision_cuda_device_parent_class)->finalize (object);
