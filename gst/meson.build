@@ -13,7 +13,8 @@ picture_deps = [dependency('libexif'), dependency('libjpeg'), dependency('libpng
 pictures_dep = declare_dependency(link_with: static_library('pictures', picture_sources,
   dependencies: [gst_deps, picture_deps, kernels_dep.partial_dependency(includes: true, compile_args: true)]))
 
-plugin_sources = files('analysis/capture.c',
+plugin_sources = files('analysis/blobs.c',
+  'analysis/capture.c',
   'analysis/corners.c',
   'analysis/font.c',
   'analysis/integral.c',

@@ -1,6 +1,10 @@
 subdir('toolkit')
 
 kernel_files = [
+  'blobs/blobs.c',
+  'blobs/blobs.cu',
+  'blobs/otsu.c',
+  'blobs/otsu.cu',
   'compare/combine.c',
   'compare/combine.cu',
   'compare/errors.c',

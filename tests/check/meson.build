@@ -1,5 +1,6 @@
 test_programs += executable('check',
   'bench.c',
+  'blobs.c',
   'box_stats.c',
   'check.c',
   'compare.c',
@@ -51,6 +52,7 @@ if have_npp
     npp_deps += cc.find_library(name, dirs: [npp_root / 'lib64', npp_root / 'lib'])
   endforeach
   test_programs += shared_module('npp-peers',
+    'npp/blobs.c',
     'npp/compare.c',
     'npp/convert.c',
     'npp/corners.c',

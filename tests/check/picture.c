@@ -108,6 +108,15 @@ picture_clear (Picture *picture)
   }
 }
 
+/* tests/benchmark/opencv.py has the same. */
+static bool
+in_disc (int x, int y)
+{
+  const int across = x % 92 - 45, down = y % 90 - 45, radius = 8 + (x / 92 * 7 + y / 90 * 13) % 32;
+
+  return across * across + down * down <= radius * radius;
+}
+
 static int
 make_sample (Fill fill, int x, int y, int full, guint32 constant, guint32 noise)
 {
@@ -128,6 +137,8 @@ make_sample (Fill fill, int x, int y, int full, guint32 constant, guint32 noise)
       return (x / 8 + y / 8) % 2 * full;
     case FILL_DOTS:
       return x % 3 || y % 3 ? 0 : full;
+    case FILL_DISCS:
+      return in_disc (x, y) * full;
     default:
       return (int) (noise & full);
   }

@@ -29,6 +29,7 @@ typedef enum {
   /* These are only for operations that have to break ties. */
   FILL_CHECKERS,
   FILL_DOTS, /* Every 3x3 window holds the same samples. */
+  FILL_DISCS, /* For blobs: 1,008 discs of several sizes at 4K. */
 } Fill;
 
 typedef struct {
