@@ -1,5 +1,6 @@
 """GStreamer through PyGObject, which is loaded on first use."""
 
+import atexit
 import ctypes
 import functools
 import importlib
@@ -24,7 +25,16 @@ def gstreamer() -> Any:
             f" python3-gi and gir1.2-gstreamer-1.0 ({error})"
         ) from None
     Gst.init([])
+    atexit.register(_keep_idle_threads)
     return Gst
+
+
+def _keep_idle_threads() -> None:
+    """A streaming thread ends about half a second after its pipeline. If it has decoded, NVIDIA's
+    EGL driver then cleans up for it, and crashes if the process is already exiting."""
+    pools = importlib.import_module("gi.repository.GLib").ThreadPool
+    pools.set_max_idle_time(0)
+    pools.set_max_unused_threads(-1)
 
 
 @functools.cache

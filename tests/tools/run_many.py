@@ -6,7 +6,7 @@ import json
 import sys
 from pathlib import Path
 
-from cudavision._tools import main
+from cudavision._tools import run_tool
 
 results = []
 for arguments in json.loads(Path(sys.argv[1]).read_text()):
@@ -16,7 +16,7 @@ for arguments in json.loads(Path(sys.argv[1]).read_text()):
         contextlib.redirect_stderr(io.StringIO()) as errors,
     ):
         try:
-            main()
+            run_tool()
         except SystemExit as end:
             status, cause = (1, end.code) if isinstance(end.code, str) else (end.code, "")
     results.append({"status": status, "out": out.getvalue(), "errors": errors.getvalue() + cause})

@@ -151,3 +151,35 @@ job.run()
 assert stopped
 """
     support.run([sys.executable, "-c", program], env=support.python_environment(), cwd=folder)
+
+
+@pytest.mark.parametrize("name, status", [("in.mov", 0), ("missing.mov", 1)])
+def test_a_library_that_crashes_at_exit_does_not_spoil_the_status(name, status, folder):
+    program = """
+import ctypes, runpy
+libc = ctypes.CDLL(None)
+libc.on_exit(libc.abort, None)
+runpy.run_module("cudavision")
+"""
+    command = [sys.executable, "-c", program, "filter", "--json", name, "identity", "out.png"]
+    done = support.run(command, ok=None, env=support.python_environment(), cwd=folder)
+    assert done.returncode == status and ("error" in json.loads(done.stdout)) == bool(status)
+
+
+def test_no_streaming_thread_ends_while_the_process_exits():
+    program = """
+import atexit, os, time
+def count_threads_that_end():
+    before = set(os.listdir("/proc/self/task"))
+    pipeline.set_state(Gst.State.NULL)
+    time.sleep(1.5)
+    print(len(before - set(os.listdir("/proc/self/task"))))
+atexit.register(count_threads_that_end)
+from cudavision._gstreamer import gstreamer
+Gst = gstreamer()
+pipeline = Gst.parse_launch("videotestsrc ! " + "queue ! " * 8 + "fakesink")
+pipeline.set_state(Gst.State.PAUSED)
+pipeline.get_state(Gst.CLOCK_TIME_NONE)
+"""
+    done = support.run([sys.executable, "-c", program], env=support.python_environment())
+    assert done.stdout == "0\n"

@@ -1,9 +1,11 @@
 """Tools that filter, compare and watch pictures and video on the GPU."""
 
 import argparse
+import contextlib
 import importlib
 import io
 import json
+import os
 import signal
 import sys
 from typing import NoReturn
@@ -44,7 +46,8 @@ def interrupt(number: int, frame: object) -> NoReturn:
     raise SystemExit(128 + number)
 
 
-def main() -> NoReturn:
+def run_tool() -> NoReturn:
+    """Ends in SystemExit."""
     # A file's name need not be UTF-8.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="surrogateescape")
@@ -60,3 +63,17 @@ def main() -> NoReturn:
             print(json.dumps({"error": str(error)}))
         sys.exit(str(error))
     sys.exit(status)
+
+
+def main() -> NoReturn:
+    """Leaves out the libraries' exit handlers. NVIDIA's drivers crash in theirs if a thread still
+    runs, such as that of an element which has stalled. The tool has closed its files by then."""
+    try:
+        run_tool()
+    except SystemExit as end:
+        status = end.code or 0
+    with contextlib.suppress(OSError):
+        sys.stdout.flush()
+    with contextlib.suppress(OSError):
+        print(f"{status}\n" if isinstance(status, str) else "", end="", file=sys.stderr, flush=True)
+    os._exit(status if isinstance(status, int) else 1)

@@ -140,7 +140,7 @@ class Job:
         stop_seconds = STOP_SECONDS
         try:
             self._play(on_result)
-            # Exiting while a decoder still frees its GPU memory is not safe.
+            # On a busy GPU, a decoder takes long to free its memory.
             stop_seconds = BUSY_PATIENCE * self.options.timeout
             for source in self.sources:
                 if not source.frames():

@@ -2,8 +2,6 @@
 
 import argparse
 import math
-import os
-import sys
 import threading
 from collections import Counter, deque
 from contextlib import ExitStack
@@ -119,7 +117,5 @@ def run(options: argparse.Namespace) -> int:
             while watcher.is_alive():
                 watcher.join(TICK_SECONDS)
     if write_errors:
-        # Python would try the line again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise Failure(f"Cannot write the alarms: {write_errors[0].strerror}.")
     return int(any(watcher.state == "failed" for watcher in watchers))
