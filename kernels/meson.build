@@ -34,6 +34,13 @@ kernel_files = [
   'core/runner.cu',
   'corners/corners.c',
   'corners/corners.cu',
+  'denoise/bilateral.c',
+  'denoise/bilateral.cu',
+  'denoise/denoise.c',
+  'denoise/estimate.c',
+  'denoise/estimate.cu',
+  'denoise/temporal.c',
+  'denoise/temporal.cu',
   'draw/draw.c',
   'draw/draw.cu',
   'fft/correlate.c',
@@ -126,7 +133,8 @@ gpu_specific = [
   'stats/stats.cu',
 ]
 # These share floating-point expressions with their C versions, and must round them alike.
-without_fma = ['corners/corners.cu', 'match/match_steps.cu', 'redact/redact.cu',
+without_fma = ['corners/corners.cu', 'denoise/bilateral.cu', 'denoise/estimate.cu',
+  'denoise/temporal.cu', 'match/match_steps.cu', 'redact/redact.cu',
   'resize/linear.cu', 'resize/resize.cu']
 
 kernel_sources = []

@@ -173,7 +173,41 @@ def tensor(rows, width, height):
     return fastest(routes, rotation(frame[..., None]), floats, want.transpose(2, 0, 1), 1)
 
 
+def bilateral(size, width, height):
+    frame = picture("natural", width, height)
+    want = cv2.bilateralFilter(frame, size, 25, 3)[..., None]
+    settings = size, 25.0, 3.0, cvcuda.Border.REFLECT101
+    routes = {
+        "bilateral_filter": lambda source, out: [
+            bound(cvcuda.bilateral_filter_into, wrap(out), source, *settings)
+        ]
+    }
+    return fastest(routes, rotation(frame[..., None]), np.zeros_like(want), want, 255)
+
+
+def blobs(fill, width, height):
+    """Its statistics stay on the GPU, unsorted. It has no 8-connected labels."""
+    frame = picture(fill, width, height)
+    want = cv2.connectedComponents(frame, connectivity=4)[0] - 1
+    sources = [wrap(source) for source in rotation(frame[..., None])]
+    black = wrap(torch.zeros(1, dtype=torch.uint8, device="cuda"), "N")
+    tried = {}
+    for name, order in ("in order", cvcuda.LABEL.SEQUENTIAL), ("fast", cvcuda.LABEL.FAST):
+        how = cvcuda.ConnectivityType.CONNECTIVITY_4_2D, order
+        room = {"count": True, "stats": True, "max_labels": 2 * want}
+        outputs = bound(cvcuda.label, sources[0], *how, **room, bg_label=black)()
+        calls = [[bound(cvcuda.label_into, *outputs, s, *how, bg_label=black)] for s in sources]
+        taken = microseconds(calls)
+        if torch.as_tensor(outputs[1].cuda(), device="cuda").view(torch.int32).item() == want:
+            tried[f"label, {name}"] = taken
+    route = min(tried, key=tried.get)
+    return {"time": tried[route], "route": route, "tried": tried}
+
+
 ROWS = [
+    ("Blobs, discs", "4K", functools.partial(blobs, "discs")),
+    ("Blobs, random pixels", "4K", functools.partial(blobs, "extremes")),
+    *((f"Bilateral {n}, GRAY8", "4K", functools.partial(bilateral, n)) for n in (5, 9)),
     *(
         (f"Resize to {name}, {method}, RGB", "4K", functools.partial(resize, method, size))
         for name, size in (("half", (1920, 1080)), ("0.356", (1366, 768)))

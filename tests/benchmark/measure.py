@@ -17,8 +17,9 @@ from results import PARTS, SIZES, Results
 from support import BUILD, python_environment, sanitizer_environment
 
 HERE = Path(__file__).parent
-# The operations of `check` in the part `networks`, and their frames.
+# The operations of `check` in the queued parts, and their frames.
 NETWORK_OPERATIONS = {"tensor": "1080p", "resize": "4K", "redact": "1080p", "paint": "1080p"}
+CAMERA_OPERATIONS = {"blobs": "4K", "motion": "1080p", "denoise": "4K", "levels": "4K"}
 
 
 def lines_of(command, errors, name=None, **options):
@@ -77,18 +78,29 @@ def pipelines(options, run):
     return lines_of([BUILD / "tests/benchmark/pipelines", *clip, *options.rest], run["errors"])
 
 
-def networks(options, run):
-    for operation, size in NETWORK_OPERATIONS.items():
+def queued_rows(operations, options, run):
+    for operation, size in operations.items():
         limits = {"name": f"check {operation}", "timeout": options.timeout}
         match = options.match.pattern
         yield from check_rows(size, match, run["errors"], "--queued", operation, **limits)
 
 
+def networks(options, run):
+    return queued_rows(NETWORK_OPERATIONS, options, run)
+
+
+def cameras(options, run):
+    return queued_rows(CAMERA_OPERATIONS, options, run)
+
+
 def cvcuda(options, run):
-    if importlib.util.find_spec("cvcuda"):
-        return script_rows("cvcuda_peer.py", [options.match.pattern], options, run)
-    print("Without CV-CUDA: Python has no module cvcuda", file=sys.stderr)
-    return []
+    """For the rows of ours that it has not timed yet."""
+    if not importlib.util.find_spec("cvcuda"):
+        print("Without CV-CUDA: Python has no module cvcuda", file=sys.stderr)
+        return []
+    names = {row["name"] for part in targets.QUEUED for row in run[part]}
+    names -= {row["name"] for row in run["cvcuda"]}
+    return script_rows("cvcuda_peer.py", [f"^({'|'.join(map(re.escape, names))})$"], options, run)
 
 
 def stream_options(options):
@@ -96,13 +108,21 @@ def stream_options(options):
     return [f"--clip={options.clip}", f"--timeout={options.timeout}", *given]
 
 
-def tensors(options, run):
+def streams_with(chain, case, options, run):
     """The case `streams`, with another chain."""
     program = BUILD / "tests/benchmark/pipelines"
-    command = [program, *stream_options(options), "--chain=cudatensor", "streams"]
+    command = [program, *stream_options(options), f"--chain={chain}", "streams"]
     for row in lines_of(command, run["errors"]) if options.clip else []:
         row.pop("chain", None)
-        yield {**row, "case": "tensors"}
+        yield {**row, "case": case}
+
+
+def tensors(options, run):
+    return streams_with("cudatensor", "tensors", options, run)
+
+
+def watching(options, run):
+    return streams_with("cudadenoise ! cudamotion ! cudadraw", "watching", options, run)
 
 
 def batches(options, run):
@@ -121,6 +141,9 @@ STEPS = [
     ("networks", cvcuda, "cvcuda"),
     ("networks", tensors, "pipelines"),
     ("networks", batches, "pipelines"),
+    ("cameras", cameras, "cameras"),
+    ("cameras", cvcuda, "cvcuda"),
+    ("cameras", watching, "pipelines"),
 ]
 
 
@@ -140,7 +163,7 @@ def parse_options():
     parser.add_argument("--parts", **some_of(PARTS), help="what to measure (all)")
     parser.add_argument("--sizes", **some_of(SIZES), help="of the kernels and OpenCV (all)")
     parser.add_argument("--match", default="", metavar="REGEX", help="only the rows of these names")
-    parser.add_argument("--timeout", type=int, default=60, help="for each step of networks (60 s)")
+    parser.add_argument("--timeout", type=int, default=60, help="for a queued part's step (60 s)")
     parser.add_argument("rest", nargs="*", help="after --: for build/tests/benchmark/pipelines")
     options = parser.parse_args()
     try:
@@ -167,7 +190,7 @@ def main():
         results = Results().add(run)
         verdicts = [
             *targets.judge_kernels(results),
-            *targets.judge_networks(results),
+            *(each for part in targets.QUEUED for each in targets.judge_queued(results, part)),
             *targets.judge_pipelines(results.pipelines.values()),
         ]
         run["targets"] = [verdict._asdict() for verdict in verdicts if verdict.reached]

@@ -21,7 +21,12 @@ def picture(fill, width, height):
         return np.full((height, width), 128, np.uint8)
     if fill == "noise":
         return rng.integers(0, 256, (height, width), np.uint8)
+    if fill == "extremes":
+        return np.uint8(255) * rng.integers(0, 2, (height, width), np.uint8)
     y, x = (side.astype(np.int16) for side in np.ogrid[:height, :width])
+    if fill == "discs":
+        radius = 8 + (x // 92 * 7 + y // 90 * 13) % 32
+        return np.uint8(255) * ((x % 92 - 45) ** 2 + (y % 90 - 45) ** 2 <= radius**2)
     shapes = 40 + (x // 7 + y // 5) % 150 + (x // 90 + y // 70) % 2 * 30
     return shapes.astype(np.uint8) + rng.integers(0, 9, (height, width), np.uint8)
 

@@ -1,6 +1,7 @@
 """Prints the tables of one or more runs, and writes them and the chart into the manual."""
 
 import argparse
+import functools
 import json
 import sys
 from pathlib import Path
@@ -29,7 +30,10 @@ def objections(results):
     """The manual must not lose rows to a partial run, nor show another pipeline under our name."""
     for measured, wanted, find in (
         (results.kernels or results.opencv, targets.KERNELS, results.kernel),
-        (results.networks, targets.NETWORKS, results.network),
+        *(
+            (vars(results)[part], wanted, functools.partial(results.queued, part))
+            for part, wanted in targets.QUEUED.items()
+        ),
     ):
         for target in wanted:
             if measured and not find(target.name, target.size):

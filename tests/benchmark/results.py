@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 SIZES = {"1080p": (1920, 1080), "4K": (3840, 2160), "8K": (7680, 4320)}
-PARTS = ("kernels", "opencv", "pipelines", "networks")
+PARTS = ("kernels", "opencv", "pipelines", "networks", "cameras")
 
 
 def release(row):
@@ -18,6 +18,7 @@ class Results:
     opencv: dict = field(default_factory=dict)
     pipelines: dict = field(default_factory=dict)  # By case and GStreamer release.
     networks: dict = field(default_factory=dict)  # As the kernels, but timed without launching.
+    cameras: dict = field(default_factory=dict)  # The same.
     cvcuda: dict = field(default_factory=dict)
 
     def add(self, run):
@@ -25,6 +26,7 @@ class Results:
             (self.kernels, run["kernels"]),
             (self.opencv, run["opencv"]),
             (self.networks, run.get("networks", [])),
+            (self.cameras, run.get("cameras", [])),
             (self.cvcuda, run.get("cvcuda", [])),
         ):
             rows.update({(row["name"], (row["width"], row["height"])): row for row in new})
@@ -34,9 +36,9 @@ class Results:
     def kernel(self, name, size):
         return self.kernels.get((name, SIZES[size]), {})
 
-    def network(self, name, size):
-        """Our row, with CV-CUDA's time."""
-        row, peer = (rows.get((name, SIZES[size]), {}) for rows in (self.networks, self.cvcuda))
+    def queued(self, part, name, size):
+        """Our row in `networks` or `cameras`, with CV-CUDA's time."""
+        row, peer = (rows.get((name, SIZES[size]), {}) for rows in (vars(self)[part], self.cvcuda))
         return row and {**row, "cvcuda": peer.get("time")}
 
     def opencv_time(self, name, size):

@@ -20,8 +20,8 @@ DETAILS = {
 }
 # NPP is so slow here that one format has a row of its own, which takes the place of the usual one.
 STANDS_FOR = {"Median 31, beside NPP": "Median 31, GRAY8"}
-# The rows of these operations belong to the part `networks`, which has tables of its own.
-NETWORK_ROWS = r"Resize |Tensor |Hiding |Drawing \d+ regions"
+# The rows of these operations belong to the queued parts, which have tables of their own.
+QUEUED_ROWS = r"Resize |Tensor |Hiding |Drawing \d+ regions|Blobs|Motion|Bilateral|Denoising|Levels"
 
 
 def number(time):
@@ -72,14 +72,14 @@ def kernel_targets(results):
     return rows and f"Measured on: {hardware}.\n\n{table(header, rows, (0, 5, 6, 7))}"
 
 
-def network_targets(results):
+def queued_targets(results, part):
     rows = []
-    for target, verdict in zip(targets.NETWORKS, targets.judge_networks(results)):
-        if row := results.network(target.name, target.size):
+    for target, verdict in zip(targets.QUEUED[part], targets.judge_queued(results, part)):
+        if row := results.queued(part, target.name, target.size):
             times = [number(row[key]) for key in ("time", "copy", "npp", "cvcuda")]
             rows.append([verdict.label, *times, verdict.target, verdict.reached, mark(verdict)])
     header = ["Operation", "Time", "Copy", "NPP", "CV-CUDA", "Target", "Reached", "Verdict"]
-    hardware = devices([*results.networks.values(), *results.cvcuda.values()])
+    hardware = devices([*vars(results)[part].values(), *results.cvcuda.values()])
     return rows and f"Measured on: {hardware}.\n\n{table(header, rows, (0, 5, 6, 7))}"
 
 
@@ -89,10 +89,10 @@ def differences(row):
     return f"{100 * row['differing']:.3g}% ({row['largest']})"
 
 
-def network_details(results):
+def queued_details(results, part):
     """Our row has the differences of NPP's output."""
     rows = []
-    for key, row in results.networks.items():
+    for key, row in vars(results)[part].items():
         peer = results.cvcuda.get(key, {})
         ours = [number(row[time]) for time in ("time", "launched", "copy", "npp")]
         theirs = [number(peer.get("time")), differences(peer), peer.get("route", "")]
@@ -101,11 +101,11 @@ def network_details(results):
     return table([*header, "CV-CUDA's calls"], rows, (0, 8))
 
 
-def pipelines(results, of_networks):
+def pipelines(results, part):
     found = [
         row
         for row in results.pipelines.values()
-        if (row["case"] in targets.NETWORK_PIPELINES) == of_networks
+        if targets.PART_OF_PIPELINE.get(row["case"], "pipelines") == part
     ]
     rows = [[*verdict[:3], mark(verdict)] for verdict in targets.judge_pipelines(found)]
     clips = dict.fromkeys(
@@ -171,7 +171,7 @@ def details(results):
         for (name, size), row in sorted(
             results.kernels.items(), key=lambda item: item[0][0] in STANDS_FOR
         )
-        if size == SIZES["4K"] and name != "cudaftp" and not re.match(NETWORK_ROWS, name)
+        if size == SIZES["4K"] and name != "cudaftp" and not re.match(QUEUED_ROWS, name)
     }
     for marker, pattern in DETAILS.items():
         places = list(filter(None, (re.fullmatch(pattern, name) for name in at_4k)))
@@ -211,13 +211,16 @@ def make_all(results):
     """Those for which there are results."""
     made = {
         "targets": kernel_targets(results),
-        "pipelines": pipelines(results, of_networks=False),
-        "networks": network_targets(results),
-        "network-pipelines": pipelines(results, of_networks=True),
+        "pipelines": pipelines(results, "pipelines"),
+        "networks": queued_targets(results, "networks"),
+        "network-pipelines": pipelines(results, "networks"),
+        "cameras": queued_targets(results, "cameras"),
+        "camera-pipelines": pipelines(results, "cameras"),
         "sizes": sizes(results),
         **dict(details(results)),
         "profilometry": profilometry(results),
-        "network-details": network_details(results),
+        "network-details": queued_details(results, "networks"),
+        "camera-details": queued_details(results, "cameras"),
     }
     return {marker: text for marker, text in made.items() if text}
 

@@ -70,6 +70,21 @@ NETWORKS = [
     ),
 ]
 
+CAMERAS = [
+    Target("1,008 blobs, to the list", "Blobs, discs", cvcuda=8),
+    Target("Blobs of random pixels", "Blobs, random pixels", cvcuda=1),
+    at_1080p("Motion, to the boxes", "Motion", microseconds=60),
+    *(Target(f"Bilateral {n}", f"Bilateral {n}, GRAY8", npp=2, cvcuda=2) for n in (5, 9)),
+    Target("Denoising NV12, temporal alone", "Denoising, temporal, NV12", copies=4),
+    Target("Denoising NV12", "Denoising, NV12", copies=15),
+    *(
+        Target(f"Levels, {f}", f"Levels, {f}", copies=1.3)
+        for f in ("GRAY8", "GRAY16", "NV12", "RGB")
+    ),
+]
+# The parts that are timed without launching, as CV-CUDA is.
+QUEUED = {"networks": NETWORKS, "cameras": CAMERAS}
+
 
 class Verdict(NamedTuple):
     label: str
@@ -125,6 +140,11 @@ def batches(row):
     return streams(row, 0.8) if row["baseline"] else (f"{row['rate']:.0f} frames/s", None)
 
 
+def watching(row):
+    words, met = streams(row)
+    return f"{words}; {row['chain_mb']:.0f} MB each", met and row["chain_mb"] <= 100
+
+
 def device_frames(row):
     words = f"{row['rate']:.0f} frames/s; the source alone gives {row['baseline']:.0f}"
     return words, row["rate"] >= 10000 if release(row) >= (1, 28) else None
@@ -156,8 +176,14 @@ PIPELINES = {
     "memory": ("Device memory of a 1080p chain", "100 MB, and flat", 1920, memory),
     "tensors": ("16 decoded 1080p streams to tensors", "95% of decoding alone", 1920, streams),
     "batches": ("The same as stacked batches in Python", "80% of decoding alone", 1920, batches),
+    "watching": (
+        "16 decoded 1080p streams, denoised, with motion drawn",
+        "95% of decoding alone; 100 MB each",
+        1920,
+        watching,
+    ),
 }
-NETWORK_PIPELINES = "tensors", "batches"
+PART_OF_PIPELINE = {"tensors": "networks", "batches": "networks", "watching": "cameras"}
 
 
 def departures(row):
@@ -185,8 +211,8 @@ def judge_kernels(results):
     return [judge_kernel(target, results.kernel(target.name, target.size)) for target in KERNELS]
 
 
-def judge_networks(results):
-    return [judge_kernel(target, results.network(target.name, target.size)) for target in NETWORKS]
+def judge_queued(results, part):
+    return [judge_kernel(each, results.queued(part, each.name, each.size)) for each in QUEUED[part]]
 
 
 def judge_pipelines(rows):

@@ -7,6 +7,8 @@
 #define NO_CONFIDENCE (-1.0f)
 #define BYTES_PER_OBJECT 64
 #define GONE G_MAXUINT
+/* The meta has a byte for each pair of objects. Further regions are only in the other kind. */
+#define MOST_OBJECTS 8192
 
 /* An upright box around an object that may be rotated. */
 static GstCudaVisionRegion
@@ -66,7 +68,10 @@ add_object (
 void
 gst_cuda_vision_add_object (GstBuffer *buffer, const GstCudaVisionRegion *region, gint expected)
 {
-  add_object (meta_with_room (buffer, expected), region, &(GstAnalyticsODMtd){ 0 });
+  GstAnalyticsRelationMeta *meta = meta_with_room (buffer, MIN (expected, MOST_OBJECTS));
+
+  if (gst_analytics_relation_get_length (meta) < MOST_OBJECTS)
+    add_object (meta, region, &(GstAnalyticsODMtd){ 0 });
 }
 
 /* Returns the copy's id, or GONE. */

@@ -125,3 +125,12 @@ PEER (sobel)
 {
   return peer_prepare (runner, 0) && CALL_8U (nppiFilterSobelVertBorder, FRAMES, REPLICATED);
 }
+
+/* NPP's window is a square, and its only border repeats the edge. */
+PEER (bilateral)
+{
+  return peer_prepare (runner, 0) &&
+      NPP (runner, nppiFilterBilateralGaussBorder_8u_C1R_Ctx, DATA_AND_PITCH (src->plane[0]),
+          size_of (src), ORIGIN, DATA_AND_PITCH (dst->plane[0]), size_of (src),
+          *(const int *) params / 2, 1, 25 * 25, 3 * 3, NPP_BORDER_REPLICATE, context);
+}
