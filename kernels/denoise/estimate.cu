@@ -2,7 +2,6 @@
 
 #include "core/ticket.cuh"
 
-// Several blocks for each component, because one multiprocessor would take twice as long.
 constexpr int THREADS = CUV_LOG_BINS, BLOCKS = CUV_NOISE_SAMPLES / THREADS;
 
 struct Tally {
@@ -15,7 +14,7 @@ static __global__ void
 __launch_bounds__ (THREADS) estimate_kernel (const __grid_constant__ CuvDenoiseJob job, Tally *all)
 {
   __shared__ int counts[CUV_NOISE_MEASURES][CUV_LOG_BINS];
-  __shared__ float quantiles[CUV_NOISE_MEASURES];
+  __shared__ float quantiles[CUV_NOISE_QUANTILES];
   const int index = blockIdx.y, i = blockIdx.x * THREADS + threadIdx.x;
   const int samples = cuv_noise_samples (&job.src.plane[cuv_plane_of (&job.src, index)]);
   Tally *tally = &all[index];
@@ -41,12 +40,13 @@ __launch_bounds__ (THREADS) estimate_kernel (const __grid_constant__ CuvDenoiseJ
   for (int measure = 0; measure < CUV_NOISE_MEASURES; measure++)
     counts[measure][threadIdx.x] = atomicExch (&tally->counts[measure][threadIdx.x], 0);
   __syncthreads ();
-  if (const int measure = threadIdx.x / 32; measure < CUV_NOISE_MEASURES) {
+  if (const int warp = threadIdx.x / 32; warp < CUV_NOISE_QUANTILES) {
+    const int measure = cuv_measure_of (warp);
     const float quantile =
-        warp_log_quantile (cuv_noise_scale (measure), counts[measure], cuv_noise_percent (measure));
+        warp_log_quantile (cuv_noise_scale (measure), counts[measure], cuv_percent_of (warp));
 
     if (threadIdx.x % 32 == 0)
-      quantiles[measure] = quantile;
+      quantiles[warp] = quantile;
   }
   __syncthreads ();
   if (threadIdx.x == 0) {

@@ -1,8 +1,7 @@
 /* The noise and the change of exposure, from up to CUV_NOISE_SAMPLES cells of each component.
  *
- * Detail adds to a cell's variance, and motion to the variance of its change. So the noise is the
- * lower of the two, each taken in the calmest quarter of the cells. The change of exposure is the
- * median over the cells. */
+ * Detail adds to a cell's variance, and motion to the variance of its change. So the noise comes
+ * from the calmest cells by both measures. The change of exposure is the median over the cells. */
 #pragma once
 
 #include "core/log_bins.h"
@@ -16,9 +15,17 @@ CUV_BEGIN_DECLS
 enum {
   CUV_OF_DETAIL,
   CUV_OF_SCATTER,
-  CUV_OF_SHIFT,
   CUV_OF_GAIN,
   CUV_NOISE_MEASURES
+};
+/* The quantiles of those, two by two. */
+enum {
+  CUV_LOW_DETAIL,
+  CUV_DETAIL,
+  CUV_SCATTER,
+  CUV_MEDIAN_SCATTER,
+  CUV_MEDIAN_GAIN,
+  CUV_NOISE_QUANTILES
 };
 
 CUV_INLINE CuvLogScale
@@ -30,9 +37,15 @@ cuv_noise_scale (int measure)
 }
 
 CUV_INLINE int
-cuv_noise_percent (int measure)
+cuv_measure_of (int quantile)
 {
-  return measure == CUV_OF_GAIN ? 50 : 25;
+  return quantile / 2;
+}
+
+CUV_INLINE int
+cuv_percent_of (int quantile)
+{
+  return quantile == CUV_LOW_DETAIL ? 10 : quantile <= CUV_SCATTER ? 25 : 50;
 }
 
 /* Only whole cells are taken. */
@@ -89,7 +102,6 @@ cuv_bin_sample (const CuvDenoiseJob *job, int index, int i, int *bins)
 
     const CuvChange change = cuv_change_of (samples, means);
     values[CUV_OF_SCATTER] = change.scatter / expected;
-    values[CUV_OF_SHIFT] = CUV_CELL_SAMPLES * change.shift * change.shift / expected;
     values[CUV_OF_GAIN] = change.shift / cuv_exposed (sum / CUV_CELL_SAMPLES, full);
   }
   for (int measure = 0; measure < CUV_NOISE_MEASURES; measure++)
@@ -97,28 +109,58 @@ cuv_bin_sample (const CuvDenoiseJob *job, int index, int i, int *bins)
   return values[CUV_OF_DETAIL] > 0 || (samples[0] > full / 8 && samples[0] < full * 7 / 8);
 }
 
+/* What one frame says, without the gain. */
+CUV_INLINE CuvNoise
+cuv_noise_seen (const float *quantiles, bool follows)
+{
+  /* For white noise, each is its variance. The divisors are those quantiles of chi-squared, over
+   * its 13 or 15 degrees of freedom. */
+  const float low_detail = quantiles[CUV_LOW_DETAIL] / 0.5417f,
+              detail = fmaxf (quantiles[CUV_DETAIL] / 0.7153f, 1e-3f),
+              scatter = quantiles[CUV_SCATTER] / 0.7358f,
+              median_scatter = quantiles[CUV_MEDIAN_SCATTER] / 0.9559f;
+  const float ratio = fminf (scatter / detail, 2.5f);
+  /* Noise is alike in all cells, and a texture is not. */
+  const float evenness = fminf (1.3f * low_detail / detail, 1), squared = evenness * evenness,
+              trust = (squared * squared) * (squared * squared);
+  CuvNoise seen = { 0, 1, 0, 0 };
+
+  if (!follows) {
+    seen.variance = trust * detail;
+  } else if (ratio < 0.9f) {
+    /* The camera stands still. An encoder may have removed the noise from some of its blocks. */
+    seen.variance = fminf (median_scatter, 2 * scatter);
+  } else if (ratio < 1.25f) {
+    seen.variance = fminf (0.5f * (low_detail + detail), scatter);
+  } else {
+    /* Either the noise has coarse grains, or the camera moves over a texture. */
+    seen.variance = trust * ratio * detail;
+    seen.coarse = fminf (ratio * ratio * ratio, 6);
+  }
+  seen.coarse *= seen.variance;
+  return seen;
+}
+
 /* `usable` of the samples went into the quantiles. */
 CUV_INLINE void
 cuv_update_noise (
     const CuvDenoiseJob *job, CuvNoise *noise, const float *quantiles, int usable, int samples)
 {
-  /* The quartiles of chi-squared over its 13, 15 and 1 degrees of freedom. */
-  const float detail = quantiles[CUV_OF_DETAIL] / 0.7153f,
-              scatter = quantiles[CUV_OF_SCATTER] / 0.7358f,
-              shift = quantiles[CUV_OF_SHIFT] / 0.1015f;
-  /* A picture that is mostly flat is text or graphics, whose edges are no noise. */
-  const float seen = 2 * usable < samples ? 0 : job->follows ? fminf (detail, scatter) : detail;
+  CuvNoise seen = cuv_noise_seen (quantiles, job->follows);
 
+  /* A picture that is mostly flat is text or graphics, whose edges are no noise. */
+  if (2 * usable < samples)
+    seen.variance = seen.coarse = 0;
+  if (job->given_variance >= 0) {
+    seen.coarse = job->given_variance * (seen.variance > 0 ? seen.coarse / seen.variance : 1);
+    seen.variance = job->given_variance;
+  }
   noise->frames = job->follows ? cuv_clamp (noise->frames + 1, 1, 4) : 0;
 
-  const float share = noise->frames ? 1 / (float) noise->frames : 1;
-  const float variance =
-      job->given_variance >= 0 ? job->given_variance : noise->variance * (1 - share) + seen * share;
-  noise->variance = fmaxf (variance, 1e-3f);
-  /* An encoder or a scaler leaves blotches. Beyond this limit, it is rather the picture moving. */
-  noise->coarse = fminf (
-      fmaxf (noise->coarse * (1 - share) + shift * share, noise->variance), 6 * noise->variance);
-  noise->gain = job->follows ? quantiles[CUV_OF_GAIN] : 0;
+  const float share = noise->frames && job->given_variance < 0 ? 1 / (float) noise->frames : 1;
+  noise->variance = fmaxf (noise->variance * (1 - share) + seen.variance * share, 1e-3f);
+  noise->coarse = fmaxf (noise->coarse * (1 - share) + seen.coarse * share, 1e-3f);
+  noise->gain = job->follows ? quantiles[CUV_MEDIAN_GAIN] : 0;
 }
 
 bool cuv_estimate_noise_c (CuvRunner *runner, const CuvDenoiseJob *job);
