@@ -13,6 +13,7 @@
   X (cudaftp) \
   X (cudahisteq) \
   X (cudaintegral) \
+  X (cudalevels) \
   X (cudamatch) \
   X (cudamedian) \
   X (cudanv12convert) \

@@ -5,6 +5,7 @@
  */
 #include "convert/convert.h"
 #include "common/base/filter.h"
+#include "common/video/caps.h"
 
 #define SINK_FORMATS GST_CUDA_VISION_FORMATS ", YUY2, UYVY"
 #define SRC_FORMATS GST_CUDA_VISION_RGB ", NV12, " GST_CUDA_VISION_GRAY
@@ -36,18 +37,6 @@ widen_caps (GstCudaVisionFilter *filter, GstPadDirection direction, GstCaps *cap
         gst_caps_get_structure (caps, i), "format", "colorimetry", "chroma-site", NULL);
 }
 
-/* Narrows caps to a field's value if they allow it. */
-static gboolean
-prefer (GstCaps **caps, const gchar *field, const gchar *value)
-{
-  g_autoptr (GstCaps) filter =
-      gst_caps_new_simple ("video/x-raw", field, G_TYPE_STRING, value, NULL);
-
-  gst_caps_set_features_simple (filter, gst_caps_features_new_any ());
-  return gst_caps_can_intersect (*caps, filter) &&
-      gst_caps_take (caps, gst_caps_intersect_full (*caps, filter, GST_CAPS_INTERSECT_FIRST));
-}
-
 /* An encoder lists NV12 first, and takes RGB only in 32 bits. It would convert that back itself. */
 static gboolean
 feeds_encoder (GstCudaVisionFilter *filter)
@@ -58,8 +47,8 @@ feeds_encoder (GstCudaVisionFilter *filter)
   g_autoptr (GstCaps) peer = gst_pad_peer_query_caps (pad, NULL);
   g_autoptr (GstCaps) caps = gst_caps_intersect_full (peer, ours, GST_CAPS_INTERSECT_FIRST);
 
-  if (gst_caps_is_empty (caps) || prefer (&caps, "format", "RGB") ||
-      prefer (&caps, "format", "BGR"))
+  if (gst_caps_is_empty (caps) || gst_cuda_vision_caps_prefer (&caps, "format", "RGB") ||
+      gst_cuda_vision_caps_prefer (&caps, "format", "BGR"))
     return FALSE;
   caps = gst_caps_fixate (caps);
   return g_strcmp0 (
@@ -79,7 +68,7 @@ choose_format (GstCudaVisionFilter *filter, const GstVideoInfo *in, GstCaps **ca
   g_auto (GStrv) formats = g_strsplit (list, ", ", -1);
 
   for (gchar **format = formats; *format; format++)
-    if (prefer (caps, "format", *format))
+    if (gst_cuda_vision_caps_prefer (caps, "format", *format))
       return gst_video_format_from_string (*format);
   return GST_VIDEO_FORMAT_UNKNOWN;
 }
@@ -110,9 +99,9 @@ choose_output (GstCudaVisionFilter *filter, const GstVideoInfo *in, GstCaps *can
   g_autofree gchar *colorimetry = gst_video_colorimetry_to_string (&out.colorimetry);
   g_autofree gchar *site = gst_video_chroma_site_to_string (in->chroma_site);
   if (colorimetry)
-    prefer (&caps, "colorimetry", colorimetry);
+    gst_cuda_vision_caps_prefer (&caps, "colorimetry", colorimetry);
   if (site && GST_VIDEO_INFO_IS_YUV (in) && GST_VIDEO_INFO_IS_YUV (&out))
-    prefer (&caps, "chroma-site", site);
+    gst_cuda_vision_caps_prefer (&caps, "chroma-site", site);
   return caps;
 }
 

@@ -10,11 +10,17 @@
 #define DEFAULT_LOW_PERCENTILE 1.0
 #define DEFAULT_HIGH_PERCENTILE 99.0
 
+typedef enum {
+  CHROMA_KEEP,
+  CHROMA_SCALE
+} Chroma;
+
 G_DECLARE_FINAL_TYPE (GstCudaHisteq, gst_cuda_histeq, GST, CUDA_HISTEQ, GstCudaVisionFilter)
 
 struct _GstCudaHisteq {
   GstCudaVisionFilter parent;
   CuvHisteq params;
+  Chroma chroma;
   CuvHisteqState state;
 };
 
@@ -45,12 +51,17 @@ static bool
 process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, const CuvImage *dst)
 {
   GstCudaHisteq *self = GST_CUDA_HISTEQ (filter);
+  const CuvColor color = gst_cuda_vision_color (&filter->in_info, filter->bit_depth);
+  const CuvSites sites = cuv_sites (&color, filter->region);
+  const CuvRelight relight = { self->chroma == CHROMA_SCALE, sites.black };
   CuvPlane luma;
 
-  if (!GST_VIDEO_INFO_IS_RGB (&filter->in_info))
+  if (color.model == CUV_MODEL_YUV && self->chroma == CHROMA_SCALE)
+    return cuv_histeq_yuv (runner, &self->state, &self->params, &sites, src, dst);
+  if (color.model != CUV_MODEL_RGB)
     return CUV_RUN (cuv_histeq, runner, &self->state, &self->params, src, dst);
   return gst_cuda_vision_filter_luma (filter, runner, src, &luma) &&
-      cuv_histeq_rgb (runner, &self->state, &self->params, &luma, src, dst);
+      cuv_histeq_rgb (runner, &self->state, &self->params, &relight, &luma, src, dst);
 }
 
 static void
@@ -65,6 +76,11 @@ gst_cuda_histeq_class_init (GstCudaHisteqClass *klass)
     { CUV_HISTEQ_GLOBAL, "One mapping for the whole frame", "global" },
     { CUV_HISTEQ_CLAHE, "A mapping for each tile, with limited contrast", "clahe" },
     { CUV_HISTEQ_STRETCH, "A straight line between two percentiles", "stretch" },
+    { 0 },
+  };
+  static const GEnumValue chromas[] = {
+    { CHROMA_KEEP, "Leave it as it is, so that brightened colours become pale", "keep" },
+    { CHROMA_SCALE, "Follow the luma's gain, so that colours keep their saturation", "scale" },
     { 0 },
   };
 
@@ -98,6 +114,10 @@ gst_cuda_histeq_class_init (GstCudaHisteqClass *klass)
       g_param_spec_double ("smoothing", "Smoothing",
           "Weight of the previous frame's mapping, to reduce flicker. A seek or a scene cut resets it",
           0, 1, 0, GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaHisteq, chroma),
+      g_param_spec_enum ("chroma", "Chroma", "What happens to the colour",
+          g_enum_register_static ("GstCudaHisteqChroma", chromas), CHROMA_KEEP,
+          GST_CUDA_VISION_CONTROLLABLE));
 
   klass->parent_class.history_outlasts_roi = TRUE;
   klass->parent_class.configure = configure;

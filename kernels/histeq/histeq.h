@@ -17,6 +17,7 @@
 #pragma once
 
 #include "core/history.h"
+#include "relight/relight.h"
 
 CUV_BEGIN_DECLS
 
@@ -55,8 +56,13 @@ bool cuv_histeq_c (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *pa
 bool cuv_histeq_cuda (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *params,
     const CuvImage *src, const CuvImage *dst);
 
-/* For RGB, on either kind of runner: equalises its luma, and gives it the result by cuv_relight. */
+/* These two are for either kind of runner. */
+
+/* For YUV whose chroma follows the luma, by cuv_chroma. */
+bool cuv_histeq_yuv (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *params,
+    const CuvSites *sites, const CuvImage *src, const CuvImage *dst);
+/* For RGB: equalises its luma, and gives it the result by cuv_relight. */
 bool cuv_histeq_rgb (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *params,
-    const CuvPlane *luma, const CuvImage *src, const CuvImage *dst);
+    const CuvRelight *relight, const CuvPlane *luma, const CuvImage *src, const CuvImage *dst);
 
 CUV_END_DECLS

@@ -1,7 +1,5 @@
 #include "histeq/plan.h"
 
-#include "relight/relight.h"
-
 bool
 cuv_histeq_plan (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *params,
     const CuvPlane *plane, CuvHisteqPlan *plan)
@@ -48,13 +46,23 @@ cuv_histeq_plan (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *para
 }
 
 bool
+cuv_histeq_yuv (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *params,
+    const CuvSites *sites, const CuvImage *src, const CuvImage *dst)
+{
+  const CuvImage before = { 1, { src->plane[0] } }, after = { 1, { dst->plane[0] } };
+
+  return CUV_RUN (cuv_histeq, runner, state, params, &before, &after) &&
+      CUV_RUN (cuv_chroma, runner, sites, src, dst);
+}
+
+bool
 cuv_histeq_rgb (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *params,
-    const CuvPlane *luma, const CuvImage *src, const CuvImage *dst)
+    const CuvRelight *relight, const CuvPlane *luma, const CuvImage *src, const CuvImage *dst)
 {
   const CuvImage before = { 1, { *luma } };
   CuvImage after = before;
 
   after.plane[0].data = cuv_reserve (runner, &state->new_luma, luma->pitch * luma->height);
   return after.plane[0].data && CUV_RUN (cuv_histeq, runner, state, params, &before, &after) &&
-      CUV_RUN (cuv_relight, runner, luma, after.plane, src, dst);
+      CUV_RUN (cuv_relight, runner, relight, luma, after.plane, src, dst);
 }

@@ -10,15 +10,15 @@ sample_at (const CuvImage *image, int x, int y, int channel)
 }
 
 bool
-cuv_relight_c (CuvRunner *runner, const CuvPlane *before, const CuvPlane *after,
-    const CuvImage *src, const CuvImage *dst)
+cuv_relight_c (CuvRunner *runner, const CuvRelight *params, const CuvPlane *before,
+    const CuvPlane *after, const CuvImage *src, const CuvImage *dst)
 {
   if (!cuv_pass_c (runner, CUV_CHROMA_FILTER, src, dst))
     return false;
   for (int y = 0; y < before->height; y++) {
     for (int x = 0; x < before->width; x++) {
       if (before->bytes == 2) {
-        cuv_relight_deep_at (before, after, src, dst, x, y);
+        cuv_relight_deep_at (params, before, after, src, dst, x, y);
         continue;
       }
 
@@ -27,6 +27,13 @@ cuv_relight_c (CuvRunner *runner, const CuvPlane *before, const CuvPlane *after,
 
       for (int i = 0; i < 3; i++)
         channels[i] = *sample_at (src, x, y, i);
+
+      if (params->scale) {
+        cuv_relight_scaled (params->black, 255, from, to, channels);
+        for (int i = 0; i < 3; i++)
+          *sample_at (dst, x, y, i) = (uint8_t) channels[i];
+        continue;
+      }
 
       const CuvShrink shrink = cuv_relight_shrink (from, to, channels, 255);
       const int factor = shrink.need > 1 ? (shrink.room << 16) / shrink.need : shrink.room << 16;

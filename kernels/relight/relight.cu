@@ -6,6 +6,7 @@ constexpr int PIXELS = 8, WARPS = 4;
 struct RelightJob {
   CuvPlane before, after;
   CuvImage src, dst;
+  CuvRelight params;
 };
 
 // (room << 16) / need in a third of a division's instructions. The float quotient is within 0.02,
@@ -21,7 +22,7 @@ factor_of (CuvShrink shrink)
 
 // A thread takes eight pixels of C channels: one run from each plane, or C runs from the only one.
 // Those the warp moves side by side, and deals out through shared memory.
-template <int C>
+template <int C, bool SCALE>
 static __global__ void __launch_bounds__ (32 * WARPS)
     relight_kernel (const __grid_constant__ RelightJob job)
 {
@@ -69,11 +70,18 @@ static __global__ void __launch_bounds__ (32 * WARPS)
   for (int i = 0; i < PIXELS; i++) {
     constexpr int STEP = C == 1 ? PIXELS : 1;
     int *const pixel = samples + C * i;
-    const int channels[3] = { pixel[0], pixel[STEP], pixel[2 * STEP] };
-    const int factor = factor_of (cuv_relight_shrink (before[i], after[i], channels, 255));
+    int channels[3] = { pixel[0], pixel[STEP], pixel[2 * STEP] };
+    if constexpr (SCALE) {
+      cuv_relight_scaled (job.params.black, 255, before[i], after[i], channels);
 #pragma unroll
-    for (int j = 0; j < 3; j++)
-      pixel[j * STEP] = cuv_relight_channel (before[i], after[i], factor, channels[j]);
+      for (int j = 0; j < 3; j++)
+        pixel[j * STEP] = channels[j];
+    } else {
+      const int factor = factor_of (cuv_relight_shrink (before[i], after[i], channels, 255));
+#pragma unroll
+      for (int j = 0; j < 3; j++)
+        pixel[j * STEP] = cuv_relight_channel (before[i], after[i], factor, channels[j]);
+    }
   }
 #pragma unroll
   for (int i = 0; i < RUNS * PIXELS; i += 4)
@@ -93,22 +101,22 @@ deep_relight_kernel (const __grid_constant__ RelightJob job)
   const int x = blockIdx.x * 32 + threadIdx.x, y = blockIdx.y * WARPS + threadIdx.y;
 
   if (x < job.before.width && y < job.before.height)
-    cuv_relight_deep_at (&job.before, &job.after, &job.src, &job.dst, x, y);
+    cuv_relight_deep_at (&job.params, &job.before, &job.after, &job.src, &job.dst, x, y);
 }
 
 bool
-cuv_relight_cuda (CuvRunner *runner, const CuvPlane *before, const CuvPlane *after,
-    const CuvImage *src, const CuvImage *dst)
+cuv_relight_cuda (CuvRunner *runner, const CuvRelight *params, const CuvPlane *before,
+    const CuvPlane *after, const CuvImage *src, const CuvImage *dst)
 {
   const int channels = src->plane[0].channels;
   const bool deep = before->bytes == 2;
   const auto kernel = deep ? deep_relight_kernel
-      : channels == 1      ? relight_kernel<1>
-      : channels == 3      ? relight_kernel<3>
-                           : relight_kernel<4>;
+      : channels == 1      ? (params->scale ? relight_kernel<1, true> : relight_kernel<1, false>)
+      : channels == 3      ? (params->scale ? relight_kernel<3, true> : relight_kernel<3, false>)
+                           : (params->scale ? relight_kernel<4, true> : relight_kernel<4, false>);
   const dim3 grid (
       cuv_div_up (before->width, deep ? 32 : 32 * PIXELS), cuv_div_up (before->height, WARPS));
 
-  kernel<<<grid, dim3 (32, WARPS), 0, runner->stream>>> ({ *before, *after, *src, *dst });
+  kernel<<<grid, dim3 (32, WARPS), 0, runner->stream>>> ({ *before, *after, *src, *dst, *params });
   return CUV_LAUNCHED (runner);
 }

@@ -1,11 +1,18 @@
 /* Gives RGB a new luma. Each pixel keeps its differences from its luma, as
  * YUV keeps its chroma. Where they no longer fit the scale, all three shrink by one factor, because
- * clipping one would turn the hue. Alpha is copied. RGB of more than 8 bits is planar. */
+ * clipping one would turn the hue. Alpha is copied. RGB of more than 8 bits is planar.
+ *
+ * With `scale`, the differences first follow the luma's gain, as chroma does in chroma.h. */
 #pragma once
 
-#include "core/runner.h"
+#include "relight/chroma.h"
 
 CUV_BEGIN_DECLS
+
+typedef struct {
+  bool scale;
+  int black;
+} CuvRelight;
 
 /* The factor is room / need, which is at most 1. */
 typedef struct {
@@ -45,10 +52,29 @@ cuv_relight_channel (int before, int after, int factor, int channel)
   return (channel * factor + ((after << 16) + (1 << 15) - before * factor)) >> 16;
 }
 
+/* A whole pixel with `scale`, at any depth. */
+CUV_INLINE void
+cuv_relight_scaled (int black, int full, int before, int after, int channels[3])
+{
+  float differences[3], highest = 0;
+
+  for (int i = 0; i < 3; i++) {
+    differences[i] = cuv_difference (channels[i], before);
+    highest = fmaxf (highest, differences[i]);
+  }
+
+  const float gain = cuv_limited_gain (cuv_difference (before, black),
+      cuv_difference (after, black), cuv_difference (full, after), highest);
+  /* Only a channel that was below black can get below 0. */
+  for (int i = 0; i < 3; i++)
+    channels[i] =
+        cuv_add_product (after, fmaxf (differences[i] * gain, cuv_difference (0, after)), 1);
+}
+
 /* A whole pixel of more than 8 bits, where that factor would be too coarse. */
 CUV_INLINE void
-cuv_relight_deep_at (const CuvPlane *before, const CuvPlane *after, const CuvImage *src,
-    const CuvImage *dst, int x, int y)
+cuv_relight_deep_at (const CuvRelight *params, const CuvPlane *before, const CuvPlane *after,
+    const CuvImage *src, const CuvImage *dst, int x, int y)
 {
   const int from = cuv_load (before, cuv_row (before, y), x),
             to = cuv_load (after, cuv_row (after, y), x);
@@ -56,6 +82,13 @@ cuv_relight_deep_at (const CuvPlane *before, const CuvPlane *after, const CuvIma
 
   for (int i = 0; i < 3; i++)
     channels[i] = cuv_load (&src->plane[i], cuv_row (&src->plane[i], y), x);
+
+  if (params->scale) {
+    cuv_relight_scaled (params->black, cuv_full_scale (before), from, to, channels);
+    for (int i = 0; i < 3; i++)
+      cuv_store (&dst->plane[i], cuv_row (&dst->plane[i], y), x, channels[i]);
+    return;
+  }
 
   const CuvShrink shrink = cuv_relight_shrink (from, to, channels, cuv_full_scale (before));
   const unsigned room = shrink.room, need = shrink.need > 1 ? shrink.need : 1;
@@ -67,9 +100,9 @@ cuv_relight_deep_at (const CuvPlane *before, const CuvPlane *after, const CuvIma
   }
 }
 
-bool cuv_relight_c (CuvRunner *runner, const CuvPlane *before, const CuvPlane *after,
-    const CuvImage *src, const CuvImage *dst);
-bool cuv_relight_cuda (CuvRunner *runner, const CuvPlane *before, const CuvPlane *after,
-    const CuvImage *src, const CuvImage *dst);
+bool cuv_relight_c (CuvRunner *runner, const CuvRelight *params, const CuvPlane *before,
+    const CuvPlane *after, const CuvImage *src, const CuvImage *dst);
+bool cuv_relight_cuda (CuvRunner *runner, const CuvRelight *params, const CuvPlane *before,
+    const CuvPlane *after, const CuvImage *src, const CuvImage *dst);
 
 CUV_END_DECLS

@@ -5,6 +5,7 @@
 typedef struct {
   CuvHisteq params;
   const Format *format;
+  bool scale_chroma;
 } Job;
 
 typedef CuvBuffer Luma;
@@ -15,12 +16,19 @@ run (CuvRunner *runner, const void *data, const CuvImage *src, const CuvImage *d
   const Job *job = data;
   const CuvImage components = split_components (job->format, src, src->plane[0].width);
   CuvHisteqState *state = STATE (runner, CuvHisteqState);
+  CuvColor color = check_usual_color (job->format);
   CuvPlane luma;
 
+  color.limited = job->params.limited;
+
+  const CuvSites sites = cuv_sites (&color, (CuvRect){ 0 });
+  const CuvRelight relight = { job->scale_chroma, sites.black };
+  if (job->format->model == CUV_MODEL_YUV && job->scale_chroma)
+    return cuv_histeq_yuv (runner, state, &job->params, &sites, src, dst);
   if (job->format->model != CUV_MODEL_RGB)
     return CUV_RUN (cuv_histeq, runner, state, &job->params, src, dst);
   return cuv_make_luma (runner, STATE (runner, Luma), &components, &luma) &&
-      cuv_histeq_rgb (runner, state, &job->params, &luma, src, dst);
+      cuv_histeq_rgb (runner, state, &job->params, &relight, &luma, src, dst);
 }
 
 static void
@@ -31,7 +39,8 @@ check_histeq (Check *check)
   static const double limits[] = { 0, 0.01, 2, 2, 5, 40, 1000, 1e6 };
   static const double strengths[] = { 1, 1, 0.5, 0.317 }, smoothings[] = { 0, 0, 0, 0.5, 0.9, 1 };
   static const int tiles[] = { 1, 2, 3, 8, 8, 8, 13, CUV_HISTEQ_MAX_TILES };
-  Job job = { { .mode = modes[check->index % 4] }, check_format (check) };
+  Job job = { { .mode = modes[check->index % 4] }, check_format (check),
+    check_pick (check, 0, 2) == 0 };
   CuvHisteq *params = &job.params;
   Format camera = gray16;
 
@@ -55,9 +64,11 @@ check_histeq (Check *check)
   check_operation (check,
       &(OperationCase){ run, &job, .in = job.format, .out = job.format,
           .more_frames = params->smoothing ? 2 : 0 },
-      "mode %d, limited %d, clip %g, %dx%d tiles, percentiles %g and %g, strength %g, smoothing %g",
+      "mode %d, limited %d, clip %g, %dx%d tiles, percentiles %g and %g, strength %g, smoothing %g, "
+      "chroma %d",
       params->mode, params->limited, params->clip_limit, params->tiles_x, params->tiles_y,
-      params->low_percentile, params->high_percentile, params->strength, params->smoothing);
+      params->low_percentile, params->high_percentile, params->strength, params->smoothing,
+      job.scale_chroma);
 }
 
 static void
@@ -84,11 +95,21 @@ bench_histeq (Check *check)
     for (CuvHisteqMode mode = CUV_HISTEQ_GLOBAL; mode <= CUV_HISTEQ_STRETCH; mode++) {
       g_autofree char *name = g_strconcat (modes[mode], ", ", rows[i].name, NULL);
       const Format *format = rows[i].format;
-      const Job job = { { mode, format != &rgb, 2, 8, 8, 1, 99, 1, rows[i].smoothing }, format };
+      const Job job = { { mode, format != &rgb, 2, 8, 8, 1, 99, 1, rows[i].smoothing }, format,
+        false };
 
       bench_row (check, &(BenchRow){ name, run, &job, format, format, rows[i].fill, NULL, 0 });
     }
   }
+
+  const Job yuv = { { CUV_HISTEQ_GLOBAL, true, 2, 8, 8, 1, 99, 1, 0 }, &nv12, true },
+            colors = { { CUV_HISTEQ_GLOBAL, false, 2, 8, 8, 1, 99, 1, 0 }, &rgb, true };
+  bench_row (check,
+      &(BenchRow){
+          "Equalise, NV12, chroma=scale", run, &yuv, &nv12, &nv12, FILL_NATURAL, NULL, 0 });
+  bench_row (check,
+      &(BenchRow){
+          "Equalise, RGB, chroma=scale", run, &colors, &rgb, &rgb, FILL_NATURAL, NULL, 0 });
 }
 
 CHECK_OPERATION (histeq)

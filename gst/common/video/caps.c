@@ -144,3 +144,14 @@ gst_cuda_vision_caps_without_overlays (const GstCaps *caps)
 {
   return select_by (caps, OVERLAY_FEATURE, FALSE);
 }
+
+gboolean
+gst_cuda_vision_caps_prefer (GstCaps **caps, const gchar *field, const gchar *value)
+{
+  g_autoptr (GstCaps) filter =
+      gst_caps_new_simple ("video/x-raw", field, G_TYPE_STRING, value, NULL);
+
+  gst_caps_set_features_simple (filter, gst_caps_features_new_any ());
+  return gst_caps_can_intersect (*caps, filter) &&
+      gst_caps_take (caps, gst_caps_intersect_full (*caps, filter, GST_CAPS_INTERSECT_FIRST));
+}

@@ -18,6 +18,9 @@ GstCaps *gst_cuda_vision_caps_select (const GstCaps *caps, gboolean cuda);
 /* The same pictures in every kind of memory: both with `cuda`, else plain from plain only. */
 GstCaps *gst_cuda_vision_caps_any_memory (const GstCaps *caps, gboolean cuda);
 
+/* Narrows caps to a field's value if they allow it. */
+gboolean gst_cuda_vision_caps_prefer (GstCaps **caps, const gchar *field, const gchar *value);
+
 /* Appends each structure of writable caps again, with the feature that lets an element such as
  * clockoverlay attach its picture as a meta instead of blending it. */
 void gst_cuda_vision_caps_add_overlays (GstCaps *caps);

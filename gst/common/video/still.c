@@ -148,12 +148,19 @@ gst_cuda_vision_read_still (const gchar *path, GError **error)
 }
 
 gboolean
+gst_cuda_vision_check_still_size (const gchar *property, const GstCudaVisionStill *still,
+    const GstVideoInfo *stream, GError **error)
+{
+  return !still || (still->info.width == stream->width && still->info.height == stream->height) ||
+      GST_CUDA_VISION_REFUSE (error, "%s: the image is %dx%d, but the stream is %dx%d", property,
+          still->info.width, still->info.height, stream->width, stream->height);
+}
+
+gboolean
 gst_cuda_vision_check_reference_size (
     const GstCudaVisionStill *still, const GstVideoInfo *stream, GError **error)
 {
-  return !still || (still->info.width == stream->width && still->info.height == stream->height) ||
-      GST_CUDA_VISION_REFUSE (error, "reference-file: the image is %dx%d, but the stream is %dx%d",
-          still->info.width, still->info.height, stream->width, stream->height);
+  return gst_cuda_vision_check_still_size ("reference-file", still, stream, error);
 }
 
 static gint

@@ -21,7 +21,10 @@ GstCudaVisionStill *gst_cuda_vision_still_new (const GstVideoInfo *info);
 /* A GstCudaVisionParseFunc: a picture file, or the first frame of what GStreamer decodes. */
 gpointer gst_cuda_vision_read_still (const gchar *path, GError **error);
 
-/* Refuses a reference-file, which may be NULL, of another size than the stream. */
+/* Refuses a property's still, which may be NULL, of another size than the stream. */
+gboolean gst_cuda_vision_check_still_size (const gchar *property, const GstCudaVisionStill *still,
+    const GstVideoInfo *stream, GError **error);
+/* The same for reference-file. */
 gboolean gst_cuda_vision_check_reference_size (
     const GstCudaVisionStill *still, const GstVideoInfo *stream, GError **error);
 
