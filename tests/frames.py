@@ -149,3 +149,25 @@ def as_gray(format, levels, picture):
     if format in RGB:
         return [levels] * 3 + picture[3:]
     return [levels, *flat(format, *levels.shape, [1 << FORMATS[format].depth - 1] * 3)[1:]]
+
+
+def black_and_white(depth, limited):
+    return (16 << depth - 8, 235 << depth - 8) if limited else (0, (1 << depth) - 1)
+
+
+def followed_chroma(format, picture, luma, limited, corner=(0, 0)):
+    """U and V for a new luma, in float64. The picture starts at that x and y of its frame."""
+    depth, halved = FORMATS[format].depth, FORMATS[format].halved
+    black, middle = black_and_white(depth, limited)[0], 1 << depth - 1
+    rows, columns = (
+        (np.arange(size) + (start & half)) >> half
+        for size, start, half in zip(luma.shape, corner[::-1], halved[::-1])
+    )
+    before, after = np.zeros((2, *picture[1].shape))
+    np.add.at(before, np.ix_(rows, columns), picture[0] - float(black))
+    np.add.at(after, np.ix_(rows, columns), luma - float(black))
+    chroma = np.array(picture[1:], float) - middle
+    need = np.abs(chroma).max(axis=0)
+    room = np.maximum(112 << depth - 8 if limited else middle - 1, need)
+    gain = np.divide(np.maximum(after, 0), before, out=np.ones_like(before), where=before > 0)
+    return list(middle + chroma * np.minimum(gain, room / np.maximum(need, 1e-9)))

@@ -34,6 +34,10 @@ changes_apply_to_the_next_frame (void)
     { "cudahisteq mode=stretch smoothing=1", "low-percentile", "30" },
     { "cudahisteq mode=clahe", "clip-limit", "40" },
     { "cudahisteq mode=clahe", "tiles-x", "3" },
+    { "cudahisteq", "chroma", "scale" },
+    { "cudalevels", "gamma", "2" },
+    { "cudalevels gains=2", "gains", "1" },
+    { "cudalevels colormap=inferno", "colormap", "turbo" },
     { "cudaconvolve", "sigma", "3" },
     { "cudaconvolve", "filter", "sobel" },
     { "cudaconvolve filter=compass", "direction", "sw" },
@@ -179,9 +183,34 @@ a_seek_resets_smoothing (void)
   expect_like (rig, "cudahisteq @ mode=clahe", 0);
 }
 
+static void
+a_colour_map_turns_on_and_off (void)
+{
+  g_autoptr (Rig) rig = rig_new ("cudalevels @ name=it gamma=2", CAPS, NULL);
+
+  expect_like (rig, "cudalevels @ gamma=2", 0);
+  gst_util_set_object_arg (G_OBJECT (rig->element), "colormap", "turbo");
+  expect_like (rig, "cudalevels @ gamma=2 colormap=turbo", 0);
+  gst_util_set_object_arg (G_OBJECT (rig->element), "colormap", "none");
+  expect_like (rig, "cudalevels @ gamma=2", 0);
+}
+
+static void
+a_colour_map_stays_on_if_downstream_needs_it (void)
+{
+  g_autoptr (Rig) rig = rig_new ("cudalevels @ name=it colormap=turbo", CAPS, RAW ("RGB", 64, 48));
+
+  expect_like (rig, "cudalevels @ colormap=turbo", 0);
+  gst_util_set_object_arg (G_OBJECT (rig->element), "colormap", "none");
+  expect_like (rig, "cudalevels @ colormap=turbo", 0);
+  rig_expect (rig, GST_MESSAGE_WARNING, "colormap: downstream does not accept the input's format");
+}
+
 void
 add_property_tests (void)
 {
+  ADD_TEST (a_colour_map_turns_on_and_off);
+  ADD_TEST (a_colour_map_stays_on_if_downstream_needs_it);
   ADD_TEST (changes_apply_to_the_next_frame);
   ADD_TEST (each_frame_sees_one_whole_setting);
   ADD_TEST (a_bad_value_warns_and_the_last_good_one_stays);

@@ -223,3 +223,45 @@ def test_smoothing_steadies_clahe_and_settles_on_opencvs_result():
     assert np.array_equal(results[0][0], MODES["clahe"](first))
     assert not np.array_equal(results[1][0], MODES["clahe"](second))
     assert np.array_equal(results[-1][0], MODES["clahe"](second))
+
+
+@pytest.mark.parametrize("limited", [True, False])
+@pytest.mark.parametrize("format", [f for f in frames.COMMON_FORMATS if f in frames.YUV])
+def test_scaled_chroma_follows_the_gain_of_the_luma(format, limited):
+    full = frames.full_scale(format)
+    picture = [frames.scene(75, 99, full=full), *frames.noise(format, 75, 99)[1:]]
+    elements = [f"cudahisteq mode=clahe chroma={chroma}" for chroma in ("keep", "scale")]
+    kept, scaled = process_each(elements, format, picture, "" if limited else FULL)
+    frames.assert_within([*kept[1:], scaled[0]], [*picture[1:], kept[0]], 0)
+    want = frames.followed_chroma(format, picture, kept[0], limited)
+    frames.assert_within(scaled[1:], want, ROUNDED)
+
+
+def test_scaled_chroma_keeps_its_sites_in_an_odd_region(backend):
+    picture = frames.noise("NV12", 60, 80, low=70, high=150)
+    got = process("cudahisteq chroma=scale roi=5,7,40,31", "NV12", picture, backend=backend)
+    luma, chroma = np.s_[7:38, 5:45], np.s_[3:19, 2:23]
+    part = [picture[0][luma], picture[1][chroma], picture[2][chroma]]
+    want = [plane.astype(float) for plane in picture[1:]]
+    want[0][chroma], want[1][chroma] = frames.followed_chroma(
+        "NV12", part, got[0][luma], True, (5, 7)
+    )
+    frames.assert_within(got[1:], want, ROUNDED)
+
+
+@pytest.mark.parametrize("format", frames.RGB)
+def test_scaled_rgb_keeps_the_ratios_of_its_channels_where_they_fit(backend, format):
+    full = frames.full_scale(format)
+    picture = frames.noise(format, 75, 99, high=full // 3)
+    got = process("cudahisteq chroma=scale", format, picture, backend=backend)
+    before, after = (np.dstack(each[:3]).astype(int) for each in (picture, got))
+    luma = (before @ [299, 587, 114] + 500) // 1000
+    gray = f"cudahisteq bit-depth={frames.FORMATS[format].depth}"
+    target = process(gray, "GRAY16_LE", [luma.astype("<u2")])[0].astype(int)[..., None]
+    differences = before - luma[..., None]
+    gain = np.where(luma > 0, target[..., 0] / np.maximum(luma, 1), 1)[..., None]
+    highest = differences.max(axis=2, keepdims=True)
+    limit = np.where(highest > 0, (full - target) / np.maximum(highest, 1), np.inf)
+    assert 0.05 < (limit < gain).mean() < 0.95
+    assert np.abs(after - target - np.minimum(gain, limit) * differences).max() <= ROUNDED
+    assert np.array_equal(got[3:], picture[3:])
