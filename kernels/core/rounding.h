@@ -41,3 +41,19 @@ cuv_add_product (int base, float a, float b)
 {
   return (int) (cuv_float_bits (fmaf (a, b, cuv_bits_float (CUV_WHOLE_BITS + base))) & 0xffff);
 }
+
+/* 1 / value, correctly rounded, for a whole number from 1 to 2^24. */
+CUV_INLINE float
+cuv_reciprocal (float value)
+{
+#ifdef __CUDA_ARCH__
+  /* The compiler's own steps, without its branch for extreme values, which would keep a thread
+   * from overlapping its samples. */
+  float near;
+
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(near) : "f"(value));
+  return fmaf (near, -fmaf (value, near, -1), near);
+#else
+  return 1 / value;
+#endif
+}

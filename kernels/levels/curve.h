@@ -83,7 +83,7 @@ cuv_line_with_frames (const CuvLine *line, int value, int dark, int flat)
   const int64_t above =
       (value - dark) * (alive ? line->gain : line->plain_gain) - divisor * line->low;
 
-  return (float) above * line->unit * (1 / (float) divisor);
+  return (float) above * line->unit * cuv_reciprocal ((float) divisor);
 }
 
 /* The result for t. `straight` is the formula's, apart so that a kernel can test it once. */

@@ -22,14 +22,14 @@ typedef struct {
 /* For planes that are cut to a rectangle of the frame. */
 CuvSites cuv_sites (const CuvColor *color, CuvRect rect);
 
-/* after / before, but at most room / need. Both divisors may be 0. */
+/* after / before, but at most room / need. All are whole numbers, and both divisors may be 0. */
 CUV_INLINE float
 cuv_limited_gain (float before, float after, float room, float need)
 {
   const float from = before > 0 ? before : 1, to = before > 0 ? fmaxf (after, 0) : 1;
   const bool fits = to * need <= room * from;
 
-  return (fits ? to : room) * (1 / (fits ? from : need));
+  return (fits ? to : room) * cuv_reciprocal (fits ? from : need);
 }
 
 /* `before` and `after` are sums of four lumas, some of which may be the same pixel. */

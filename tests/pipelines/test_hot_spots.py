@@ -12,8 +12,10 @@ SCRIPT = [ROOT / "pipelines/hot-spots"]
 QUIET = {"ASAN_OPTIONS": "detect_leaks=0"}
 
 
-def test_the_simulated_camera_has_one_moving_hot_spot():
-    printed = run(SCRIPT, env={**QUIET, "SCREEN": "fakesink"}).stdout
+def test_the_simulated_camera_has_one_moving_hot_spot_and_is_recorded_without_a_display(tmp_path):
+    printed = run(SCRIPT, env={**QUIET, "DISPLAY": "", "WAYLAND_DISPLAY": ""}, cwd=tmp_path).stdout
+    video = (tmp_path / "demo-output/hot-spots.mkv").read_bytes()
+    assert video.count(b"JFIF") == 150
     alarms = re.findall(r"ALARM frame (\d+): (\S+) C at (\S+)", printed)
     assert [int(frame) for frame, _, _ in alarms] == list(range(150))
     assert all(30 < float(celsius) < 50 for _, celsius, _ in alarms)
