@@ -17,6 +17,7 @@
   X (cudalevels) \
   X (cudamatch) \
   X (cudamedian) \
+  X (cudamotion) \
   X (cudanv12convert) \
   X (cudaredact) \
   X (cudaresize) \

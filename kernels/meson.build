@@ -86,6 +86,9 @@ kernel_files = [
   'median/median.cu',
   'median/sliding.cu',
   'median/squares.cu',
+  'motion/motion.c',
+  'motion/steps.c',
+  'motion/steps.cu',
   'paint/paint.c',
   'paint/paint.cu',
   'redact/plan.c',
@@ -142,7 +145,7 @@ gpu_specific = [
 ]
 # These share floating-point expressions with their C versions, and must round them alike.
 without_fma = ['corners/corners.cu', 'denoise/bilateral.cu', 'denoise/estimate.cu',
-  'denoise/temporal.cu', 'match/match_steps.cu', 'redact/redact.cu',
+  'denoise/temporal.cu', 'match/match_steps.cu', 'motion/steps.cu', 'redact/redact.cu',
   'resize/linear.cu', 'resize/resize.cu']
 
 kernel_sources = []

@@ -11,7 +11,6 @@
 
 #define DEFAULT_MARGIN 0.1
 #define MAX_MARGIN 10
-#define USUAL_FRAME_TIME (40 * GST_MSECOND) /* For a stream with neither times nor a rate. */
 
 G_DECLARE_FINAL_TYPE (GstCudaRedact, gst_cuda_redact, GST, CUDA_REDACT, GstCudaVisionFilter)
 
@@ -88,20 +87,14 @@ configure (GstCudaVisionFilter *filter, GError **error)
   return TRUE;
 }
 
-static GstClockTime
-frame_time (const GstVideoInfo *info)
-{
-  return info->fps_n ? gst_util_uint64_scale_int (GST_SECOND, info->fps_d, info->fps_n)
-                     : USUAL_FRAME_TIME;
-}
-
 static void
 prepare (GstCudaVisionFilter *filter, GstBuffer *input)
 {
   GstCudaRedact *self = GST_CUDA_REDACT (filter);
 
-  self->now = GST_BUFFER_PTS_IS_VALID (input) ? GST_BUFFER_PTS (input)
-                                              : self->now + frame_time (&filter->in_info);
+  self->now = GST_BUFFER_PTS_IS_VALID (input)
+      ? GST_BUFFER_PTS (input)
+      : self->now + gst_cuda_vision_frame_time (&filter->in_info);
   gst_cuda_vision_hold (self->held, filter->regions, self->now, self->hold);
   g_array_set_size (self->boxes, self->n_fixed);
   for (guint i = 0; i < self->held->len; i++) {

@@ -44,7 +44,7 @@ open_job (CuvRunner *runner, CuvDenoiseState *state, const CuvDenoise *params, C
   const CuvKey key[] = { { layout, sizeof layout } };
   CuvNoise *noises;
 
-  job->n_components = src->n_planes - 1 + cuv_color_channels (last);
+  job->n_components = cuv_count_components (src);
   job->given_variance = params->noise < 0 ? -1 : (float) (params->noise * params->noise);
   for (int i = 0; i < job->n_components; i++) {
     job->component[i].across = cuv_div_up (cuv_component_of (src, i).width, CUV_CELL);

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "core/components.h"
 #include "denoise/denoise.h"
 
 CUV_BEGIN_DECLS
@@ -33,21 +34,6 @@ typedef struct {
   bool follows;
   float given_variance; /* Or negative. */
 } CuvDenoiseJob;
-
-/* The plane that has a component. Only the last plane has several. */
-CUV_INLINE int
-cuv_plane_of (const CuvImage *image, int component)
-{
-  return component < image->n_planes ? component : image->n_planes - 1;
-}
-
-CUV_INLINE CuvPlane
-cuv_component_of (const CuvImage *image, int component)
-{
-  const int plane = cuv_plane_of (image, component);
-
-  return cuv_channel (image->plane[plane], component - plane);
-}
 
 /* Means are in pieces of 16 bytes. The first pieces of all cells come first, so that neighbouring
  * threads read neighbouring memory. */

@@ -4,6 +4,7 @@
 
 #include "check.h"
 #include "copy/copy.h"
+#include "series.h"
 
 #define FRAMES 16 /* In rotation, which at 4K is several times the largest L2 cache. */
 #define CALLS 64
@@ -51,11 +52,13 @@ get_frames (Check *check, GQueue *cache, const Format *format, int width, int he
   for (Picture *picture = first; picture < first + FRAMES; picture++) {
     picture_init (picture, format, width, height, NULL, false);
     if (picture == first && fill != UNFILLED)
-      picture_fill (first, fill, check->rand);
+      picture_fill (first, fill == FILL_MOVING ? FILL_NATURAL : fill, check->rand);
     for (int plane = 0; picture > first && plane < first->host.n_planes; plane++)
       device_copy (
           picture->block[plane].device, first->block[plane].device, first->block[plane].size);
   }
+  for (int i = FRAMES - 1; fill == FILL_MOVING && i >= 0; i--)
+    series_next (check, first, i, 0.02, first + i);
   g_queue_push_head (cache, frames);
   return first;
 }

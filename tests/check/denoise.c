@@ -64,7 +64,6 @@ check_denoise (Check *check)
   }
 }
 
-/* The time does not depend on how much moves. */
 static void
 bench_denoise (Check *check)
 {
@@ -76,9 +75,9 @@ bench_denoise (Check *check)
                     *one = g_strconcat ("Denoising, temporal, ", formats[i]->name, NULL);
 
     bench_row (
-        check, &(BenchRow){ both, run, &usual, formats[i], formats[i], FILL_NATURAL, NULL, 0 });
+        check, &(BenchRow){ both, run, &usual, formats[i], formats[i], FILL_MOVING, NULL, 0 });
     bench_row (
-        check, &(BenchRow){ one, run, &temporal, formats[i], formats[i], FILL_NATURAL, NULL, 0 });
+        check, &(BenchRow){ one, run, &temporal, formats[i], formats[i], FILL_MOVING, NULL, 0 });
   }
   for (int size = 5; size <= 9; size += 2) {
     const CuvDenoise bilateral = { -1, 0, 1, size, 25, 3 };

@@ -30,6 +30,7 @@ typedef enum {
   FILL_CHECKERS,
   FILL_DOTS, /* Every 3x3 window holds the same samples. */
   FILL_DISCS, /* For blobs: 1,008 discs of several sizes at 4K. */
+  FILL_MOVING, /* For the benchmark: natural, with new noise and a moving square in each frame. */
 } Fill;
 
 typedef struct {

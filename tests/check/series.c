@@ -14,7 +14,8 @@ series_next (Check *check, const Picture *scene, int frame, double noise, Pictur
     for (int y = 0; y < from.height; y++) {
       for (int x = 0; x < from.width; x++) {
         const guint32 bits = g_rand_int (check->rand);
-        const int value = cuv_load (&from, cuv_row (&from, y), x), across = x / step - frame * side;
+        const int value = cuv_load (&from, cuv_row (&from, y), x),
+                  across = x / step - frame * side / 3;
         const bool covered = across >= 0 && across < side && y >= side && y < 2 * side;
         const double wobble = ((bits & 0xffff) + (bits >> 16)) / 65535.0 - 1;
 

@@ -4,5 +4,5 @@
 #include "check.h"
 
 /* Makes the picture `scene` with noise of about this share of the scale, at another exposure in
- * some frames, and with a square that moves. Both have one format and size. */
+ * some frames, and with a square that moves. Both have one format and size, and may be one. */
 void series_next (Check *check, const Picture *scene, int frame, double noise, Picture *picture);

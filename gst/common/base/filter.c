@@ -36,6 +36,7 @@ gst_cuda_vision_filter_configure (GstCudaVisionFilter *self)
 void
 gst_cuda_vision_filter_reset (GstCudaVisionFilter *self)
 {
+  self->gaps = (GstCudaVisionGaps){ 0 };
   if (self->shared.backend.device)
     cuv_restart (&self->shared.backend.device->runner);
   if (GST_CUDA_VISION_FILTER_GET_CLASS (self)->reset)

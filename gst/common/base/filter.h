@@ -4,6 +4,7 @@
 
 #include <gst/base/gstbasetransform.h>
 
+#include "common/base/gaps.h"
 #include "common/base/shared.h"
 #include "common/support/element.h"
 #include "common/video/regions.h"
@@ -39,6 +40,7 @@ typedef struct {
   GstVideoInfo in_stream, out_stream; /* As the caps say. */
   GstCudaVisionShared shared;
   CuvRect last_region;
+  GstCudaVisionGaps gaps;
   GSList *open_arrays;
   CuvBuffer luma;
 } GstCudaVisionFilter;
@@ -80,6 +82,8 @@ typedef struct {
   bool (*process) (
       GstCudaVisionFilter *self, CuvRunner *runner, const CuvImage *src, const CuvImage *dst);
   void (*annotate) (GstCudaVisionFilter *self, GstBuffer *writable_output);
+  /* Last: whether the frame becomes a gap event. Its result is still reported. */
+  gboolean (*withholds) (GstCudaVisionFilter *self);
 } GstCudaVisionFilterClass;
 
 GType gst_cuda_vision_filter_get_type (void);

@@ -213,6 +213,17 @@ notice_new_roi (GstCudaVisionFilter *self)
   self->last_region = self->region;
 }
 
+static void
+pass_gate (GstCudaVisionFilter *self, GstBuffer **out)
+{
+  if (GST_CUDA_VISION_FILTER_GET_CLASS (self)->withholds (self)) {
+    gst_cuda_vision_gaps_replace (&self->gaps, GST_BASE_TRANSFORM_SRC_PAD (self), *out);
+    gst_clear_buffer (out);
+  } else {
+    gst_cuda_vision_gaps_end (&self->gaps, out);
+  }
+}
+
 static GstFlowReturn
 generate_output (GstBaseTransform *trans, GstBuffer **out)
 {
@@ -236,6 +247,8 @@ generate_output (GstBaseTransform *trans, GstBuffer **out)
       if (klass->annotate)
         klass->annotate (self, *out);
     }
+    if (flow == GST_FLOW_OK && !error && klass->withholds)
+      pass_gate (self, out);
   }
   return gst_cuda_vision_report (self, &error) ? flow : GST_FLOW_ERROR;
 }

@@ -37,6 +37,13 @@ gst_cuda_vision_info_at_size (const GstVideoInfo *info, gint width, gint height)
   return resized;
 }
 
+GstClockTime
+gst_cuda_vision_frame_time (const GstVideoInfo *info)
+{
+  return info->fps_n ? gst_util_uint64_scale_int (GST_SECOND, info->fps_d, info->fps_n)
+                     : 40 * GST_MSECOND;
+}
+
 gint
 gst_cuda_vision_depth (const GstVideoInfo *info, gint bit_depth)
 {

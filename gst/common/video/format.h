@@ -28,6 +28,9 @@ gboolean gst_cuda_vision_info_from_caps (GstVideoInfo *info, const GstCaps *caps
 /* The same kind of picture at another size, in the default layout. */
 GstVideoInfo gst_cuda_vision_info_at_size (const GstVideoInfo *info, gint width, gint height);
 
+/* The time from one frame to the next, or a usual one if the rate is not known. */
+GstClockTime gst_cuda_vision_frame_time (const GstVideoInfo *info);
+
 /* The significant bits of a sample, given the bit-depth property. */
 gint gst_cuda_vision_depth (const GstVideoInfo *info, gint bit_depth);
 

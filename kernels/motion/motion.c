@@ -1,0 +1,158 @@
+#include "motion/motion.h"
+
+#include <stdlib.h>
+
+#include "copy/copy.h"
+#include "motion/view.h"
+
+#define MOST_CELLS 160000
+
+int
+cuv_motion_side (int width, int height)
+{
+  int side = 2;
+
+  while (cuv_div_up (width, side) * cuv_div_up (height, side) > MOST_CELLS)
+    side *= 2;
+  return side;
+}
+
+/* Without the memory. */
+static CuvMotionJob
+plan (const CuvMotion *params, const CuvImage *src)
+{
+  const CuvPlane *first = src->plane;
+  const int side = cuv_motion_side (first->width, first->height);
+
+  return (CuvMotionJob){
+    .src = *src,
+    .n_components = cuv_count_components (src),
+    .rgb = params->rgb,
+    .side = side,
+    .across = cuv_div_up (first->width, side),
+    .down = cuv_div_up (first->height, side),
+    .black = (float) params->black,
+    .full = (float) cuv_full_scale (first),
+    .threshold = params->threshold > 0 ? (float) fmax (params->threshold, 1e-3) : 0,
+    .share = (float) fmax (params->elapsed / params->learning_time, 1e-9),
+    .ignored = params->ignored,
+  };
+}
+
+static void
+place_model (CuvMotionJob *job, void *model)
+{
+  job->scene = model;
+  job->cells = (CuvMotionCell *) (job->scene + 1);
+}
+
+static CuvPlane
+mask_of (const CuvMotionJob *job)
+{
+  return (CuvPlane){ job->mask, job->across, job->across, job->down, 1, 1, 8, 0 };
+}
+
+static int
+shared_length (int a, int a_length, int b, int b_length)
+{
+  return cuv_clamp (a + a_length, b, b + b_length) - cuv_clamp (a, b, b + b_length);
+}
+
+/* A part that lies mostly in a larger one's box, such as a car's roof in its outline, joins it. */
+static bool
+join_box (CuvMotionBox *whole, CuvMotionBox part)
+{
+  const CuvRect a = whole->box, b = part.box;
+
+  if (2 * shared_length (a.x, a.width, b.x, b.width) *
+          shared_length (a.y, a.height, b.y, b.height) <=
+      b.width * b.height)
+    return false;
+  whole->box.x = a.x < b.x ? a.x : b.x;
+  whole->box.y = a.y < b.y ? a.y : b.y;
+  whole->box.width = cuv_clamp (b.x + b.width, a.x + a.width, CUV_MAX_SIDE) - whole->box.x;
+  whole->box.height = cuv_clamp (b.y + b.height, a.y + a.height, CUV_MAX_SIDE) - whole->box.y;
+  whole->area += part.area;
+  return true;
+}
+
+static CuvMotionBox
+box_of (const CuvMotionJob *job, const CuvBlob *blob)
+{
+  const int side = job->side, x = side * blob->left, y = side * blob->top;
+  const int width = cuv_clamp (side * (blob->right + 1), 0, job->src.plane[0].width) - x,
+            height = cuv_clamp (side * (blob->bottom + 1), 0, job->src.plane[0].height) - y;
+
+  return (CuvMotionBox){ { x, y, width, height },
+    cuv_clamp (blob->area * side * side, 0, width * height) };
+}
+
+static void
+list_boxes (const CuvMotionJob *job, const CuvBlobList *blobs, CuvMotionList *found)
+{
+  CuvMotionBox *boxes = found->boxes;
+
+  found->count = 0;
+  for (int i = 0; i < blobs->count; i++) {
+    const CuvMotionBox part = box_of (job, &blobs->blobs[i]);
+    int at = 0;
+
+    while (at < found->count && !join_box (&boxes[at], part))
+      at++;
+    if (at == found->count)
+      boxes[found->count++] = part;
+    for (; at > 0 && boxes[at].area > boxes[at - 1].area; at--) {
+      const CuvMotionBox larger = boxes[at];
+
+      boxes[at] = boxes[at - 1];
+      boxes[at - 1] = larger;
+    }
+  }
+}
+
+bool
+cuv_motion (CuvRunner *runner, CuvMotionState *state, const CuvMotion *params, const CuvImage *src,
+    CuvMotionList *found)
+{
+  CuvMotionJob job = plan (params, src);
+  const size_t cells = (size_t) job.across * job.down;
+  const int layout[] = { src->plane[0].width, src->plane[0].height, src->plane[0].depth,
+    job.n_components, params->rgb, params->black };
+  const CuvKey key[] = { { layout, sizeof layout } };
+  const CuvBlobs parts = { 0, CUV_POLARITY_BRIGHT, 8,
+    (int) ceil ((double) params->min_area / (job.side * job.side)), 0, CUV_MOTION_MAX_BOXES };
+  CuvBlobList blobs;
+
+  state->model = CUV_HISTORY_OPEN (
+      runner, &state->history, sizeof (CuvMotionScene) + cells * sizeof (CuvMotionCell), key);
+  job.mask = cuv_reserve (runner, &state->mask, cells);
+  job.picture = cuv_scratch (runner, cells * (2 * sizeof (CuvTint) + 1));
+  if (!state->model || !job.mask || !job.picture)
+    return false;
+  place_model (&job, state->model);
+  job.drifted = job.picture + cells;
+  job.scores = (uint8_t *) (job.drifted + cells);
+
+  const CuvPlane mask = mask_of (&job);
+  if (!CUV_RUN (cuv_motion_steps, runner, &job) ||
+      !CUV_RUN (cuv_blobs, runner, &state->blobs, &parts, &mask, &blobs))
+    return false;
+  list_boxes (&job, &blobs, found);
+  return true;
+}
+
+bool
+cuv_motion_view (CuvRunner *runner, CuvMotionState *state, const CuvMotion *params,
+    CuvMotionView view, const CuvImage *src, const CuvImage *dst)
+{
+  CuvMotionJob job = plan (params, src);
+  const CuvPlane mask = mask_of (&job);
+
+  place_model (&job, state->model);
+  if (view == CUV_MOTION_BACKGROUND)
+    return CUV_RUN (cuv_pass, runner, CUV_CHROMA_FILTER, src, dst) &&
+        CUV_RUN (cuv_motion_draw, runner, &job, NULL, dst);
+
+  const uint32_t *bits = cuv_blob_bits (runner, &state->blobs, &mask);
+  return bits && CUV_RUN (cuv_motion_draw, runner, &job, bits, dst);
+}
