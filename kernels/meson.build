@@ -123,13 +123,17 @@ kernel_files = [
   'widen/widen.cu',
 ]
 # These gain from instructions that only some GPUs have: asynchronous copies (Tile::stage), warp
-# reductions (core/totals.cuh), packed minima, or from more resident blocks. For the others, nvcc's slow front end runs only once.
+# reductions (core/totals.cuh), early launches (core/chain.cuh), packed minima, or from more resident
+# blocks. For the others, nvcc's slow front end runs only once.
 gpu_specific = [
+  'blobs/blobs.cu',
   'compare/errors.cu',
   'convolve/dense.cu',
   'convolve/separable.cu',
   'convolve/small.cu',
   'convolve/small_separable.cu',
+  'denoise/estimate.cu',
+  'denoise/temporal.cu',
   'health/health.cu',
   'histeq/histeq.cu',
   'histeq/luts.cu',
@@ -137,6 +141,7 @@ gpu_specific = [
   'median/extreme.cu',
   'median/few.cu',
   'median/squares.cu',
+  'motion/steps.cu',
   'paint/paint.cu',
   'resize/linear.cu',
   'ssim/ssim.cu',

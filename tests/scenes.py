@@ -48,7 +48,7 @@ def f_measure(masks, truth):
 
 
 def mog2(frames, truth):
-    """Its best F-measure: with shadows or without, and as it is or after an opening or a median."""
+    """Its F-measure as it is, and after the best cleaning. Shadows count if that is better."""
     subtractor, square = cv2.createBackgroundSubtractorMOG2(), np.ones((3, 3), "u1")
     labels = [subtractor.apply(frame) for frame in frames]
     cleanings = [
@@ -56,8 +56,11 @@ def mog2(frames, truth):
         lambda mask: cv2.morphologyEx(mask, cv2.MORPH_OPEN, square),
         lambda mask: cv2.medianBlur(mask, 5),
     ]
-    return max(
-        f_measure([clean(np.uint8(each >= least)) > 0 for each in labels], truth)
-        for least in (127, 255)
+    scores = [
+        max(
+            f_measure([clean(np.uint8(each >= least)) > 0 for each in labels], truth)
+            for least in (127, 255)
+        )
         for clean in cleanings
-    )
+    ]
+    return scores[0], max(scores)

@@ -48,6 +48,8 @@ configure (GstCudaVisionFilter *filter, GError **error)
     return TRUE;
 
   const CuvColor color = gst_cuda_vision_color (info, filter->bit_depth);
+  const CuvRect region = filter->region;
+  const gint side = cuv_motion_side (region.width, region.height);
   self->params = (CuvMotion){
     .rgb = GST_VIDEO_INFO_IS_RGB (info),
     .black = color.limited ? 16 << (color.depth - 8) : 0,
@@ -55,7 +57,7 @@ configure (GstCudaVisionFilter *filter, GError **error)
     .learning_time = (gdouble) self->learning_time / GST_SECOND,
     .min_area = self->min_area
         ? self->min_area
-        : filter->region.width * filter->region.height / FRAMES_PER_LEAST_AREA,
+        : MAX (region.width * region.height / FRAMES_PER_LEAST_AREA, 9 * side * side),
   };
   return TRUE;
 }

@@ -8,6 +8,7 @@
 #include "blobs/forest.cuh"
 #include "blobs/otsu.h"
 #include "blobs/select.cuh"
+#include "core/chain.cuh"
 #include "core/sweep.cuh"
 
 constexpr int MOST_SELECTING_BLOCKS = 128;
@@ -86,6 +87,8 @@ template <int BYTES>
 static __global__ void
 __launch_bounds__ (TILE_THREADS) label_tiles_kernel (const __grid_constant__ Job job)
 {
+  wait_for_previous ();
+
   __shared__ Node nodes[SPANS * TILE_THREADS];
   __shared__ uint32_t tile_bits[TILE_THREADS];
   const Forest tile = { nodes, TILE_THREADS };
@@ -126,6 +129,8 @@ __launch_bounds__ (TILE_THREADS) label_tiles_kernel (const __grid_constant__ Job
 static __global__ void
 __launch_bounds__ (TILE_THREADS) join_tiles_kernel (const __grid_constant__ Job job)
 {
+  wait_for_previous ();
+
   const Place at (job);
   const bool at_edge = !Place::shares_tile (-1, -1) || !Place::shares_tile (1, -1);
   const uint32_t own = at.inside && at_edge ? job.words[at.word].bits : 0;
@@ -145,6 +150,8 @@ __launch_bounds__ (TILE_THREADS) join_tiles_kernel (const __grid_constant__ Job 
 static __global__ void
 __launch_bounds__ (TILE_THREADS) sum_areas_kernel (const __grid_constant__ Job job)
 {
+  wait_for_previous ();
+
   const int word = blockIdx.x * TILE_THREADS + threadIdx.x;
   const uint32_t in_tile = word < job.forest.words ? job.words[word].roots : 0;
   uint32_t roots = in_tile;
@@ -189,6 +196,8 @@ keep_greatest (const Job &job, ForEach for_each, Reserve reserve, Keep keep)
 static __global__ void
 __launch_bounds__ (SELECT_THREADS) select_blobs_kernel (const __grid_constant__ Job job)
 {
+  wait_for_previous ();
+
   Tally *tally = job.tally;
   const int count = keep_greatest (
       job,
@@ -275,6 +284,8 @@ static __global__ void
 __launch_bounds__ (TILE_THREADS)
     measure_blobs_kernel (const __grid_constant__ Job job, uint32_t *mask)
 {
+  wait_for_previous ();
+
   constexpr int NONE = -1;
   __shared__ Part parts[TILE_THREADS];
   __shared__ int owners[TILE_THREADS];
@@ -320,6 +331,8 @@ static __global__ void
 __launch_bounds__ (TILE_THREADS) deliver_blobs_kernel (
     const __grid_constant__ Job job, CuvBlob *list, unsigned long long *report)
 {
+  wait_for_previous ();
+
   constexpr int WARPS = TILE_THREADS / 32;
   const int total = job.tally->total, count = min (total, job.room), lane = threadIdx.x % 32;
 
@@ -400,15 +413,16 @@ cuv_blobs_cuda (CuvRunner *runner, CuvBlobsState *state, const CuvBlobs *params,
   const dim3 tiles (cuv_div_up (across, TILE_WORDS), cuv_div_up (src->height, TILE_ROWS));
   const auto label = src->bytes == 1 ? label_tiles_kernel<1> : label_tiles_kernel<2>;
   const auto measure = src->bytes == 1 ? measure_blobs_kernel<1> : measure_blobs_kernel<2>;
-  const cudaStream_t stream = runner->stream;
-  label<<<tiles, TILE_THREADS, 0, stream>>> (job);
-  join_tiles_kernel<<<tiles, TILE_THREADS, 0, stream>>> (job);
-  sum_areas_kernel<<<cuv_div_up (words, TILE_THREADS), TILE_THREADS, 0, stream>>> (job);
-  select_blobs_kernel<<<selecting_blocks, SELECT_THREADS, 0, stream>>> (job);
-  measure<<<tiles, TILE_THREADS, 0, stream>>> (job, mask);
-  deliver_blobs_kernel<<<std::min (cuv_div_up (job.room, TILE_THREADS / 32), 256), TILE_THREADS, 0,
-      stream>>> (job, list, report);
-  if (!CUV_LAUNCHED (runner) || !cuv_await_cuda (runner, 1))
+  const int summing_blocks = cuv_div_up (words, TILE_THREADS),
+            delivering_blocks = std::min (cuv_div_up (job.room, TILE_THREADS / 32), 128);
+  if (!launch_chained (runner, label, tiles, TILE_THREADS, 0, job) ||
+      !launch_chained (runner, join_tiles_kernel, tiles, TILE_THREADS, 0, job) ||
+      !launch_chained (runner, sum_areas_kernel, summing_blocks, TILE_THREADS, 0, job) ||
+      !launch_chained (runner, select_blobs_kernel, selecting_blocks, SELECT_THREADS, 0, job) ||
+      !launch_chained (runner, measure, tiles, TILE_THREADS, 0, job, mask) ||
+      !launch_chained (
+          runner, deliver_blobs_kernel, delivering_blocks, TILE_THREADS, 0, job, list, report) ||
+      !cuv_await_cuda (runner, 1))
     return false;
 
   const int total = (int) (uint32_t) *report;

@@ -217,7 +217,7 @@ cuv_move_out (CuvRunner *runner)
     for (struct CuvAllocation *each = runner->allocations; each; each = each->next)
       if (each->kept == kept)
         ok &= move_out (runner, each);
-  runner->processors = 0;
+  runner->processors = runner->source_arch = 0;
   return ok;
 }
 

@@ -35,6 +35,7 @@ struct CuvRunner {
   struct CUstream_st *stream;
   const CuvObserver *observer; /* Or NULL. */
   int processors; /* Or 0 until cuv_count_processors_cuda. */
+  int source_arch; /* For chain.cuh, or 0. */
   char error[256];
 
   /*< private >*/

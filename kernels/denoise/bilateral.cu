@@ -14,12 +14,12 @@ enum Colors {
   GLOBAL_TABLE
 };
 // Windows that are known at compile time, by their greatest squared distance.
-constexpr int ANY_WINDOW = 0, USUAL_WINDOW = 5, DISC_5 = 4, DISC_9 = 16;
+constexpr int ANY_WINDOW = 0, USUAL_WINDOW = 5, DISC_5 = 4, DISC_7 = 9, DISC_9 = 16;
 
 static __host__ __device__ constexpr int
 radius_of (int window)
 {
-  return window == DISC_9 ? 4 : 2;
+  return window == DISC_9 ? 4 : window == DISC_7 ? 3 : 2;
 }
 
 // In groups of four samples, on each side.
@@ -211,6 +211,7 @@ choose_kernel (const CuvBilateral &filter, int bytes)
   if (bytes == 2)
     return bilateral_kernel<ANY_WINDOW, GLOBAL_TABLE>;
   return filter.radius == 2 && !filter.is_usual ? bilateral_kernel<DISC_5, SHARED_TABLE>
+      : filter.radius == 3                      ? bilateral_kernel<DISC_7, SHARED_TABLE>
       : filter.radius == 4                      ? bilateral_kernel<DISC_9, SHARED_TABLE>
                                                 : bilateral_kernel<ANY_WINDOW, SHARED_TABLE>;
 }

@@ -1,5 +1,6 @@
 #include "denoise/estimate.h"
 
+#include "core/chain.cuh"
 #include "core/ticket.cuh"
 
 constexpr int THREADS = CUV_LOG_BINS, BLOCKS = CUV_NOISE_SAMPLES / THREADS;
@@ -13,6 +14,8 @@ struct Tally {
 static __global__ void
 __launch_bounds__ (THREADS) estimate_kernel (const __grid_constant__ CuvDenoiseJob job, Tally *all)
 {
+  wait_for_previous ();
+
   __shared__ int counts[CUV_NOISE_MEASURES][CUV_LOG_BINS];
   __shared__ float quantiles[CUV_NOISE_QUANTILES];
   const int index = blockIdx.y, i = blockIdx.x * THREADS + threadIdx.x;
@@ -60,8 +63,7 @@ cuv_estimate_noise_cuda (CuvRunner *runner, const CuvDenoiseJob *job)
 {
   auto *tallies = (Tally *) cuv_counters (runner, job->n_components * sizeof (Tally));
 
-  if (!tallies)
-    return false;
-  estimate_kernel<<<dim3 (BLOCKS, job->n_components), THREADS, 0, runner->stream>>> (*job, tallies);
-  return CUV_LAUNCHED (runner);
+  return tallies &&
+      launch_chained (
+          runner, estimate_kernel, dim3 (BLOCKS, job->n_components), THREADS, 0, *job, tallies);
 }

@@ -2,6 +2,7 @@
 #include "denoise/temporal.h"
 
 #include "core/bytes.cuh"
+#include "core/chain.cuh"
 #include "denoise/tiles.cuh"
 
 // Adding these leaves a rounded number in a float's low bits: whole, or in 256ths.
@@ -182,6 +183,8 @@ __launch_bounds__ (CELL_THREADS, CHANNELS > 2 ? 3 : 4)
     temporal_kernel (const __grid_constant__ CuvDenoiseJob job,
         const __grid_constant__ Tiling tiling, float strength)
 {
+  wait_for_previous ();
+
   __shared__ CuvChange changes[CHANNELS][CELL_THREADS];
   const int plane = tiling.part ();
 
@@ -201,7 +204,6 @@ cuv_temporal_cuda (CuvRunner *runner, const CuvDenoiseJob *job, float strength)
   const CuvPlane &last = job->src.plane[job->src.n_planes - 1];
   const Tiling tiling (*job, job->src.n_planes);
 
-  kernels[last.bytes - 1][last.channels - 1]<<<tiling.blocks, CELL_THREADS, 0, runner->stream>>> (
-      *job, tiling, strength);
-  return CUV_LAUNCHED (runner);
+  return launch_chained (runner, kernels[last.bytes - 1][last.channels - 1], tiling.blocks,
+      CELL_THREADS, 0, *job, tiling, strength);
 }

@@ -91,7 +91,11 @@ CUV_INLINE int
 cuv_curve_result (const CuvFormula *formula, const float *octaves, bool straight, float t)
 {
   /* 1 itself would start an octave of its own. */
+#ifdef __CUDA_ARCH__
+  t = fminf (__saturatef (t), 0.99999994f);
+#else
   t = fminf (fmaxf (t, 0), 0.99999994f);
+#endif
   if (straight)
     return cuv_add_product (formula->out_black, t, formula->span);
 

@@ -2,8 +2,15 @@
 #include "levels/levels.h"
 #include "relight/chroma.cuh"
 
-// A block takes ACROSS runs in each of DOWN rows, and without frames STEPS times that many rows.
-constexpr int ACROSS = 16, DOWN = 16, THREADS = ACROSS * DOWN, STEPS = 4;
+// A block takes ACROSS runs in each of DOWN rows, and without frames several times that many rows.
+constexpr int ACROSS = 16, DOWN = 16, THREADS = ACROSS * DOWN;
+
+// Deep samples take long to compute. With fewer in a block, other blocks load meanwhile.
+static __host__ __device__ constexpr int
+steps_for (int bytes)
+{
+  return bytes == 1 ? 4 : 2;
+}
 
 // blockIdx.z is the plane.
 struct LevelsJob {
@@ -24,6 +31,7 @@ template <typename Sample, int PERIOD>
 static __global__ void
 __launch_bounds__ (THREADS) levels_kernel (const __grid_constant__ LevelsJob job)
 {
+  constexpr int STEPS = steps_for (sizeof (Sample));
   using Run = Samples<Sample>;
   __shared__ StagedTables tables;
 
@@ -144,7 +152,8 @@ cuv_levels_cuda (CuvRunner *runner, CuvLevelsState *state, const CuvLevels *para
   const CuvPlane &plane = src->plane[0];
   const bool deep = plane.bytes == 2, frames = params->dark.n_planes || params->flat.n_planes;
   const dim3 grid (cuv_div_up (cuv_row_bytes (&plane), 16 * ACROSS),
-      cuv_div_up (plane.height, frames ? DOWN : DOWN * STEPS), params->yuv ? 1 : src->n_planes);
+      cuv_div_up (plane.height, frames ? DOWN : DOWN * steps_for (plane.bytes)),
+      params->yuv ? 1 : src->n_planes);
 
   if (frames) {
     const auto kernel = deep  ? levels_with_frames_kernel<uint16_t, 1>

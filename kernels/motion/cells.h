@@ -18,15 +18,25 @@ typedef struct {
   float value[3];
 } CuvTint;
 
+/* A cell's state has three parts of 16 bytes, each in an array of its own. */
 typedef struct {
-  alignas (16) CuvTint background;
-  float age; /* The time for which that has been seen, up to 1. */
-  CuvTint last;
-  float away; /* The time for which the cell has differed from it. */
-  float jitter; /* The running median of the luma's change from frame to frame. */
+  alignas (16) CuvTint tint;
+  float time;
+} CuvTimedTint;
+
+typedef struct {
+  alignas (16) float jitter; /* The running median of the luma's change from frame to frame. */
   float flashes; /* How often it has begun to differ lately. Negative until the last has ended. */
   float swing; /* Its highest score lately. */
   float lasting; /* The background's luma without the shadows that it has followed. */
+} CuvHabits;
+
+typedef struct {
+  CuvTint background;
+  float age; /* The time for which that has been seen, up to 1. */
+  CuvTint last;
+  float away; /* The time for which the cell has differed from it. */
+  CuvHabits habits;
 } CuvMotionCell;
 
 /* The medians that light.h takes. A gain of 0 is no change. */
@@ -58,11 +68,33 @@ typedef struct {
   const uint8_t *ignored;
 
   CuvMotionScene *scene;
-  CuvMotionCell *cells;
-  CuvTint *picture;
-  CuvTint *drifted; /* See cuv_keep_cell. */
+  /* Cells read their neighbours' backgrounds, so two arrays of those take turns. */
+  CuvTimedTint *backgrounds, *new_backgrounds, *lasts;
+  CuvHabits *habits;
+  CuvTimedTint *picture; /* Without times. */
   uint8_t *scores, *mask;
 } CuvMotionJob;
+
+CUV_INLINE CuvMotionCell
+cuv_load_state (const CuvMotionJob *job, int at)
+{
+  const CuvTimedTint background = job->backgrounds[at], last = job->lasts[at];
+  const CuvMotionCell cell = { background.tint, background.time, last.tint, last.time,
+    job->habits[at] };
+
+  return cell;
+}
+
+CUV_INLINE void
+cuv_store_state (const CuvMotionJob *job, int at, const CuvMotionCell *cell)
+{
+  const CuvTimedTint background = { cell->background, cell->age },
+                     last = { cell->last, cell->away };
+
+  job->new_backgrounds[at] = background;
+  job->lasts[at] = last;
+  job->habits[at] = cell->habits;
+}
 
 /* A cell's side in a plane that may be subsampled. */
 CUV_INLINE int
@@ -84,6 +116,20 @@ cuv_block_sum (const CuvPlane *plane, int cell_x, int cell_y, int width, int hei
       sum += cuv_load (plane, row, cuv_clamp (cell_x * width + i, 0, plane->width - 1));
   }
   return sum;
+}
+
+CUV_INLINE void
+cuv_reduce_cell (const CuvMotionJob *job, int x, int y, float *means)
+{
+  for (int c = 0; c < 3; c++) {
+    if (c < job->n_components) {
+      const CuvPlane plane = cuv_component_of (&job->src, c);
+      const int width = cuv_side_in (job, plane.width, job->src.plane[0].width),
+                height = cuv_side_in (job, plane.height, job->src.plane[0].height);
+
+      means[c] = (float) cuv_block_sum (&plane, x, y, width, height) / (float) (width * height);
+    }
+  }
 }
 
 /* From the components' code values. */
@@ -135,10 +181,9 @@ typedef struct {
   CuvTint low, high;
 } CuvTintRange;
 
-/* Of the 3x3 cells around one, in an array whose items have `stride` bytes and start with a tint.
- */
+/* Of the 3x3 cells around one. */
 CUV_INLINE CuvTintRange
-cuv_range_around (const CuvMotionJob *job, const void *items, size_t stride, int x, int y)
+cuv_range_around (const CuvMotionJob *job, const CuvTimedTint *cells, int x, int y)
 {
   CuvTintRange range = { { { INFINITY, INFINITY, INFINITY } },
     { { -INFINITY, -INFINITY, -INFINITY } } };
@@ -146,11 +191,11 @@ cuv_range_around (const CuvMotionJob *job, const void *items, size_t stride, int
   for (int i = 0; i < 9; i++) {
     const int at = cuv_clamp (y + i / 3 - 1, 0, job->down - 1) * job->across +
         cuv_clamp (x + i % 3 - 1, 0, job->across - 1);
-    const CuvTint other = *(const CuvTint *) ((const uint8_t *) items + at * stride);
+    const CuvTimedTint other = cells[at];
 
     for (int c = 0; c < 3; c++) {
-      range.low.value[c] = fminf (range.low.value[c], other.value[c]);
-      range.high.value[c] = fmaxf (range.high.value[c], other.value[c]);
+      range.low.value[c] = fminf (range.low.value[c], other.tint.value[c]);
+      range.high.value[c] = fmaxf (range.high.value[c], other.tint.value[c]);
     }
   }
   return range;
@@ -162,21 +207,12 @@ cuv_nearest_in (const CuvTintRange *range, int c, float value)
   return fminf (fmaxf (value, range->low.value[c]), range->high.value[c]);
 }
 
-/* Stores a cell of the picture, and how much of its change a drift of the camera by one cell could
- * explain. That reads the neighbours' backgrounds, so it cannot wait until they are learning. */
 CUV_INLINE void
 cuv_keep_cell (const CuvMotionJob *job, int x, int y, const float *means)
 {
-  const int at = y * job->across + x;
-  const CuvTint now = cuv_tint_of (job, means);
-  const CuvTintRange range = cuv_range_around (job, job->cells, sizeof *job->cells, x, y);
-  CuvTint drifted;
+  const CuvTimedTint cell = { cuv_tint_of (job, means), 0 };
 
-  for (int c = 0; c < 3; c++)
-    drifted.value[c] =
-        cuv_nearest_in (&range, c, now.value[c]) - job->cells[at].background.value[c];
-  job->picture[at] = now;
-  job->drifted[at] = drifted;
+  job->picture[y * job->across + x] = cell;
 }
 
 /* All steps up to job->mask. */

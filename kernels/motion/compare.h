@@ -27,8 +27,9 @@ cuv_threshold_of (const CuvMotionJob *job, const float *medians, const CuvMotion
   const float least = cuv_level_of (job, medians) * (c == 0 ? 8 + 22 * brightness : 8);
 
   /* The median change from frame to frame is 0.95 deviations. */
-  return job->threshold > 0 ? job->threshold
-                            : fmaxf (least, 3.8f * fmaxf (medians[CUV_JITTER + c], cell->jitter));
+  return job->threshold > 0
+      ? job->threshold
+      : fmaxf (least, 3.8f * fmaxf (medians[CUV_JITTER + c], cell->habits.jitter));
 }
 
 CUV_INLINE float
@@ -56,7 +57,11 @@ cuv_relight_cell (
   const float unseen = slack > 0.04f ? zone : medians[CUV_GAIN], gain = fits ? own : unseen;
 
   old[0] = cuv_relit (job, old[0], gain);
-  cell->lasting = cuv_relit (job, cell->lasting, unseen);
+  /* Cameras compress highlights, so those may change much less. */
+  const float brightness = cell->habits.lasting / (job->full - job->black),
+              squared = brightness * brightness;
+  cell->habits.lasting =
+      cuv_relit (job, cell->habits.lasting, unseen * fmaxf (1 - 1.5f * squared * squared, 0.25f));
   cell->last.value[0] += gain * lit;
   for (int c = 1; c < 3; c++)
     old[c] = fminf (fmaxf (old[c] * (1 + gain) + medians[CUV_CAST + c - 1], -job->full), job->full);
@@ -66,23 +71,26 @@ cuv_relight_cell (
 CUV_INLINE bool
 cuv_is_blinking (CuvMotionCell *cell, float score, float fading)
 {
-  const bool was_lit = cell->flashes < 0, begins = !was_lit && score > 1;
+  const bool was_lit = cell->habits.flashes < 0, begins = !was_lit && score > 1;
   const float flashes =
-      fminf (fabsf (cell->flashes) * (1 - fading) + (float) begins, 2 * CUV_MOST_FLASHES);
-  const bool is_known = fabsf (cell->flashes) > CUV_MOST_FLASHES && score < 1.25f * cell->swing;
+      fminf (fabsf (cell->habits.flashes) * (1 - fading) + (float) begins, 2 * CUV_MOST_FLASHES);
+  const bool is_known =
+      fabsf (cell->habits.flashes) > CUV_MOST_FLASHES && score < 1.25f * cell->habits.swing;
 
-  cell->flashes = begins || (was_lit && score > 0.5f) ? -fmaxf (flashes, 1e-3f) : flashes;
-  cell->swing = fmaxf (cell->swing * (cell->away > 0 ? 1 : 1 - 0.25f * fading), score);
+  cell->habits.flashes = begins || (was_lit && score > 0.5f) ? -fmaxf (flashes, 1e-3f) : flashes;
+  cell->habits.swing =
+      fmaxf (cell->habits.swing * (cell->away > 0 ? 1 : 1 - 0.25f * fading), score);
   return is_known;
 }
 
-/* Whether the background is not even among the cells around this one. */
+/* Whether the background is not even among the cells around this one. At the picture's edge, it
+ * may be just outside. */
 CUV_INLINE bool
 cuv_is_solid (
     const CuvMotionJob *job, const CuvMotionCell *cell, const float *thresholds, int x, int y)
 {
   const float *old = cell->background.value;
-  const CuvTintRange range = cuv_range_around (job, job->picture, sizeof *job->picture, x, y);
+  const CuvTintRange range = cuv_range_around (job, job->picture, x, y);
   float squares = 0;
 
   for (int c = 0; c < 3; c++) {
@@ -90,7 +98,7 @@ cuv_is_solid (
 
     squares += beyond * beyond;
   }
-  return squares > 0.12f;
+  return squares > 0.12f && x > 0 && y > 0 && x < job->across - 1 && y < job->down - 1;
 }
 
 /* A shadow or a glow: the same colour, and far less of a change than what has just passed. */
@@ -99,14 +107,14 @@ cuv_is_shadow (const CuvMotionCell *cell, const float *distances, float score)
 {
   return fabsf (cell->last.value[0] - cell->background.value[0]) <
       0.6f * cell->background.value[0] &&
-      fabsf (distances[1]) + fabsf (distances[2]) < 1 && 3 * score < cell->swing;
+      fabsf (distances[1]) + fabsf (distances[2]) < 1 && 3 * score < cell->habits.swing;
 }
 
 /* In thresholds. The luma may lie anywhere between the background's and the lasting one. */
 CUV_INLINE float
 cuv_distance_of (const CuvMotionCell *cell, int c, float value, float threshold)
 {
-  const float old = cell->background.value[c], other = c == 0 ? cell->lasting : old;
+  const float old = cell->background.value[c], other = c == 0 ? cell->habits.lasting : old;
 
   return (value - fminf (fmaxf (value, fminf (old, other)), fmaxf (old, other))) / threshold;
 }
@@ -117,11 +125,30 @@ cuv_follow_jitter (
     const CuvMotionJob *job, const CuvMotionScene *scene, CuvTint now, CuvMotionCell *cell)
 {
   const float step = 1 + fminf (fmaxf (2 * job->share, 2 / (float) (scene->frames + 1)), 0.5f),
-              jitter = fmaxf (cell->jitter, cuv_level_of (job, scene->medians));
+              jitter = fmaxf (cell->habits.jitter, cuv_level_of (job, scene->medians));
 
-  cell->jitter =
+  cell->habits.jitter =
       fabsf (now.value[0] - cell->last.value[0]) > jitter ? jitter * step : jitter / step;
   cell->last = now;
+}
+
+/* For a change of which a drift of the camera by one cell explains at least half. */
+CUV_INLINE void
+cuv_follow_drift (const CuvMotionJob *job, int x, int y, CuvMotionCell *cell)
+{
+  const CuvTintRange range = cuv_range_around (job, job->backgrounds, x, y);
+  const CuvTint old = job->backgrounds[y * job->across + x].tint;
+  float steps[3], explained = 0, rest = 0;
+
+  for (int c = 0; c < 3; c++) {
+    const float nearest = cuv_nearest_in (&range, c, cell->last.value[c]);
+
+    steps[c] = nearest - old.value[c];
+    explained += fabsf (steps[c]);
+    rest += fabsf (cell->last.value[c] - nearest);
+  }
+  for (int c = 0; explained >= rest && c < 3; c++)
+    cell->background.value[c] += steps[c] * fminf (25 * job->share, 0.5f);
 }
 
 /* For a cell that shows the background. A small difference is light, and is followed quickly. */
@@ -132,7 +159,7 @@ cuv_learn (CuvMotionCell *cell, float share, float score)
   cell->age = fminf (cell->age + share, 1);
 
   const float slow = fminf (share / cell->age, 1), quick = fminf (fmaxf (20 * share, slow), 1);
-  cell->lasting += (cell->background.value[0] - cell->lasting) * slow;
+  cell->habits.lasting += (cell->background.value[0] - cell->habits.lasting) * slow;
   for (int c = 0; score <= 1 && c < 3; c++)
     cell->background.value[c] +=
         (cell->last.value[c] - cell->background.value[c]) * (score < 0.5f ? quick : slow);
@@ -146,7 +173,7 @@ cuv_wait_or_give_way (CuvMotionCell *cell, float share)
   cell->away += share;
   if (cell->away > fminf (0.02f + 64 * cell->age * cell->age, 1)) {
     cell->background = cell->last;
-    cell->lasting = cell->last.value[0];
+    cell->habits.lasting = cell->last.value[0];
     cell->age = cell->away = 0;
   }
 }
@@ -156,15 +183,15 @@ CUV_INLINE bool
 cuv_compare_cell (const CuvMotionJob *job, const CuvMotionScene *scene, int x, int y)
 {
   const int at = y * job->across + x;
-  const CuvTint now = job->picture[at];
+  const CuvTint now = job->picture[at].tint;
   const bool is_automatic = job->threshold == 0, is_ignored = cuv_is_ignored (job, at);
-  CuvMotionCell cell = job->cells[at];
+  CuvMotionCell cell = cuv_load_state (job, at);
   float thresholds[3], distances[3], squares = 0;
 
   if (scene->frames == 0) {
-    const CuvMotionCell first = { now, 0, now, 0, 0, 0, 0, now.value[0] };
+    const CuvMotionCell first = { now, 0, now, 0, { 0, 0, 0, now.value[0] } };
 
-    job->cells[at] = first;
+    cuv_store_state (job, at, &first);
     job->scores[at] = 0;
     return false;
   }
@@ -186,13 +213,13 @@ cuv_compare_cell (const CuvMotionJob *job, const CuvMotionScene *scene, int x, i
   job->scores[at] = is_ignored || (is_automatic && cuv_is_shadow (&cell, distances, score))
       ? 0
       : (uint8_t) ((int) (fminf (score, 1.5f) * CUV_SCORE_ONE) + is_solid * CUV_SOLID);
-  for (int c = 0; differs && !is_solid && c < 3; c++)
-    cell.background.value[c] += job->drifted[at].value[c] * fminf (25 * job->share, 0.5f);
+  if (differs && !is_solid)
+    cuv_follow_drift (job, x, y, &cell);
   if (score > 1)
     cuv_wait_or_give_way (&cell, job->share);
   else
     cuv_learn (&cell, job->share, raw);
-  job->cells[at] = cell;
+  cuv_store_state (job, at, &cell);
   return begins && !is_ignored;
 }
 
@@ -201,9 +228,11 @@ cuv_compare_cell (const CuvMotionJob *job, const CuvMotionScene *scene, int x, i
 CUV_INLINE bool
 cuv_is_new_scene (const CuvMotionJob *job, const CuvMotionScene *scene)
 {
-  const int percent = fabsf (scene->medians[CUV_GAIN]) > 0.15f ? 5 : 50;
+  const float gain = scene->medians[CUV_GAIN];
 
-  return 100 * scene->onsets > percent * job->across * job->down;
+  /* A nearly black picture says nothing of the lit one. */
+  return gain > 1.5f || gain < -0.7f ||
+      100 * scene->onsets > (fabsf (gain) > 0.15f ? 5 : 50) * job->across * job->down;
 }
 
 CUV_END_DECLS

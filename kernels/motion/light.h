@@ -40,18 +40,21 @@ CUV_INLINE int
 cuv_light_bin (const CuvMotionJob *job, int median, int i)
 {
   const int at = cuv_light_cell (job, median, i), band = median - CUV_BAND_GAIN;
-  const CuvMotionCell *cell = &job->cells[at];
-  const float *now = job->picture[at].value, *old = cell->background.value;
-  const bool is_asked = cell->away == 0 && !cuv_is_ignored (job, at) &&
+  const CuvTimedTint seen = job->picture[at], background = job->backgrounds[at],
+                     last = job->lasts[at];
+  const float *now = seen.tint.value, *old = background.tint.value;
+  const bool is_asked = last.time == 0 && !cuv_is_ignored (job, at) &&
       (band < 0 || band >= CUV_BANDS || cuv_band_of (job, old[0]) == band);
   float value = (now[0] - old[0]) / cuv_lit_part (job, old[0]);
 
   if (median == CUV_CONTRAST)
-    value = fabsf (now[0] - job->picture[cuv_light_cell (job, median, i + 1)].value[0]);
-  else if (median >= CUV_JITTER && median < CUV_CONTRAST)
-    value = fabsf (now[median - CUV_JITTER] - cell->last.value[median - CUV_JITTER]);
-  else if (median >= CUV_CAST && median < CUV_JITTER)
-    value = now[1 + median - CUV_CAST] - old[1 + median - CUV_CAST] * (1 + value);
+    value = fabsf (now[0] - job->picture[cuv_light_cell (job, median, i + 1)].tint.value[0]);
+  for (int c = 0; c < 3; c++) {
+    if (median == CUV_JITTER + c)
+      value = fabsf (now[c] - last.tint.value[c]);
+    else if (c > 0 && median == CUV_CAST + c - 1)
+      value = now[c] - old[c] * (1 + value);
+  }
   return is_asked ? cuv_log_bin (cuv_light_scale (median), value) : -1;
 }
 

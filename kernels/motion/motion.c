@@ -40,10 +40,15 @@ plan (const CuvMotion *params, const CuvImage *src)
 }
 
 static void
-place_model (CuvMotionJob *job, void *model)
+place_model (CuvMotionJob *job, const CuvMotionState *state)
 {
-  job->scene = model;
-  job->cells = (CuvMotionCell *) (job->scene + 1);
+  const size_t cells = (size_t) job->across * job->down;
+
+  job->scene = state->model;
+  job->lasts = (CuvTimedTint *) (job->scene + 1);
+  job->backgrounds = job->lasts + (state->swapped ? 2 : 1) * cells;
+  job->new_backgrounds = job->lasts + (state->swapped ? 1 : 2) * cells;
+  job->habits = (CuvHabits *) (job->lasts + 3 * cells);
 }
 
 static CuvPlane
@@ -58,15 +63,22 @@ shared_length (int a, int a_length, int b, int b_length)
   return cuv_clamp (a + a_length, b, b + b_length) - cuv_clamp (a, b, b + b_length);
 }
 
-/* A part that lies mostly in a larger one's box, such as a car's roof in its outline, joins it. */
-static bool
-join_box (CuvMotionBox *whole, CuvMotionBox part)
+static int
+shared_area (CuvRect a, CuvRect b)
 {
-  const CuvRect a = whole->box, b = part.box;
+  return shared_length (a.x, a.width, b.x, b.width) * shared_length (a.y, a.height, b.y, b.height);
+}
 
-  if (2 * shared_length (a.x, a.width, b.x, b.width) *
-          shared_length (a.y, a.height, b.y, b.height) <=
-      b.width * b.height)
+/* A part joins a larger one if it lies mostly in that one's box, as a car's roof does in its
+ * outline. So does a small part within `reach` of that box. */
+static bool
+join_box (CuvMotionBox *whole, CuvMotionBox part, int reach)
+{
+  const CuvRect a = whole->box, b = part.box,
+                near = { a.x - reach, a.y - reach, a.width + 2 * reach, a.height + 2 * reach };
+
+  if (2 * shared_area (a, b) <= b.width * b.height &&
+      (3 * part.area > whole->area || shared_area (near, b) == 0))
     return false;
   whole->box.x = a.x < b.x ? a.x : b.x;
   whole->box.y = a.y < b.y ? a.y : b.y;
@@ -97,7 +109,7 @@ list_boxes (const CuvMotionJob *job, const CuvBlobList *blobs, CuvMotionList *fo
     const CuvMotionBox part = box_of (job, &blobs->blobs[i]);
     int at = 0;
 
-    while (at < found->count && !join_box (&boxes[at], part))
+    while (at < found->count && !join_box (&boxes[at], part, 4 * job->side))
       at++;
     if (at == found->count)
       boxes[found->count++] = part;
@@ -123,15 +135,15 @@ cuv_motion (CuvRunner *runner, CuvMotionState *state, const CuvMotion *params, c
     (int) ceil ((double) params->min_area / (job.side * job.side)), 0, CUV_MOTION_MAX_BOXES };
   CuvBlobList blobs;
 
-  state->model = CUV_HISTORY_OPEN (
-      runner, &state->history, sizeof (CuvMotionScene) + cells * sizeof (CuvMotionCell), key);
+  state->model = CUV_HISTORY_OPEN (runner, &state->history,
+      sizeof (CuvMotionScene) + cells * (3 * sizeof (CuvTimedTint) + sizeof (CuvHabits)), key);
   job.mask = cuv_reserve (runner, &state->mask, cells);
-  job.picture = cuv_scratch (runner, cells * (2 * sizeof (CuvTint) + 1));
+  job.picture = cuv_scratch (runner, cells * (sizeof (CuvTimedTint) + 1));
   if (!state->model || !job.mask || !job.picture)
     return false;
-  place_model (&job, state->model);
-  job.drifted = job.picture + cells;
-  job.scores = (uint8_t *) (job.drifted + cells);
+  place_model (&job, state);
+  state->swapped = !state->swapped;
+  job.scores = (uint8_t *) (job.picture + cells);
 
   const CuvPlane mask = mask_of (&job);
   if (!CUV_RUN (cuv_motion_steps, runner, &job) ||
@@ -148,7 +160,7 @@ cuv_motion_view (CuvRunner *runner, CuvMotionState *state, const CuvMotion *para
   CuvMotionJob job = plan (params, src);
   const CuvPlane mask = mask_of (&job);
 
-  place_model (&job, state->model);
+  place_model (&job, state);
   if (view == CUV_MOTION_BACKGROUND)
     return CUV_RUN (cuv_pass, runner, CUV_CHROMA_FILTER, src, dst) &&
         CUV_RUN (cuv_motion_draw, runner, &job, NULL, dst);

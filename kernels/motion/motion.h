@@ -40,6 +40,7 @@ typedef struct {
   CuvBuffer mask;
   CuvBlobsState blobs;
   void *model; /* The history's content, until the next call or a move. */
+  bool swapped;
 } CuvMotionState;
 
 typedef enum {

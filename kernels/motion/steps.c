@@ -4,19 +4,11 @@
 static void
 reduce (const CuvMotionJob *job)
 {
-  const CuvPlane *first = job->src.plane;
-
   for (int y = 0; y < job->down; y++) {
     for (int x = 0; x < job->across; x++) {
       float means[3] = { 0 };
 
-      for (int c = 0; c < job->n_components; c++) {
-        const CuvPlane plane = cuv_component_of (&job->src, c);
-        const int width = cuv_side_in (job, plane.width, first->width),
-                  height = cuv_side_in (job, plane.height, first->height);
-
-        means[c] = (float) cuv_block_sum (&plane, x, y, width, height) / (float) (width * height);
-      }
+      cuv_reduce_cell (job, x, y, means);
       cuv_keep_cell (job, x, y, means);
     }
   }

@@ -1,3 +1,4 @@
+#include "core/chain.cuh"
 #include "core/sweep.cuh"
 #include "motion/join.h"
 #include "motion/view.h"
@@ -11,38 +12,53 @@ own_cell ()
     (int) (blockIdx.y * DOWN + threadIdx.x / ACROSS) };
 }
 
-// With the size and the depth known, all loads are in flight together.
-static __device__ __forceinline__ uint32_t
-sum_block (CuvPlane plane, int2 at, int width, int height)
+// A decoder's NV12, in whole words. All its loads are in flight together.
+template <int SIDE>
+static __device__ __forceinline__ void
+reduce_nv12 (const CuvImage &src, int2 at, float *means)
 {
-  if (plane.bytes == 1 && width == height && width <= 4) {
-    plane.bytes = 1;
-    if (width == 4)
-      return cuv_block_sum (&plane, at.x, at.y, 4, 4);
-    if (width == 2)
-      return cuv_block_sum (&plane, at.x, at.y, 2, 2);
+  constexpr int WORDS = SIDE / 4;
+  const auto word = [&] (int plane, int rows, int i) {
+    return ((const uint32_t *) cuv_row (
+        &src.plane[plane], at.y * rows + i / WORDS))[at.x * WORDS + i % WORDS];
+  };
+  uint32_t sums[3] = {};
+
+#pragma unroll
+  for (int i = 0; i < SIDE * WORDS; i++)
+    sums[0] = __dp4a (word (0, SIDE, i), 0x01010101u, sums[0]);
+#pragma unroll
+  for (int i = 0; i < SIDE / 2 * WORDS; i++) {
+    sums[1] = __dp4a (word (1, SIDE / 2, i), 0x00010001u, sums[1]);
+    sums[2] = __dp4a (word (1, SIDE / 2, i), 0x01000100u, sums[2]);
   }
-  return cuv_block_sum (&plane, at.x, at.y, width, height);
+  for (int c = 0; c < 3; c++)
+    means[c] = (float) sums[c] / (c ? SIDE * SIDE / 4 : SIDE * SIDE);
 }
 
 static __global__ void
 __launch_bounds__ (THREADS) reduce_kernel (const __grid_constant__ CuvMotionJob job)
 {
+  wait_for_previous ();
+
+  const CuvPlane *planes = job.src.plane;
   const int2 at = own_cell ();
+  const bool has_words = job.src.n_planes == 2 && planes[0].bytes == 1 &&
+      ((uintptr_t) planes[0].data | (uintptr_t) planes[1].data | planes[0].pitch |
+          planes[1].pitch) %
+              4 ==
+          0 &&
+      (at.x + 1) * job.side <= planes[0].width && (at.y + 1) * job.side <= planes[0].height;
   float means[3] = {};
 
   if (at.x >= job.across || at.y >= job.down)
     return;
-#pragma unroll
-  for (int c = 0; c < 3; c++) {
-    if (c < job.n_components) {
-      const CuvPlane plane = cuv_component_of (&job.src, c);
-      const int width = cuv_side_in (&job, plane.width, job.src.plane[0].width),
-                height = cuv_side_in (&job, plane.height, job.src.plane[0].height);
-
-      means[c] = (float) sum_block (plane, at, width, height) / (float) (width * height);
-    }
-  }
+  if (has_words && job.side == 4)
+    reduce_nv12<4> (job.src, at, means);
+  else if (has_words && job.side == 8)
+    reduce_nv12<8> (job.src, at, means);
+  else
+    cuv_reduce_cell (&job, at.x, at.y, means);
   cuv_keep_cell (&job, at.x, at.y, means);
 }
 
@@ -56,6 +72,8 @@ static __global__ void
 __launch_bounds__ (CUV_LIGHT_SAMPLES)
     light_kernel (const __grid_constant__ CuvMotionJob job, Found *found)
 {
+  wait_for_previous ();
+
   __shared__ int counts[CUV_LOG_BINS];
   __shared__ float medians[CUV_MEDIANS];
   const int bin = cuv_light_bin (&job, blockIdx.x, threadIdx.x);
@@ -88,6 +106,8 @@ __launch_bounds__ (CUV_LIGHT_SAMPLES)
 static __global__ void
 __launch_bounds__ (THREADS) compare_cells_kernel (const __grid_constant__ CuvMotionJob job)
 {
+  wait_for_previous ();
+
   const int2 at = own_cell ();
   const int onsets = __syncthreads_count (
       at.x < job.across && at.y < job.down && cuv_compare_cell (&job, job.scene, at.x, at.y));
@@ -100,6 +120,8 @@ __launch_bounds__ (THREADS) compare_cells_kernel (const __grid_constant__ CuvMot
 static __global__ void
 __launch_bounds__ (THREADS) join_cells_kernel (const __grid_constant__ CuvMotionJob job)
 {
+  wait_for_previous ();
+
   constexpr int WIDTH = ACROSS + 2 * CUV_JOIN_PASSES, HEIGHT = DOWN + 2 * CUV_JOIN_PASSES;
   __shared__ uint8_t tiles[2][HEIGHT][WIDTH];
   const int left = blockIdx.x * ACROSS - CUV_JOIN_PASSES, top = blockIdx.y * DOWN - CUV_JOIN_PASSES;
@@ -148,13 +170,10 @@ cuv_motion_steps_cuda (CuvRunner *runner, const CuvMotionJob *job)
   const dim3 tiles (cuv_div_up (job->across, ACROSS), cuv_div_up (job->down, DOWN));
   auto *found = (Found *) cuv_counters (runner, sizeof (Found));
 
-  if (!found)
-    return false;
-  reduce_kernel<<<tiles, THREADS, 0, runner->stream>>> (*job);
-  light_kernel<<<CUV_MEDIANS, CUV_LIGHT_SAMPLES, 0, runner->stream>>> (*job, found);
-  compare_cells_kernel<<<tiles, THREADS, 0, runner->stream>>> (*job);
-  join_cells_kernel<<<tiles, THREADS, 0, runner->stream>>> (*job);
-  return CUV_LAUNCHED (runner);
+  return found && launch_chained (runner, reduce_kernel, tiles, THREADS, 0, *job) &&
+      launch_chained (runner, light_kernel, CUV_MEDIANS, CUV_LIGHT_SAMPLES, 0, *job, found) &&
+      launch_chained (runner, compare_cells_kernel, tiles, THREADS, 0, *job) &&
+      launch_chained (runner, join_cells_kernel, tiles, THREADS, 0, *job);
 }
 
 static __global__ void

@@ -28,11 +28,11 @@ cuv_has_moved (const CuvMotionJob *job, const uint32_t *bits, int x, int y)
         x >> (plane.width < first->width));
   }
 
-  const CuvMotionCell *cell = &job->cells[cell_y * job->across + cell_x];
+  const CuvMotionCell cell = cuv_load_state (job, cell_y * job->across + cell_x);
   const CuvTint own = cuv_tint_of (job, values);
   float excess = 0;
   for (int c = 0; c < 3; c++) {
-    const float old = cell->background.value[c], change = cell->last.value[c] - old;
+    const float old = cell.background.value[c], change = cell.last.value[c] - old;
 
     excess += change * (own.value[c] - old - 0.4f * change);
   }
@@ -50,7 +50,7 @@ cuv_view_at (
 
   cuv_store (&plane, cuv_row (&plane, y), x,
       bits ? cuv_has_moved (job, bits, x, y) * cuv_full_scale (&plane)
-           : (int) rintf (cuv_component_from (job, job->cells[cell].background, component)));
+           : (int) rintf (cuv_component_from (job, job->backgrounds[cell].tint, component)));
 }
 
 /* The mask of `bits`, or for NULL the background. */

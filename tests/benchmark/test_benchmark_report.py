@@ -46,13 +46,17 @@ def run_of(kernels=(), opencv=(), pipelines=()):
     return {"kernels": list(kernels), "opencv": list(opencv), "pipelines": list(pipelines)}
 
 
-def network_run(ours=(), theirs=()):
-    """As the part `networks` writes it. The arguments change every row of ours and of CV-CUDA."""
-    rows = [kernel(t.name, t.size, launched=12, **dict(ours)) for t in targets.NETWORKS]
+def network_run(ours=(), theirs=(), part="networks"):
+    """As that part writes it. The arguments change every row of ours and of CV-CUDA."""
+    rows = [kernel(t.name, t.size, launched=12, **dict(ours)) for t in targets.QUEUED[part]]
     peer = {"time": 30, "route": "fast", "differing": 0.16, "largest": 2, "device": "CV-CUDA 9"}
+    pipelines = {
+        "networks": [pipeline("tensors", rate=970), pipeline("batches", rate=790)],
+        "cameras": [pipeline("watching", rate=970, chain_mb=101)],
+    }
     return {
-        **run_of(pipelines=[pipeline("tensors", rate=970), pipeline("batches", rate=790)]),
-        "networks": rows,
+        **run_of(pipelines=pipelines[part]),
+        part: rows,
         "cvcuda": [{**row, **peer, **dict(theirs)} for row in rows],
     }
 
@@ -123,7 +127,7 @@ def test_a_kernel_is_held_to_its_target(label, figures, status):
     ],
 )
 def test_a_row_for_networks_is_held_to_its_target(label, ours, cvcuda, status):
-    verdicts = targets.judge_networks(Results().add(network_run(ours, {"time": cvcuda})))
+    verdicts = targets.judge_queued(Results().add(network_run(ours, {"time": cvcuda})), "networks")
     assert dict(zip((t.label for t in targets.NETWORKS), verdicts))[label].status == status
 
 
@@ -265,7 +269,18 @@ if run_program(["gst-inspect-1.0", "--exists", "openh264dec"], ok=None).returnco
 def test_the_part_for_networks_runs_on_the_gpu(decoder, tmp_path):
     run, _ = measure_networks(tmp_path)
     assert not run["errors"]
-    assert all(Results().add(run).network(t.name, t.size) for t in targets.NETWORKS)
+    assert all(Results().add(run).queued("networks", t.name, t.size) for t in targets.NETWORKS)
+
+
+def test_the_part_for_cameras_runs_on_the_gpu(decoder, tmp_path):
+    options = "--parts=cameras", "--timeout=600", f"--clip={CLIP}", f"--output={tmp_path}/run.json"
+    done = step("measure", *options, "--", "--streams=2", "--seconds=0.01")
+    assert done.returncode == 0, done.stderr
+    results = Results().add(json.loads((tmp_path / "run.json").read_text()))
+    assert all(results.queued("cameras", t.name, t.size) for t in targets.CAMERAS)
+    assert [(row["case"], row["rate"] > 0) for row in results.pipelines.values()] == [
+        ("watching", True)
+    ]
 
 
 def test_the_real_pipelines_and_opencv_reach_the_tables(tmp_path):
@@ -304,7 +319,8 @@ if not IN_BUNDLE:
         before = both_pages(docs)
         older = [pipeline("streams", "1.22.0", error="No | frames\n")]
         again = [kernel("SSIM", time=129, npp=None)]
-        done = report(docs, whole_run(), network_run(), run_of(again, pipelines=older))
+        runs = whole_run(), network_run(), network_run(part="cameras")
+        done = report(docs, *runs, run_of(again, pipelines=older))
         assert done.returncode == 0, done.stderr
 
         page = both_pages(docs)
@@ -313,6 +329,7 @@ if not IN_BUNDLE:
         for text in re.findall(r"<!-- [\w-]+ -->\n(.*?)<!-- end -->", page, flags=re.S):
             assert text.strip() and text.strip() in done.stdout
         assert "Measured on: Test GPU; Test CPU." in page
+        assert "97.0% of 1000 decoding alone; 101 MB each | **short** |" in page
         assert "| SSIM | 129 | 8.0 | | 70000 | 16 copies | 16.12 copies | **short** |" in page
         assert "1.28.3 | 95% of decoding alone | 960 frames/s, 96.0% of 1000" in page
         assert r"1.22.0 | 95% of decoding alone | No \| frames | **failed** |" in page

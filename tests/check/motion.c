@@ -45,7 +45,7 @@ static void
 check_motion (Check *check)
 {
   static const double noises[] = { 0, 0.004, 0.02, 0.06 };
-  const Format *format = check_format (check);
+  const Format *format = check->index % 100 == 24 ? &nv12 : check_format (check);
   CuvMotion on_host = pick_params (check, format), on_device = on_host;
   const double noise = CHECK_ONE_OF (check, noises);
   const Fill fill = check_pick (check, 0, 2) ? FILL_NATURAL : check_pick (check, 0, N_FILLS - 1);
@@ -59,6 +59,11 @@ check_motion (Check *check)
   g_auto (Picture) src;
   g_auto (Picture) dst;
 
+  /* Larger frames have larger cells. */
+  if (!check->light && check->index % 100 == 24) {
+    check->width = check->index % 200 == 24 ? 1002 : 2050;
+    check->height = check->index % 200 == 24 ? 701 : 1283;
+  }
   if (check->light)
     check_limit_area (check, 3000);
   if (check_pick (check, 0, 2) == 0)

@@ -18,6 +18,7 @@ main (int argc, char **argv)
   add_endurance_tests ();
   add_failure_tests ();
   add_ftp_tests ();
+  add_gate_tests ();
   add_geometry_tests ();
   add_history_tests ();
   add_lifecycle_tests ();

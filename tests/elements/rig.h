@@ -33,6 +33,7 @@ void add_compare_tests (void);
 void add_endurance_tests (void);
 void add_failure_tests (void);
 void add_ftp_tests (void);
+void add_gate_tests (void);
 void add_geometry_tests (void);
 void add_gpu_tests (void);
 void add_history_tests (void);

@@ -72,6 +72,29 @@ def test_alarms_follow_a_camera_that_hangs_and_restarts():
             watch.interrupt()
 
 
+def test_motion_is_reported_where_it_is_not_ignored():
+    ball = picture("pattern=ball")
+    mounts = {"/ball": f"{ball} ! {JPEG}", "/wall": f"{SCENES['frozen']} ! {JPEG}"}
+    with server(mounts) as cameras:
+        program = *WATCH, *QUICK, "--motion", cameras.url + "/ball", cameras.url + "/wall"
+        with application(*program) as watch, application(*program, "--ignore=0,0,999,999") as blind:
+            watch.wait_until(lambda: "moving" in states(watch, 1) and states(watch, 2))
+            blind.wait_until(lambda: states(blind, 1))
+            cameras.kill()
+            for each in watch, blind:
+                wait_for_state(each, 1, "offline")
+                each.interrupt()
+    assert [state for state in states(watch, 1) if state in ("moving", "still")][-1] == "still"
+    boxes = next(line["boxes"] for line in reports(watch, 1) if line["state"] == "moving")
+    assert any(20 < width < 100 and 20 < height < 100 for _, _, width, height in boxes)
+    assert "moving" not in states(watch, 2) + states(blind, 1)
+
+
+def test_areas_that_cannot_be_read_are_named(tmp_path):
+    with application(*WATCH, "--motion", "--ignore=1,2,3", tmp_path / "none") as watch:
+        assert watch.wait(PATIENCE) == 1 and "ignore: " in watch.printed(1)
+
+
 def test_a_list_saved_on_windows_can_be_pasted_among_the_options(tmp_path):
     door, yard = f"{tmp_path}/door", f"{tmp_path}/yärd"
     with application(*WATCH, f"\ufeff{door}\r", "\r", *QUICK, f"{yard}\r") as watch:
@@ -90,6 +113,7 @@ def test_alarms_that_cannot_be_written_are_an_error(tmp_path):
     "argument, cause",
     [
         ("--dark=95", "--dark: must be from 0 to 1"),
+        ("--min-area=9", "need --motion"),
         ("--frozen=nan", "--frozen: must be from 0"),
         (f"--patience={10**20}", "--patience: must be from 1"),
         (b"/dev/vid\xe9o", "UTF-8"),

@@ -1,8 +1,12 @@
-"""Watches cameras, and prints JSON when one turns dark, frozen, blurred, offline or ok."""
+"""Watches cameras, and prints JSON when one turns dark, frozen, blurred, offline or ok.
+
+With --motion, it also says when something starts and stops moving.
+"""
 
 import argparse
 import math
 import threading
+import time
 from collections import Counter, deque
 from contextlib import ExitStack
 from datetime import datetime
@@ -21,6 +25,8 @@ from .camera import (
 from .runner import TICK_SECONDS, Failure, positive, print_json
 
 FIGURES = "dark-fraction", "motion", "sharpness"
+BOX = "x", "y", "width", "height"
+MOTION_NANOSECONDS = 100_000_000
 printing = threading.Lock()
 write_errors: list[OSError] = []
 
@@ -40,21 +46,48 @@ class Watcher(threading.Thread):
     def __init__(self, number: int, where: str, options: argparse.Namespace) -> None:
         super().__init__()
         stats = f"cudastats measure=health interval={round(options.interval * 1e9)}"
+        if options.motion:
+            stats += f" ! cudamotion name=motion interval={MOTION_NANOSECONDS}"
         self.camera = Camera(where, options, f"{stats} ! fakesink sync=false async=false", 2)
+        if detector := self.camera.pipeline.get_by_name("motion"):
+            detector.set_property("min-area", options.min_area)
+            detector.set_property("ignore", options.ignore)
+        self.moving, self.in_a_row, self.moved_at = False, 0, 0.0
         self.number, self.options, self.state = number, options, ""
         self.recent: deque[str] = deque(maxlen=options.patience)
 
     def report(self, state: str, details: dict[str, Any]) -> None:
         if state != self.state:
             self.state = state
-            now = datetime.now().astimezone().isoformat(timespec="seconds")
-            line = {"time": now, "camera": self.number, "address": self.camera.name, "state": state}
-            with printing:
-                try:
-                    print_json(line | details)
-                except OSError as error:
-                    write_errors.append(error)
-                    stopping.set()
+            self.print_line(state, details)
+
+    def print_line(self, state: str, details: dict[str, Any]) -> None:
+        now = datetime.now().astimezone().isoformat(timespec="seconds")
+        line = {"time": now, "camera": self.number, "address": self.camera.name, "state": state}
+        with printing:
+            try:
+                print_json(line | details)
+            except OSError as error:
+                write_errors.append(error)
+                stopping.set()
+
+    def judge_motion(self, result: Any) -> None:
+        self.in_a_row = self.in_a_row + 1 if result.get_value("moving") else 0
+        if self.in_a_row:
+            self.moved_at = time.monotonic()
+        if not self.moving and self.in_a_row >= self.options.patience:
+            self.moving = True
+            columns = [result.get_array(name)[1] for name in BOX]
+            boxes = [[each.get_nth(i) for each in columns] for i in range(columns[0].n_values)]
+            share = result.get_value("changed-fraction")
+            self.print_line("moving", {"changed-fraction": share, "boxes": boxes})
+        elif not self.in_a_row and time.monotonic() - self.moved_at >= self.options.hold:
+            self.end_motion()
+
+    def end_motion(self) -> None:
+        if self.moving:
+            self.print_line("still", {})
+        self.moving, self.in_a_row = False, 0
 
     def judge(self, result: Any) -> None:
         figures = {name: result.get_value(name) for name in FIGURES}
@@ -70,8 +103,11 @@ class Watcher(threading.Thread):
                     for result in self.camera.connection():
                         if result and result.has_name("cudastats"):
                             self.judge(result)
+                        elif result and result.has_name("cudamotion"):
+                            self.judge_motion(result)
                 except ConnectionError as error:
                     self.recent.clear()
+                    self.end_motion()
                     self.report("offline", {"reason": str(error)})
                     stopping.wait(RETRY_SECONDS)
         except Failure as error:
@@ -86,6 +122,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--dark", type=float, default=0.95, help="dark-fraction threshold (default: 0.95)")
     add("--frozen", type=float, default=0.05, help="motion threshold (default: 0.05)")
     add("--blurred", type=float, default=20, help="sharpness threshold (default: 20)")
+    add("--motion", action="store_true", help="also report when something moves")
+    add("--min-area", type=int, default=0, help="fewest pixels that move (default: automatic)")
+    add("--ignore", metavar="AREAS", help="where motion does not count, as for cudamotion")
+    add("--hold", type=positive, default=2, help="still seconds that end motion (default: 2)")
     add_camera_arguments(parser)
 
 
@@ -95,9 +135,13 @@ def parse_arguments(parser: argparse.ArgumentParser, arguments: list[str]) -> ar
     options = parser.parse_intermixed_args(without_blank_lines)
     # A percentage for --dark, or NaN, would turn an alarm off unnoticed.
     ranges = {"patience": (1, 10**6), "dark": (0, 1), "frozen": (0, 255), "blurred": (0, 10**6)}
-    for name, (low, high) in ranges.items():
-        if not low <= getattr(options, name) <= high:
+    for name, (low, high) in (ranges | {"min-area": (0, 10**9)}).items():
+        if not low <= getattr(options, name.replace("-", "_")) <= high:
             parser.error(f"argument --{name}: must be from {low} to {high}")
+    if (options.min_area or options.ignore) and not options.motion:
+        parser.error("--min-area and --ignore need --motion")
+    if options.ignore and not "".join(options.ignore.split()).isprintable():
+        parser.error("argument --ignore: must be printable text in UTF-8")
     return options
 
 
