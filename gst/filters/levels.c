@@ -93,6 +93,9 @@ set_window (const GstCudaLevels *self, CuvCurveSettings *settings, GError **erro
   const GstCudaVisionFilter *filter = &self->parent;
   const gint full = (1 << filter->depth) - 1;
 
+  if ((self->low < 0 && self->low != RANGES_OWN) || (self->high < 0 && self->high != RANGES_OWN))
+    return GST_CUDA_VISION_REFUSE (error, "%s: it is negative; only -1 has a meaning",
+        self->low < 0 && self->low != RANGES_OWN ? "low" : "high");
   settings->low = self->low < 0 ? settings->out_black : self->low;
   settings->high = self->high < 0 ? settings->out_white : self->high;
   if (filter->negotiated && self->low > full)

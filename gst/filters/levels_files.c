@@ -20,6 +20,9 @@ measure (GstCudaLevelsFile *file, const GstCudaVisionFilter *filter, CuvRunner *
   if (file->on_host.changed || memcmp (&file->measured, &filter->region, sizeof (CuvRect)) != 0)
     for (gint c = 0; c < count_channels (filter); c++)
       file->means[c] = cuv_channel_mean (&planes, c);
+  if (file->on_host.changed)
+    file->exceeds =
+        gst_cuda_vision_still_exceeds (file->still, &filter->in_info, filter->bit_depth);
   file->on_host.changed = FALSE;
   file->measured = filter->region;
   return true;
@@ -34,9 +37,15 @@ gst_cuda_levels_files_configure (GstCudaLevelsFiles *files, const GstCudaVisionF
   if (!gst_cuda_vision_check_still_size ("dark-file", dark->still, &filter->in_info, error) ||
       !gst_cuda_vision_check_still_size ("flat-file", flat->still, &filter->in_info, error))
     return FALSE;
-  if (!flat->still)
+  if (!flat->still) {
+    dark->on_device.scaled = FALSE;
     return TRUE;
-  if (!measure (dark, filter, &files->host) || !measure (flat, filter, &files->host))
+  }
+
+  /* A dark frame's values fit any depth, so only the flat frame shows how both were saved. */
+  const bool has_flat = measure (flat, filter, &files->host);
+  dark->on_host.scaled = dark->on_device.scaled = flat->exceeds;
+  if (!has_flat || !measure (dark, filter, &files->host))
     return GST_CUDA_VISION_FAIL (error, RESOURCE, FAILED, "flat-file: %s", files->host.error);
 
   for (gint c = 0; c < count_channels (filter); c++) {

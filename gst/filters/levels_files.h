@@ -12,6 +12,7 @@ typedef struct {
   GstCudaVisionStillCache on_device, on_host;
   CuvRect measured; /* The part of on_host that has these means. */
   gdouble means[3];
+  gboolean exceeds; /* Its values are beyond bit-depth. */
 } GstCudaLevelsFile;
 
 /* Start from zeros. */

@@ -148,8 +148,13 @@ cuv_update_noise (
 {
   CuvNoise seen = cuv_noise_seen (quantiles, job->follows);
 
-  /* A picture that is mostly flat is text or graphics, whose edges are no noise. */
-  if (2 * usable < samples)
+  const float unit = (float) cuv_full_scale (job->src.plane) / 256,
+              strength = seen.variance / (unit * unit);
+  const bool is_even = quantiles[CUV_DETAIL] <= 1.8f * quantiles[CUV_LOW_DETAIL];
+
+  /* The edges of text and graphics are strong, uneven, and often among flat areas. */
+  if (2 * usable < samples ? !is_even || strength > 26 * 26 || 16 * usable < samples
+                           : !is_even && strength > 16 * 16)
     seen.variance = seen.coarse = 0;
   if (job->given_variance >= 0) {
     seen.coarse = job->given_variance * (seen.variance > 0 ? seen.coarse / seen.variance : 1);

@@ -64,7 +64,8 @@ typedef struct {
   int side, across, down;
   float black, full;
   float threshold;
-  float share; /* The time since the last frame. All times are in learning times. */
+  float seconds; /* Since the last frame. */
+  float share; /* The same in learning times, as a cell's times are. */
   const uint8_t *ignored;
 
   CuvMotionScene *scene;

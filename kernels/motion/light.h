@@ -8,7 +8,8 @@
 CUV_BEGIN_DECLS
 
 #define CUV_LIGHT_SAMPLES 1024 /* For each median. */
-#define CUV_FEWEST_SAMPLES 4
+#define CUV_NO_BIN (-1)
+#define CUV_DEAD_BIN (-2)
 #define CUV_UNKNOWN_MEDIAN 1e30f
 
 CUV_INLINE CuvLogScale
@@ -35,7 +36,7 @@ cuv_light_cell (const CuvMotionJob *job, int median, unsigned i)
   return (y * job->down >> 12) * job->across + (x * job->across >> 12);
 }
 
-/* The bin of sample i, or -1. */
+/* The bin of sample i. A black border or a clipped sky is dead: no light changes it. */
 CUV_INLINE int
 cuv_light_bin (const CuvMotionJob *job, int median, int i)
 {
@@ -43,8 +44,9 @@ cuv_light_bin (const CuvMotionJob *job, int median, int i)
   const CuvTimedTint seen = job->picture[at], background = job->backgrounds[at],
                      last = job->lasts[at];
   const float *now = seen.tint.value, *old = background.tint.value;
+  const bool is_band = band >= 0 && band < CUV_BANDS;
   const bool is_asked = last.time == 0 && !cuv_is_ignored (job, at) &&
-      (band < 0 || band >= CUV_BANDS || cuv_band_of (job, old[0]) == band);
+      (!is_band || cuv_band_of (job, old[0]) == band);
   float value = (now[0] - old[0]) / cuv_lit_part (job, old[0]);
 
   if (median == CUV_CONTRAST)
@@ -55,7 +57,19 @@ cuv_light_bin (const CuvMotionJob *job, int median, int i)
     else if (c > 0 && median == CUV_CAST + c - 1)
       value = now[c] - old[c] * (1 + value);
   }
-  return is_asked ? cuv_log_bin (cuv_light_scale (median), value) : -1;
+  if (!is_asked)
+    return CUV_NO_BIN;
+  if (!is_band && now[0] == last.tint.value[0] &&
+      (old[0] < job->full / 14 || old[0] > 0.9f * (job->full - job->black)))
+    return CUV_DEAD_BIN;
+  return cuv_log_bin (cuv_light_scale (median), value);
+}
+
+/* Beside a picture that is nearly all dead, the few others are rather an object. */
+CUV_INLINE bool
+cuv_are_enough (int samples, int dead)
+{
+  return samples >= 4 && 4 * samples >= dead;
 }
 
 /* What the scene keeps of a median, given all that this frame has found. */
@@ -65,6 +79,8 @@ cuv_settle_median (const CuvMotionScene *scene, const float *found, int median)
   const float gain = found[CUV_GAIN] == CUV_UNKNOWN_MEDIAN ? 0 : found[CUV_GAIN],
               old = scene->medians[median], own = found[median];
 
+  if (scene->frames == 0)
+    return 0;
   if (median >= CUV_JITTER && median <= CUV_CONTRAST) {
     /* Slowly, so that a sudden change is not taken for noise. */
     return own == CUV_UNKNOWN_MEDIAN ? old

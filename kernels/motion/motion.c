@@ -6,6 +6,7 @@
 #include "motion/view.h"
 
 #define MOST_CELLS 160000
+#define MOST_JOINING_PASSES 8
 
 int
 cuv_motion_side (int width, int height)
@@ -34,6 +35,7 @@ plan (const CuvMotion *params, const CuvImage *src)
     .black = (float) params->black,
     .full = (float) cuv_full_scale (first),
     .threshold = params->threshold > 0 ? (float) fmax (params->threshold, 1e-3) : 0,
+    .seconds = (float) params->elapsed,
     .share = (float) fmax (params->elapsed / params->learning_time, 1e-9),
     .ignored = params->ignored,
   };
@@ -69,7 +71,7 @@ shared_area (CuvRect a, CuvRect b)
   return shared_length (a.x, a.width, b.x, b.width) * shared_length (a.y, a.height, b.y, b.height);
 }
 
-/* A part joins a larger one if it lies mostly in that one's box, as a car's roof does in its
+/* A part joins a larger one if either box lies mostly in the other, as a car's roof does in its
  * outline. So does a small part within `reach` of that box. */
 static bool
 join_box (CuvMotionBox *whole, CuvMotionBox part, int reach)
@@ -77,7 +79,7 @@ join_box (CuvMotionBox *whole, CuvMotionBox part, int reach)
   const CuvRect a = whole->box, b = part.box,
                 near = { a.x - reach, a.y - reach, a.width + 2 * reach, a.height + 2 * reach };
 
-  if (2 * shared_area (a, b) <= b.width * b.height &&
+  if (2 * shared_area (a, b) <= cuv_clamp (a.width * a.height, 0, b.width * b.height) &&
       (3 * part.area > whole->area || shared_area (near, b) == 0))
     return false;
   whole->box.x = a.x < b.x ? a.x : b.x;
@@ -99,17 +101,19 @@ box_of (const CuvMotionJob *job, const CuvBlob *blob)
     cuv_clamp (blob->area * side * side, 0, width * height) };
 }
 
-static void
-list_boxes (const CuvMotionJob *job, const CuvBlobList *blobs, CuvMotionList *found)
+/* Keeps the list sorted. Returns whether it has become shorter. */
+static bool
+join_boxes (CuvMotionList *found, int reach)
 {
   CuvMotionBox *boxes = found->boxes;
+  const int before = found->count;
 
   found->count = 0;
-  for (int i = 0; i < blobs->count; i++) {
-    const CuvMotionBox part = box_of (job, &blobs->blobs[i]);
+  for (int i = 0; i < before; i++) {
+    const CuvMotionBox part = boxes[i];
     int at = 0;
 
-    while (at < found->count && !join_box (&boxes[at], part, 4 * job->side))
+    while (at < found->count && !join_box (&boxes[at], part, reach))
       at++;
     if (at == found->count)
       boxes[found->count++] = part;
@@ -120,6 +124,18 @@ list_boxes (const CuvMotionJob *job, const CuvBlobList *blobs, CuvMotionList *fo
       boxes[at - 1] = larger;
     }
   }
+  return found->count < before;
+}
+
+static void
+list_boxes (const CuvMotionJob *job, const CuvBlobList *blobs, CuvMotionList *found)
+{
+  found->count = blobs->count;
+  for (int i = 0; i < blobs->count; i++)
+    found->boxes[i] = box_of (job, &blobs->blobs[i]);
+  /* A box that has grown may hold others. */
+  for (int pass = 0; pass < MOST_JOINING_PASSES && join_boxes (found, 4 * job->side); pass++)
+    continue;
 }
 
 bool

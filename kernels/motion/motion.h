@@ -3,7 +3,8 @@
  *
  * cells.h    The picture is reduced to cells, each with a luma and two colour differences.
  * light.h    Medians over the cells give the change of light, and the noise.
- * compare.h  Each cell gets a score, and learns.
+ * compare.h  Each cell gets a score.
+ * learn.h    And it learns.
  * join.h     Scores become a mask, whose blobs are the result.
  * view.h     The mask or the background as a picture. */
 #pragma once

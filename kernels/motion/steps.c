@@ -20,17 +20,18 @@ measure_light (const CuvMotionJob *job)
   float found[CUV_MEDIANS];
 
   for (int median = 0; median < CUV_MEDIANS; median++) {
-    int counts[CUV_LOG_BINS] = { 0 }, total = 0;
+    int counts[CUV_LOG_BINS] = { 0 }, total = 0, dead = 0;
 
     for (int i = 0; i < CUV_LIGHT_SAMPLES; i++) {
       const int bin = cuv_light_bin (job, median, i);
 
+      dead += bin == CUV_DEAD_BIN;
       if (bin >= 0) {
         counts[bin]++;
         total++;
       }
     }
-    found[median] = total < CUV_FEWEST_SAMPLES
+    found[median] = !cuv_are_enough (total, dead)
         ? CUV_UNKNOWN_MEDIAN
         : cuv_log_quantile (cuv_light_scale (median), counts, 50);
   }

@@ -81,7 +81,8 @@ __launch_bounds__ (CUV_LIGHT_SAMPLES)
   if (threadIdx.x < CUV_LOG_BINS)
     counts[threadIdx.x] = 0;
 
-  const int total = __syncthreads_count (bin >= 0);
+  const int total = __syncthreads_count (bin >= 0),
+            dead = __syncthreads_count (bin == CUV_DEAD_BIN);
   if (bin >= 0)
     atomicAdd (&counts[bin], 1);
   __syncthreads ();
@@ -89,7 +90,7 @@ __launch_bounds__ (CUV_LIGHT_SAMPLES)
     const float median = warp_log_quantile (cuv_light_scale (blockIdx.x), counts, 50);
 
     if (threadIdx.x == 0)
-      found->medians[blockIdx.x] = total < CUV_FEWEST_SAMPLES ? CUV_UNKNOWN_MEDIAN : median;
+      found->medians[blockIdx.x] = cuv_are_enough (total, dead) ? median : CUV_UNKNOWN_MEDIAN;
   }
   if (!is_last_block (&found->ticket, CUV_MEDIANS))
     return;

@@ -45,8 +45,11 @@ cuv_view_at (
     const CuvMotionJob *job, const uint32_t *bits, const CuvImage *dst, int component, int x, int y)
 {
   const CuvPlane plane = cuv_component_of (dst, component);
-  const int cell = y / cuv_side_in (job, plane.height, dst->plane[0].height) * job->across +
-      x / cuv_side_in (job, plane.width, dst->plane[0].width);
+  /* The chroma of a roi at an odd position reaches one sample further than its cells. */
+  const int cell =
+      cuv_clamp (y / cuv_side_in (job, plane.height, dst->plane[0].height), 0, job->down - 1) *
+          job->across +
+      cuv_clamp (x / cuv_side_in (job, plane.width, dst->plane[0].width), 0, job->across - 1);
 
   cuv_store (&plane, cuv_row (&plane, y), x,
       bits ? cuv_has_moved (job, bits, x, y) * cuv_full_scale (&plane)

@@ -125,11 +125,21 @@ def test_a_clean_clip_is_not_softened(name, least, pan):
     assert psnr(denoise(clean), clean) > least
 
 
-def test_black_bars_do_not_hide_the_noise():
+@pytest.mark.parametrize("rows, level", [(32, 16), (160, 16), (160, 255)])
+def test_bars_and_clipped_areas_do_not_hide_the_noise(rows, level):
     clean = video()[..., 1]
     noisy = with_noise(clean, 10)
-    boxed = denoise(np.pad(noisy, [(0, 0), (32, 32), (0, 0)], constant_values=16))
-    assert psnr(boxed[:, 32:-32], clean) > psnr(denoise(noisy), clean) - 0.5
+    boxed = denoise(np.pad(noisy, [(0, 0), (rows, rows), (0, 0)], constant_values=level))
+    assert psnr(boxed[:, rows:-rows], clean) > psnr(denoise(noisy), clean) - 0.5
+
+
+@pytest.mark.parametrize("step", [0, 3])
+def test_text_on_white_is_no_noise(step):
+    page = np.full((400, 320), 255, "u1")
+    for y in range(20, 400, 24):
+        cv2.putText(page, f"The quick brown fox {y} jumps", (5, y), 0, 0.6, 0, 1, cv2.LINE_AA)
+    clean = [page[step * i : step * i + 240] for i in range(14)]
+    assert psnr(denoise(clean), clean) > 60
 
 
 def test_coarse_noise_is_found_too():

@@ -175,6 +175,20 @@ def test_a_png_is_converted_to_the_luma_of_a_yuv_stream(format, limited, channel
     assert_follows(format, picture, got, limited, gamma=1.5, **files)
 
 
+def test_a_dark_file_is_scaled_like_its_flat_file(backend, tmp_path):
+    picture = frames.noise("GRAY16_LE", *SHAPE, high=4096)
+    dark, flat = picture[0] // 50 + 64, picture[0][::-1] // 4 + 2500
+    scaled = np.rint(np.array([dark, flat]) * (65535 / 4095)).astype("<u2")
+    files = [
+        f"{name}-file={save(tmp_path / f'{name}.png', [plane])}"
+        for name, plane in zip(["dark", "flat"], scaled)
+    ]
+    got = process(
+        f"cudalevels bit-depth=12 {' '.join(files)}", "GRAY16_LE", picture, backend=backend
+    )
+    frames.assert_within(got, [levels(picture[0], 0, 4095, dark=dark, flat=flat)], CLOSE)
+
+
 def test_a_gray_file_serves_every_channel_of_rgb(tmp_path):
     picture, (_, (flat,)) = frames.noise("RGB", *SHAPE), calibration("GRAY8", 255)
     got = process(f"cudalevels flat-file={save(tmp_path / 'f.png', [flat])}", "RGB", picture)
@@ -322,6 +336,7 @@ def test_regions_pass_through_to_be_drawn(backend):
         ("low=240", "low: low (240) must be less than high (235, the stream's white)"),
         ("high=10", "high: low (16, the stream's black) must be less than high (10)"),
         ("low=28315 high=31315", "low: 28315 is above 255, the highest value at 8 bits"),
+        ("high=-0.5", "high: it is negative; only -1 has a meaning"),
         ("gains=-1", "gains: -1 is not from 0 to 65535"),
         ("gains=1,2", "gains: there are 2 numbers"),
         ("gains=1,2,3", "gains: NV12 takes one gain"),

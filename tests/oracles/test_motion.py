@@ -69,13 +69,13 @@ def test_every_format_gives_the_box_the_mask_and_the_background(format):
 def test_a_colour_of_the_same_brightness_is_found():
     empty = frames.flat("NV12", HEIGHT, WIDTH, [90, 128, 128])
     red = [*empty[:2], with_thing(empty[2], [side // 2 for side in BOX], 160)]
-    assert boxes(measure_all("cudamotion", "NV12", [empty, empty, red])[-1]) == [BOX]
+    assert boxes(measure_all("cudamotion", "NV12", [empty, red])[-1]) == [BOX]
 
 
 def test_a_warm_body_in_a_thermal_picture_is_found():
-    room = 29000 + 2 * ROOM
+    room = 29000 + 14 * ROOM
     random = np.random.default_rng(0)
-    pictures = [room] * 30 + [with_thing(room, level=29900)]
+    pictures = [room] * 30 + [room + with_thing(0 * room, level=300)]
     noisy = [[np.rint(each + random.normal(0, 8, room.shape)).astype("<u2")] for each in pictures]
     assert list(map(boxes, measure_all("cudamotion", "GRAY16_LE", noisy))) == [[]] * 30 + [[BOX]]
 
@@ -93,6 +93,37 @@ def test_light_is_no_motion_but_an_object_in_it_is(steps, gain, offset):
     assert find([*lit, with_thing(lit[-1], (100, 10, 24, 20), 0)]) == [[]] * 70 + [
         [(100, 10, 24, 20)]
     ]
+
+
+@pytest.mark.parametrize("level", [0, 255])
+@pytest.mark.parametrize("gain", [0.8, 1.2])
+def test_light_is_no_motion_between_wide_bars(level, gain):
+    pictures = shoot([ROOM] * 30 + [gain * ROOM] * 20)
+    boxed = [[np.pad(p, [(0, 0), (150, 150)], constant_values=level)] for (p,) in pictures]
+    assert not any(map(boxes, measure_all("cudamotion", "GRAY8", boxed)))
+
+
+def test_a_dark_object_behind_a_bright_one_is_no_shadow():
+    road = np.full_like(ROOM, 110)
+    pictures = [road] * 30 + [with_thing(road)] * 10 + [road] * 20 + [with_thing(road, level=70)]
+    assert find(pictures)[-1] == [BOX]
+
+
+def test_regular_traffic_is_no_blinking_light_at_a_long_learning_time():
+    found = find(([ROOM] * 45 + [with_thing()] * 5) * 12, "learning-time=600000000000")
+    assert found[49::50] == [[BOX]] * 12
+
+
+def test_parts_inside_another_box_join_it():
+    wall = np.full_like(ROOM, 60)
+    ring = with_thing(with_thing(wall, (20, 10, 100, 100)), (26, 16, 88, 88), 60)
+    assert find([wall] * 5 + [with_thing(ring, (42, 32, 56, 56))])[-1] == [(20, 10, 100, 100)]
+
+
+def test_the_background_of_a_roi_at_an_odd_position_has_its_colour():
+    picture = frames.flat("I420", 48, 64, [60, 90, 200])
+    for got in process_all("cudamotion output=background roi=1,1,32,32", "I420", [picture] * 3):
+        frames.assert_within(got, picture, 0)
 
 
 def test_a_light_in_a_black_room_or_a_turned_camera_starts_a_new_background():

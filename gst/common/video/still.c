@@ -163,17 +163,27 @@ gst_cuda_vision_check_reference_size (
   return gst_cuda_vision_check_still_size ("reference-file", still, stream, error);
 }
 
-static gint
-depth_of (const GstCudaVisionStill *still, const GstVideoInfo *stream, gint bit_depth)
+gboolean
+gst_cuda_vision_still_exceeds (
+    const GstCudaVisionStill *still, const GstVideoInfo *stream, gint bit_depth)
 {
-  if (still->padding)
-    return still->info.finfo == stream->finfo && bit_depth == 16 - still->padding ? bit_depth : 16;
-  if (still->info.finfo != stream->finfo)
-    return 16;
+  if (still->padding || still->info.finfo != stream->finfo)
+    return FALSE;
   for (gsize i = 1; i < still->info.size; i += 2)
     if (still->data[i] >> (bit_depth - 8))
-      return 16;
-  return bit_depth;
+      return TRUE;
+  return FALSE;
+}
+
+static gint
+depth_of (
+    const GstCudaVisionStill *still, const GstVideoInfo *stream, gint bit_depth, gboolean scaled)
+{
+  if (still->info.finfo != stream->finfo)
+    return 16;
+  if (still->padding)
+    return bit_depth == 16 - still->padding ? bit_depth : 16;
+  return scaled || gst_cuda_vision_still_exceeds (still, stream, bit_depth) ? 16 : bit_depth;
 }
 
 static CuvImage
@@ -230,7 +240,7 @@ gst_cuda_vision_still_planes (CuvRunner *runner, GstCudaVisionStillCache *cache,
 {
   const CuvColor color = gst_cuda_vision_color (stream, bit_depth);
   const gint source[] = { still->serial, GST_VIDEO_INFO_FORMAT (stream), bit_depth,
-    stream->colorimetry.matrix, stream->colorimetry.range, stream->chroma_site };
+    stream->colorimetry.matrix, stream->colorimetry.range, stream->chroma_site, cache->scaled };
   const CuvKey key[] = { { source, sizeof source } };
   const GstVideoInfo info =
       gst_cuda_vision_info_at_size (stream, still->info.width, still->info.height);
@@ -244,8 +254,8 @@ gst_cuda_vision_still_planes (CuvRunner *runner, GstCudaVisionStillCache *cache,
       still = still->yuv;
     cache->changed = TRUE;
     cache->luma.data = NULL;
-    cache->picture.valid =
-        upload (runner, still, depth_of (still, stream, bit_depth), &color, &info, device);
+    cache->picture.valid = upload (
+        runner, still, depth_of (still, stream, bit_depth, cache->scaled), &color, &info, device);
   }
   *planes = gst_cuda_vision_planes_at (device, &info, rect, bit_depth);
   return cache->picture.valid;

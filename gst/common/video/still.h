@@ -31,6 +31,7 @@ gboolean gst_cuda_vision_check_reference_size (
 /* A still in a runner's memory. Start from zeros. */
 typedef struct {
   gboolean changed; /* Set whenever the picture is made again, for the owner to clear. */
+  gboolean scaled; /* The owner knows that 16-bit gray is on the full scale, whatever its values. */
 
   /*< private >*/
   CuvCache picture;
@@ -45,6 +46,9 @@ typedef struct {
 bool gst_cuda_vision_still_planes (CuvRunner *runner, GstCudaVisionStillCache *cache,
     const GstCudaVisionStill *still, const GstVideoInfo *stream, gint bit_depth,
     const CuvRect *rect, CuvImage *planes);
-/* The same for all of its luma. */
+/* Whether that is ruled out, because its values are too high. */
+gboolean gst_cuda_vision_still_exceeds (
+    const GstCudaVisionStill *still, const GstVideoInfo *stream, gint bit_depth);
+/* gst_cuda_vision_still_planes for all of its luma. */
 bool gst_cuda_vision_still_luma (CuvRunner *runner, GstCudaVisionStillCache *cache,
     const GstCudaVisionStill *still, const GstVideoInfo *stream, gint bit_depth, CuvPlane *luma);

@@ -37,6 +37,12 @@ def check(path: str, kind: Kind, inputs: Sequence[str]) -> None:
         raise Failure(f"The {kind} would overwrite {quoted(path)}, which is not a {kind}.")
 
 
+def remove(part: str) -> None:
+    """It may have been renamed, or never been made."""
+    if os.path.lexists(part):
+        os.unlink(part)
+
+
 @contextlib.contextmanager
 def output(path: str, kind: Kind, inputs: Sequence[str]) -> Iterator[str]:
     """Yields a name to write to, in plain ASCII. Without an exception, that becomes `path`."""
@@ -45,25 +51,24 @@ def output(path: str, kind: Kind, inputs: Sequence[str]) -> Iterator[str]:
     direct |= os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
     target = os.path.realpath(path)
     part = os.path.join(os.path.dirname(target), f".part.{secrets.token_hex(8)}")
-    try:
-        if not direct:
-            check(path, kind, inputs)
-        descriptor = (
-            os.open(path, os.O_WRONLY)
-            if direct
-            else os.open(part, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o666)
-        )
-    except OSError as error:
-        raise Failure(f"Cannot write {quoted(path)}: {error.strerror}.") from None
+    with contextlib.ExitStack() as stack:
+        # Before the file exists, because a signal may come at any moment.
+        stack.callback(remove, part)
+        try:
+            if not direct:
+                check(path, kind, inputs)
+            descriptor = (
+                os.open(path, os.O_WRONLY)
+                if direct
+                else os.open(part, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o666)
+            )
+        except OSError as error:
+            raise Failure(f"Cannot write {quoted(path)}: {error.strerror}.") from None
 
-    try:
+        stack.callback(os.close, descriptor)
         yield f"/dev/fd/{descriptor}"
         if not direct:
             check(path, kind, inputs)
             with contextlib.suppress(FileNotFoundError):
                 os.fchmod(descriptor, os.stat(target).st_mode)
             os.replace(part, target)
-    finally:
-        os.close(descriptor)
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(part)
