@@ -21,7 +21,8 @@ DETAILS = {
 # NPP is so slow here that one format has a row of its own, which takes the place of the usual one.
 STANDS_FOR = {"Median 31, beside NPP": "Median 31, GRAY8"}
 # The rows of these operations belong to the queued parts, which have tables of their own.
-QUEUED_ROWS = r"Resize |Tensor |Hiding |Drawing \d+ regions|Blobs|Motion|Bilateral|Denoising|Levels"
+QUEUED_ROWS = r"Resize |Tensor |Hiding |Drawing \d+ regions"
+QUEUED_ROWS += "|Blobs|Motion|Bilateral|Denoising|Levels|Dark and flat|Colour map"
 
 
 def number(time):
