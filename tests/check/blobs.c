@@ -130,16 +130,21 @@ bench_blobs (Check *check)
   eight.connectivity = otsu.connectivity = 8;
   otsu.threshold = CUV_BLOBS_OTSU;
 
-  const BenchRow rows[] = {
-    { "Blobs, discs", run, &four, &gray8, NULL, FILL_DISCS, "labels", 4 },
-    { "Blobs, discs, 8 neighbours", run, &eight, &gray8, NULL, FILL_DISCS, "labels", 8 },
-    { "Blobs, discs, Otsu", run, &otsu, &gray8, NULL, FILL_DISCS, NULL, 0 },
-    { "Blobs, scene, Otsu, 16 bits", run, &otsu, &gray16, NULL, FILL_NATURAL, NULL, 0 },
-    { "Blobs, random pixels", run, &four, &gray8, NULL, FILL_EXTREMES, "labels", 4 },
-    { "Blobs, random pixels, 8 neighbours", run, &eight, &gray8, NULL, FILL_EXTREMES, "labels", 8 },
-  };
-  for (gsize i = 0; i < G_N_ELEMENTS (rows); i++)
-    bench_row (check, &rows[i]);
+  bench_row (
+      check, &(BenchRow){ "Blobs, discs", run, &four, &gray8, NULL, FILL_DISCS, "labels", 4 });
+  bench_row (check,
+      &(BenchRow){
+          "Blobs, discs, 8 neighbours", run, &eight, &gray8, NULL, FILL_DISCS, "labels", 8 });
+  bench_row (
+      check, &(BenchRow){ "Blobs, discs, Otsu", run, &otsu, &gray8, NULL, FILL_DISCS, NULL, 0 });
+  bench_row (check,
+      &(BenchRow){
+          "Blobs, scene, Otsu, 16 bits", run, &otsu, &gray16, NULL, FILL_NATURAL, NULL, 0 });
+  bench_row (check,
+      &(BenchRow){ "Blobs, random pixels", run, &four, &gray8, NULL, FILL_EXTREMES, "labels", 4 });
+  bench_row (check,
+      &(BenchRow){ "Blobs, random pixels, 8 neighbours", run, &eight, &gray8, NULL, FILL_EXTREMES,
+          "labels", 8 });
 }
 
 CHECK_OPERATION (blobs)
