@@ -5,15 +5,15 @@ import re
 import matplotlib
 import numpy as np
 
-from support import ROOT, run
+from support import ROOT, python_environment, run
 
 SCRIPT = [ROOT / "pipelines/hot-spots"]
-# The shell and Python are not ours to keep free of leaks.
-QUIET = {"ASAN_OPTIONS": "detect_leaks=0"}
 
 
 def test_the_simulated_camera_has_one_moving_hot_spot_and_is_recorded_without_a_display(tmp_path):
-    printed = run(SCRIPT, env={**QUIET, "DISPLAY": "", "WAYLAND_DISPLAY": ""}, cwd=tmp_path).stdout
+    printed = run(
+        SCRIPT, env={**python_environment(), "DISPLAY": "", "WAYLAND_DISPLAY": ""}, cwd=tmp_path
+    ).stdout
     video = (tmp_path / "demo-output/hot-spots.mkv").read_bytes()
     assert video.count(b"JFIF") == 150
     alarms = re.findall(r"ALARM frame (\d+): (\S+) C at (\S+)", printed)
@@ -28,7 +28,7 @@ def test_each_hot_spot_has_a_line_and_a_box(tmp_path):
     hot[40:61, 30:51], hot[80:91, 100:111] = 35315, 30815
     np.stack([cold, hot]).tofile(tmp_path / "in")
     camera = "filesrc location=in ! rawvideoparse format=gray16-le width=160 height=120"
-    env = {**QUIET, "CAMERA": camera, "SCREEN": "filesink location=out"}
+    env = {**python_environment(), "CAMERA": camera, "SCREEN": "filesink location=out"}
     assert run(SCRIPT, env=env, cwd=tmp_path).stdout.splitlines() == [
         "ALARM frame 1: 80.0 C at 40,50",
         "ALARM frame 1: 35.0 C at 105,85",
@@ -43,6 +43,6 @@ def test_each_hot_spot_has_a_line_and_a_box(tmp_path):
 
 
 def test_a_camera_that_fails_is_named(tmp_path):
-    env = {**QUIET, "CAMERA": "filesrc location=missing.raw", "SCREEN": "fakesink"}
+    env = {**python_environment(), "CAMERA": "filesrc location=missing.raw", "SCREEN": "fakesink"}
     errors = run(SCRIPT, ok=False, env=env, cwd=tmp_path).stderr
     assert "filesrc" in errors and "Traceback" not in errors

@@ -11,7 +11,6 @@ from support import ROOT
 __test__ = not support.IN_BUNDLE
 
 SCRIPT = ROOT / "pipelines/record-motion"
-QUIET = {"ASAN_OPTIONS": "detect_leaks=0"}
 
 
 def read(path, height, width):
@@ -33,7 +32,9 @@ def test_only_the_frames_with_motion_and_their_hold_are_kept(tmp_path):
         video[i, 50:80, 5 * (i - 99) : 5 * (i - 99) + 30] = 230
     raw = "ffmpeg -v error -f rawvideo -pix_fmt gray -s 160x120 -i - -pix_fmt yuvj420p -c:v mjpeg"
     subprocess.run([*raw.split(), tmp_path / "-a day.mkv"], input=video.tobytes(), check=True)
-    support.run([SCRIPT, "-a day.mkv", "events.mkv"], env=QUIET, cwd=tmp_path)
+    support.run(
+        [SCRIPT, "-a day.mkv", "events.mkv"], env=support.python_environment(), cwd=tmp_path
+    )
 
     times, frames = read(tmp_path / "events.mkv", 120, 160)
     kept = [*range(26), *range(100, 145)]
