@@ -172,8 +172,10 @@ every_format_agrees_with_the_cpu (void)
     g_autofree gchar *description = g_strconcat (*element, " name=it", NULL);
     g_auto (GStrv) formats = formats_of (description, "sink");
     for (gchar **format = formats; *format; format++) {
-      expect_like_cpu (description, *format, *format, "width=320,height=48");
-      expect_like_cpu (description, *format, *format, "width=67,height=35");
+      const gchar *output = strstr (description, "colormap=") ? "RGB" : *format;
+
+      expect_like_cpu (description, *format, output, "width=320,height=48");
+      expect_like_cpu (description, *format, output, "width=67,height=35");
     }
   }
 }

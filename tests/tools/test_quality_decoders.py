@@ -32,7 +32,9 @@ def assert_figures(result, wanted):
 @pytest.mark.parametrize("original", CASES)
 def test_quality_keeps_the_decoders_frames_on_the_gpu(decoder, trace, original):
     files = [CLIP.with_name(name) for name in (original, *CASES[original])]
-    command = [sys.executable, "-m", "cudavision", "quality", "--json", "--backend=cuda", *files]
+    # The tracer writes its last records in an exit handler, which the command itself leaves out.
+    program = "from cudavision._tools import run_tool; run_tool()"
+    command = [sys.executable, "-c", program, "quality", "--json", "--backend=cuda", *files]
     ranks = {"GST_PLUGIN_FEATURE_RANK": "nvh264dec:MAX,nvh265dec:MAX"}
     events = trace([*command, "--timeout=30"], {**support.python_environment(), **ranks})
     assert_figures(json.loads(trace.done.stdout), CASES[original])
