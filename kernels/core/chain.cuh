@@ -1,5 +1,5 @@
 // Short kernels that follow each other. From Hopper on, one is launched while the one before it
-// still runs, which saves about 2 µs. The file must be in gpu_specific for that.
+// still runs, which hides its launch. The file must be in gpu_specific for that.
 #pragma once
 
 #include <algorithm>

@@ -38,7 +38,7 @@ add_taps (const CuvBilateral *filter, const Row *row)
   }
 }
 
-/* Without the instruction, fmaf is a call, and ten times slower. */
+/* Without the instruction, fmaf is a call, and the loops are not vectorised. */
 #ifdef __x86_64__
 __attribute__ ((target ("fma"))) static void
 add_taps_with_fma (const CuvBilateral *filter, const Row *row)

@@ -42,7 +42,7 @@ struct alignas (16) StagedTables : CuvCurveTables {
   }
 
   // The results for a run of one channel, without frames. Deep samples are computed, because their
-  // table would not fit in shared memory, and reading it from the cache would be slower.
+  // table would not fit in shared memory.
   template <typename Run>
   __device__ __forceinline__ Run map (const CuvFormula &formula, int channel, const Run &run) const
   {
