@@ -239,3 +239,20 @@ def test_a_signal_stops_the_jobs_and_leaves_no_partial_result(
     while files(tmp_path / "out") and time.monotonic() < deadline:
         time.sleep(0.05)
     assert not files(tmp_path / "out")
+
+
+def test_a_signal_is_not_lost_while_parallel_starts(clip, tmp_path):
+    """The real one ignores SIGTERM too briefly to hit. This one ignores the first."""
+    fill(tmp_path / "in", ["a.mkv"], clip)
+    (tmp_path / "parallel").write_text(
+        f"""#!/bin/sh
+        trap 'trap - TERM' TERM
+        echo started
+        for _ in $(seq {10 * PATIENCE}); do sleep 0.1; done"""
+    )
+    (tmp_path / "parallel").chmod(0o755)
+    env = {**environment(tmp_path), "PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    with application(*COMMAND, "in", "out", env=env, cwd=tmp_path) as batch:
+        batch.wait_until(batch.printed)
+        batch.terminate()
+        assert batch.wait(PATIENCE / 2) == 128 + signal.SIGTERM

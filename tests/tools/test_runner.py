@@ -139,6 +139,19 @@ def test_long_work_shows_progress_and_a_signal_leaves_nothing(number, folder):
     assert sorted(os.listdir(folder)) == ["in.mov", "out"] and (folder / "out").read_text() == OLD
 
 
+def test_a_signal_in_a_callback_from_gstreamer_leaves_nothing(folder):
+    program = f"""
+import runpy, signal
+from cudavision._tools.runner import Job
+Job._set_backend = lambda *_: signal.raise_signal(signal.SIGTERM)
+runpy.run_path({str(COUNT[1])!r}, run_name="__main__")
+"""
+    command = [sys.executable, "-c", program, *COUNT[2:], "in.mov", "out"]
+    done = support.run(command, env=support.python_environment(), cwd=folder, ok=False)
+    assert done.returncode == 128 + signal.SIGTERM and "Traceback" not in done.stderr
+    assert sorted(os.listdir(folder)) == ["in.mov", "out"] and (folder / "out").read_text() == OLD
+
+
 def test_a_finished_job_waits_until_its_elements_have_stopped(folder):
     program = """
 import argparse, time

@@ -6,11 +6,11 @@ import importlib
 import io
 import json
 import os
-import signal
 import sys
 from typing import NoReturn
 
-from .runner import Failure, signals
+from .runner import Failure
+from .signals import end_on_signals
 
 # Each is a module with add_arguments(parser), and run(options), which returns the exit status.
 # One with parse_arguments(parser, arguments) reads its arguments itself.
@@ -40,21 +40,13 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
-def interrupt(number: int, frame: object) -> NoReturn:
-    """Unwinds, so that unfinished outputs are removed."""
-    signals.append(number)
-    raise SystemExit(128 + number)
-
-
 def run_tool() -> NoReturn:
     """Ends in SystemExit."""
     # A file's name need not be UTF-8.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="surrogateescape")
     options = parse_arguments(sys.argv[1:])
-    for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
-        if signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, interrupt)
+    end_on_signals()
     try:
         status = options.run(options)
         sys.stdout.flush()

@@ -8,6 +8,7 @@ import argparse
 import contextlib
 import json
 import os
+import select
 import shutil
 import subprocess
 import sys
@@ -19,6 +20,7 @@ from typing import Any
 from .batch_job import gpu_count
 from .elements import add_filters_argument
 from .runner import Failure, Progress, add_job_arguments, parse, print_json, quoted
+from .signals import cleaning_up
 
 # Whatever varies is an argument, which parallel quotes. The command itself is a template, and an
 # argument at its very start would not be quoted either. Without exec, a remote job would get no
@@ -58,6 +60,16 @@ def without_result(files: dict[str, str]) -> dict[str, str]:
     return {video: result for video, result in files.items() if not os.path.exists(result)}
 
 
+def stop(process: Any) -> None:
+    """Returns at the end of its output. A signal handler cannot use Popen's own ways to wait."""
+    output = process.stdout.fileno()
+    while True:
+        # parallel ignores this until it has started its jobs.
+        process.terminate()
+        if select.select([output], [], [], 1)[0] and not os.read(output, 1 << 16):
+            return
+
+
 @contextlib.contextmanager
 def parallel(files: dict[str, str], options: argparse.Namespace) -> Iterator[Any]:
     """Yields the process, whose standard output is that of the jobs."""
@@ -73,19 +85,17 @@ def parallel(files: dict[str, str], options: argparse.Namespace) -> Iterator[Any
             words = sys.executable, str(options.gpus), video, result, *settings
             jobs.writelines(os.fsencode(word) + b"\0" for word in words)
         jobs.seek(0)
-        with subprocess.Popen(command, stdin=jobs, stdout=subprocess.PIPE) as process:
-            try:
-                yield process
-            finally:
-                if process.poll() is None:
-                    process.terminate()
-                    process.communicate()
+        with (
+            subprocess.Popen(command, stdin=jobs, stdout=subprocess.PIPE) as process,
+            cleaning_up(lambda: stop(process)),
+        ):
+            yield process
 
 
 def run_jobs(files: dict[str, str], options: argparse.Namespace) -> tuple[list[Any], bool]:
     """Returns what the jobs printed with --json, and whether parallel saw no failure."""
     outcomes, done, progress = [], 0, Progress("Batch")
-    with parallel(files, options) as process:
+    with parallel(files, options) as process, cleaning_up(progress.clear):
         for line in process.stdout:
             progress.clear()
             if options.json and line.startswith(b'{"file": '):
@@ -96,7 +106,6 @@ def run_jobs(files: dict[str, str], options: argparse.Namespace) -> tuple[list[A
                 sys.stdout.flush()
                 done += b"Done on " in line
             progress.show(f"{done} of {len(files)} files done")
-        progress.clear()
         return outcomes, process.wait() == 0
 
 

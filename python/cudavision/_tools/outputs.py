@@ -8,6 +8,7 @@ from typing import Literal
 
 from .._gstreamer import typelib
 from .runner import Failure, quoted
+from .signals import cleaning_up
 
 Kind = Literal["report", "plot", "picture", "video"]
 HEAD_BYTES = 1 << 16
@@ -53,7 +54,7 @@ def output(path: str, kind: Kind, inputs: Sequence[str]) -> Iterator[str]:
     part = os.path.join(os.path.dirname(target), f".part.{secrets.token_hex(8)}")
     with contextlib.ExitStack() as stack:
         # Before the file exists, because a signal may come at any moment.
-        stack.callback(remove, part)
+        stack.enter_context(cleaning_up(lambda: remove(part)))
         try:
             if not direct:
                 check(path, kind, inputs)

@@ -13,6 +13,7 @@ from typing import Any, Protocol
 from .._errors import PipelineError
 from .._gstreamer import gstreamer
 from .._gstreamer import parse as parse_launch
+from .signals import cleaning_up
 
 TICK_SECONDS = 0.2
 # Slow work is no stall, so a process that is busy gets this many times as long for a frame.
@@ -21,9 +22,6 @@ BUSY_PATIENCE, BUSY_SHARE = 30, 0.2
 GPU_START_PATIENCE = 12
 QUIET_SECONDS, LOG_SECONDS = 2, 10
 STOP_SECONDS = 3
-
-# Those that have come. PyGObject drops the exception of one that comes while it is being loaded.
-signals: list[int] = []
 
 
 class Failure(Exception):
@@ -139,7 +137,8 @@ class Job:
             self.pipeline.iterate_recurse().foreach(self._set_backend)
         stop_seconds = STOP_SECONDS
         try:
-            self._play(on_result)
+            with cleaning_up(self.progress.clear):
+                self._play(on_result)
             # On a busy GPU, a decoder takes long to free its memory.
             stop_seconds = BUSY_PATIENCE * self.options.timeout
             for source in self.sources:
@@ -147,7 +146,6 @@ class Job:
                     raise Failure(f"{quoted(source.path)} has no frames.")
                 source.finish()
         finally:
-            self.progress.clear()
             # An element that has stalled may not stop either.
             stop = threading.Thread(target=self._stop, daemon=True)
             stop.start()
@@ -181,8 +179,6 @@ class Job:
         refused = self.pipeline.set_state(Gst.State.PLAYING) == Gst.StateChangeReturn.FAILURE
         watchdog = Watchdog(self.options.timeout)
         while True:
-            if signals:
-                raise SystemExit(128 + signals[0])
             message = bus.timed_pop(int(TICK_SECONDS * Gst.SECOND))
             if message and message.type == Gst.MessageType.EOS:
                 return
