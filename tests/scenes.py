@@ -20,7 +20,8 @@ def path_of(kind, frame):
 
 
 def scene(kind, noise, seed=0):
-    """Returns RGB frames and their truth. `kind` is slow, fast, stops, flicker, lamp or plain."""
+    """Returns RGB frames and their truth. `kind` is plain, slow, fast, stops, flicker, blink, swell
+    or lamp."""
     random = np.random.default_rng(seed)
     background = 30 + 0.6 * photograph("coffee", HEIGHT, WIDTH).astype("f4")
     thing = photograph("rocket", 57, 45).astype("f4")
@@ -34,6 +35,10 @@ def scene(kind, noise, seed=0):
             picture[inside] = thing[y[inside] - 101, x[inside] - left]
         if kind == "flicker":
             picture[:50, :60] += random.uniform(-50, 50)
+        if kind == "blink":
+            picture[:50, :60] += 60 * (frame % 25 >= 13)
+        if kind == "swell":
+            picture[:50, :60] += 50 * np.sin(2 * np.pi * frame / 20)
         if kind == "lamp" and frame >= 80:
             picture *= lamp[..., None]
         picture += noise * random.standard_normal(picture.shape, "f4")

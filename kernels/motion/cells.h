@@ -6,6 +6,7 @@
 
 #include "core/components.h"
 #include "motion/motion.h"
+#include "motion/trail.h"
 
 CUV_BEGIN_DECLS
 
@@ -18,7 +19,7 @@ typedef struct {
   float value[3];
 } CuvTint;
 
-/* A cell's state has three parts of 16 bytes, each in an array of its own. */
+/* A cell's state has parts of up to 16 bytes, each in an array of its own. */
 typedef struct {
   alignas (16) CuvTint tint;
   float time;
@@ -32,11 +33,19 @@ typedef struct {
 } CuvHabits;
 
 typedef struct {
+  alignas (8) float count; /* How often it has changed in step with the cells around it lately. */
+  /* The seconds that this change has lasted, with its sign, or 0. Too long if it is out of step. */
+  float length;
+} CuvBlinks;
+
+typedef struct {
   CuvTint background;
   float age; /* The time for which that has been seen, up to 1. */
   CuvTint last;
   float away; /* The time for which the cell has differed from it. */
   CuvHabits habits;
+  CuvTrail trail;
+  CuvBlinks blinks;
 } CuvMotionCell;
 
 /* The medians that light.h takes. A gain of 0 is no change. */
@@ -69,9 +78,11 @@ typedef struct {
   const uint8_t *ignored;
 
   CuvMotionScene *scene;
-  /* Cells read their neighbours' backgrounds, so two arrays of those take turns. */
+  /* Cells read their neighbours' backgrounds and trails, so two arrays of each take turns. */
   CuvTimedTint *backgrounds, *new_backgrounds, *lasts;
+  CuvTrail *trails, *new_trails;
   CuvHabits *habits;
+  CuvBlinks *blinks;
   CuvTimedTint *picture; /* Without times. */
   uint8_t *scores, *mask;
 } CuvMotionJob;
@@ -81,7 +92,7 @@ cuv_load_state (const CuvMotionJob *job, int at)
 {
   const CuvTimedTint background = job->backgrounds[at], last = job->lasts[at];
   const CuvMotionCell cell = { background.tint, background.time, last.tint, last.time,
-    job->habits[at] };
+    job->habits[at], job->trails[at], job->blinks[at] };
 
   return cell;
 }
@@ -95,6 +106,8 @@ cuv_store_state (const CuvMotionJob *job, int at, const CuvMotionCell *cell)
   job->new_backgrounds[at] = background;
   job->lasts[at] = last;
   job->habits[at] = cell->habits;
+  job->new_trails[at] = cell->trail;
+  job->blinks[at] = cell->blinks;
 }
 
 /* A cell's side in a plane that may be subsampled. */

@@ -1,33 +1,12 @@
 /* A cell against its background. Its score is their distance in thresholds. */
 #pragma once
 
-#include "motion/learn.h"
+#include "motion/blink.h"
 
 CUV_BEGIN_DECLS
 
 #define CUV_SCORE_ONE 32 /* In job->scores. */
 #define CUV_SOLID 64 /* Added to that if no shake of the camera explains it. */
-#define CUV_MOST_FLASHES 4
-
-/* Whether the score is no more than a light that keeps blinking gives. */
-CUV_INLINE bool
-cuv_is_blinking (CuvMotionCell *cell, float score, float seconds)
-{
-  const float fading = fminf (seconds / 2, 0.5f);
-  const bool was_lit = cell->habits.flashes < 0, begins = !was_lit && score > 1;
-  const float flashes =
-      fminf (fabsf (cell->habits.flashes) * (1 - fading) + (float) begins, 2 * CUV_MOST_FLASHES);
-  const bool is_known =
-      fabsf (cell->habits.flashes) > CUV_MOST_FLASHES && score < 1.25f * cell->habits.swing;
-
-  cell->habits.flashes = begins || (was_lit && score > 0.5f) ? -fmaxf (flashes, 1e-3f) : flashes;
-  /* After a single object the swing goes quickly, or the next one would count as its shadow. */
-  const float kept = cell->away > 0    ? 1
-      : flashes > CUV_MOST_FLASHES - 1 ? 1 - fading / 4
-                                       : fmaxf (1 - 1.5f * seconds, 0);
-  cell->habits.swing = fmaxf (cell->habits.swing * kept, score);
-  return is_known;
-}
 
 /* Whether the background is not even among the cells around this one. At the picture's edge, it
  * may be just outside. */
@@ -76,30 +55,39 @@ cuv_compare_cell (const CuvMotionJob *job, const CuvMotionScene *scene, int x, i
   float thresholds[3], distances[3], squares = 0;
 
   if (scene->frames == 0) {
-    const CuvMotionCell first = { now, 0, now, 0, { 0, 0, 0, now.value[0] } };
+    const CuvMotionCell first = { now, 0, now, 0, { 0, 0, 0, now.value[0] }, { { 0 }, 0 },
+      { 0, 0 } };
 
     cuv_store_state (job, at, &first);
     job->scores[at] = 0;
     return false;
   }
 
+  const float step = cuv_step_of (job, scene->medians, cell.last, now);
   cuv_relight_cell (job, scene->medians, x, y, now, &cell);
   for (int c = 0; c < 3; c++) {
     thresholds[c] = cuv_threshold_of (job, scene->medians, &cell, c);
     distances[c] = cuv_distance_of (&cell, c, now.value[c], thresholds[c]);
     squares += distances[c] * distances[c];
   }
-  cuv_follow_jitter (job, scene, now, &cell);
 
   const float raw = fminf (sqrtf (squares), 1e6f);
-  const float score = cuv_is_blinking (&cell, raw, job->seconds) && is_automatic ? 0 : raw;
+  const float signal = cuv_blink_signal (scene->medians, distances, thresholds, raw);
+  const bool is_blinking = cuv_is_blinking (job, scene, x, y, signal, thresholds[0], &cell),
+             is_restless = cuv_is_restless (&cell, is_blinking ? 0 : raw, job->seconds);
+  const float score = (is_restless || is_blinking) && is_automatic ? 0 : raw;
   const bool begins = score > 1 && cell.away == 0, differs = score > 0.3f,
              is_solid = differs && cuv_is_solid (job, &cell, thresholds, x, y);
 
+  /* A known light would only raise the threshold, and smear the background as a drift. */
+  if (!is_blinking)
+    cuv_follow_jitter (job, scene, now, &cell);
+  cell.trail = cuv_trail_after (cell.trail, step, job->seconds);
+  cell.last = now;
   job->scores[at] = is_ignored || (is_automatic && cuv_is_shadow (&cell, distances, score))
       ? 0
       : (uint8_t) ((int) (fminf (score, 1.5f) * CUV_SCORE_ONE) + is_solid * CUV_SOLID);
-  if (differs && !is_solid)
+  if (differs && !is_solid && !is_blinking)
     cuv_follow_drift (job, x, y, &cell);
   if (score > 1)
     cuv_wait_or_give_way (&cell, job->share);

@@ -29,6 +29,8 @@ CUV_INLINE void
 cuv_count_frame (const CuvMotionJob *job)
 {
   CuvMotionScene *scene = job->scene;
+  /* It stops growing, but stays odd and even in turn. */
+  const int next = scene->frames < 1 << 20 ? scene->frames + 1 : scene->frames - 1;
 
-  scene->frames = cuv_is_new_scene (job, scene) ? 0 : cuv_clamp (scene->frames + 1, 0, 1 << 20);
+  scene->frames = cuv_is_new_scene (job, scene) ? 0 : next;
 }

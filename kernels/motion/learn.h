@@ -74,7 +74,6 @@ cuv_follow_jitter (
 
   cell->habits.jitter =
       fabsf (now.value[0] - cell->last.value[0]) > jitter ? jitter * step : jitter / step;
-  cell->last = now;
 }
 
 /* For a change of which a drift of the camera by one cell explains at least half. */

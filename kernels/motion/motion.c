@@ -7,6 +7,8 @@
 
 #define MOST_CELLS 160000
 #define MOST_JOINING_PASSES 8
+#define CELL_BYTES \
+  (3 * sizeof (CuvTimedTint) + sizeof (CuvHabits) + 2 * sizeof (CuvTrail) + sizeof (CuvBlinks))
 
 int
 cuv_motion_side (int width, int height)
@@ -51,6 +53,11 @@ place_model (CuvMotionJob *job, const CuvMotionState *state)
   job->backgrounds = job->lasts + (state->swapped ? 2 : 1) * cells;
   job->new_backgrounds = job->lasts + (state->swapped ? 1 : 2) * cells;
   job->habits = (CuvHabits *) (job->lasts + 3 * cells);
+
+  CuvTrail *trails = (CuvTrail *) (job->habits + cells);
+  job->trails = trails + (state->swapped ? cells : 0);
+  job->new_trails = trails + (state->swapped ? 0 : cells);
+  job->blinks = (CuvBlinks *) (trails + 2 * cells);
 }
 
 static CuvPlane
@@ -151,8 +158,8 @@ cuv_motion (CuvRunner *runner, CuvMotionState *state, const CuvMotion *params, c
     (int) ceil ((double) params->min_area / (job.side * job.side)), 0, CUV_MOTION_MAX_BOXES };
   CuvBlobList blobs;
 
-  state->model = CUV_HISTORY_OPEN (runner, &state->history,
-      sizeof (CuvMotionScene) + cells * (3 * sizeof (CuvTimedTint) + sizeof (CuvHabits)), key);
+  state->model =
+      CUV_HISTORY_OPEN (runner, &state->history, sizeof (CuvMotionScene) + cells * CELL_BYTES, key);
   job.mask = cuv_reserve (runner, &state->mask, cells);
   job.picture = cuv_scratch (runner, cells * (sizeof (CuvTimedTint) + 1));
   if (!state->model || !job.mask || !job.picture)

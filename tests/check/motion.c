@@ -5,6 +5,10 @@
 
 static CuvMotionList want, got;
 
+/* Frames of a series in which the square blinks in its first place, and then leaves it. */
+#define GONE 3000
+static const int blinking[] = { GONE, 0, 0, GONE, 0, 0, GONE, 0, 0, 1, 2, GONE, 0 };
+
 /* A band of the cells, in the host's memory and in the device's. */
 static void
 make_ignored (const Check *check, uint8_t **on_host, uint8_t **on_device)
@@ -18,11 +22,18 @@ make_ignored (const Check *check, uint8_t **on_host, uint8_t **on_device)
   device_copy (*on_device, *on_host, cells);
 }
 
+static bool
+blinks (const Check *check)
+{
+  return !check->light && check->index % 4 == 1;
+}
+
 static CuvMotion
 pick_params (Check *check, const Format *format)
 {
   static const double times[] = { 10, 10, 1, 0.1 };
-  CuvMotion params = { .rgb = format->model == CUV_MODEL_RGB, .elapsed = 0.04 };
+  CuvMotion params = { .rgb = format->model == CUV_MODEL_RGB,
+    .elapsed = blinks (check) ? 0.3 : 0.04 };
 
   params.black = check_pick (check, 0, 1) * 16 << (format->depth - 8);
   params.threshold = check_pick (check, 0, 3) ? 0 : 20 << (format->depth - 8);
@@ -54,6 +65,7 @@ check_motion (Check *check)
   const Comparison at = { check, format, fill, settings, "CUDA" };
   CuvMotionState *host = STATE (check->host, CuvMotionState),
                  *device = STATE (check->device, CuvMotionState);
+  const int frames = blinks (check) ? (int) G_N_ELEMENTS (blinking) : check->light ? 3 : 6;
   uint8_t *ignored[2] = { NULL };
   g_auto (Picture) scene;
   g_auto (Picture) src;
@@ -76,11 +88,11 @@ check_motion (Check *check)
   picture_fill (&scene, fill, check->rand);
   cuv_history_drop (&host->history);
   cuv_history_drop (&device->history);
-  for (int frame = 0; frame < (check->light ? 3 : 6); frame++) {
+  for (int frame = 0; frame < frames; frame++) {
     const CuvMotionView view = frame % 2 ? CUV_MOTION_MASK : CUV_MOTION_BACKGROUND;
 
     check_next_frame (check);
-    series_next (check, &scene, frame, noise, &src);
+    series_next (check, &scene, blinks (check) ? blinking[frame] : frame, noise, &src);
     if (frame == 1)
       picture_add_stray_bits (&src, check->rand);
     picture_poison (&dst);

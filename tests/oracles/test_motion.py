@@ -42,7 +42,9 @@ def scores(kind, noise):
     return scenes.f_measure(masks, truth), *scenes.mog2(pictures, truth)
 
 
-@pytest.mark.parametrize("kind", ["plain", "slow", "fast", "stops", "flicker", "lamp"])
+@pytest.mark.parametrize(
+    "kind", ["plain", "slow", "fast", "stops", "flicker", "blink", "swell", "lamp"]
+)
 def test_its_masks_are_better_than_those_of_mog2(kind):
     each = np.array([scores(kind, noise) for noise in (1, 5, 15)])
     ours, mog2, cleaned_mog2 = each.mean(0)
@@ -142,6 +144,65 @@ def test_a_camera_that_drifts_and_shakes_sees_no_motion():
 def test_a_blinking_light_is_learnt():
     found = find([with_thing() if i % 8 >= 4 else ROOM for i in range(200)])
     assert found[4] == [BOX] and not any(found[100:])
+
+
+WAVES = {
+    "switched": lambda turns: turns % 1 < 0.5,
+    "smooth": lambda turns: np.sin(np.pi * turns) ** 2,
+    "around the background": lambda turns: np.sin(2 * np.pi * turns) / 3,
+}
+GLOW = 200 * np.exp(-np.sum((np.indices(ROOM.shape).T - (60, 80)).T ** 2, 0) / 200)
+
+
+@pytest.mark.parametrize("wave", WAVES)
+@pytest.mark.parametrize("hertz", [0.5, 1.3, 3, 6])
+def test_a_light_that_starts_to_blink_is_motion_only_at_first(wave, hertz):
+    lit = [ROOM + GLOW * WAVES[wave](hertz * i / 25) for i in range(600)]
+    found = find([ROOM] * 75 + lit)
+    assert any(found[75:100]) and not any(found[75 + 125 :])
+
+
+def test_the_coloured_halo_of_a_light_is_learnt_with_it():
+    lit = [[ROOM, ROOM, ROOM + GLOW * (i >= 75 and i % 25 < 12)] for i in range(250)]
+    planes = [[plane for (plane,) in shoot(picture)] for picture in lit]
+    found = list(map(boxes, measure_all("cudamotion", "RGB", planes)))
+    assert found[75] and not any(found[125:])
+
+
+def test_a_known_light_stays_known_while_the_exposure_changes():
+    gains = np.interp(np.arange(300), [150, 175, 225, 250], [1, 0.6, 0.6, 1])
+    assert not any(find([g * (ROOM + GLOW / 3 * (i % 20 >= 10)) for i, g in enumerate(gains)])[75:])
+
+
+@pytest.mark.parametrize("hertz", [1, 4])
+def test_an_object_in_front_of_a_known_light_is_found(hertz):
+    wall = np.full_like(ROOM, 100)
+    lit = [
+        with_thing(wall, (40, 30, 80, 60), 100 + 70 * (hertz * i / 25 % 1 < 0.5))
+        for i in range(160)
+    ]
+    lefts = range(0, 120, 2)
+    passing = [with_thing(each, (x, 50, 20, 20), 40) for each, x in zip(lit[100:], lefts)]
+    masks = process_all("cudamotion output=mask", "GRAY8", shoot(lit[:100] + passing))
+    assert not np.any(masks[75:100])
+    for (mask,), x in zip(masks[100:], lefts):
+        assert np.mean(mask[50:70, x : x + 20] > 0) > 0.7
+
+
+def test_a_known_light_that_stays_on_is_motion_again():
+    found = find([with_thing() if i % 20 >= 10 or i >= 100 else ROOM for i in range(200)])
+    assert not any(found[50:150]) and found[160:] == [[BOX]] * 40
+
+
+@pytest.mark.parametrize("speed", [2, 8, 16, 24])
+@pytest.mark.parametrize("period", [15, 25])
+def test_plain_parts_on_a_conveyor_are_no_blinking_light(speed, period):
+    truth = np.zeros((250, HEIGHT, WIDTH), bool)
+    for i, inside in enumerate(truth):
+        travelled = speed * (i - 25) - np.arange(WIDTH)
+        inside[40:80] = (travelled >= 0) & (travelled % (speed * period) < min(7 * speed, 32))
+    masks = process_all("cudamotion output=mask", "GRAY8", shoot(90 + 50 * truth))
+    assert scenes.f_measure([mask > 0 for (mask,) in masks[150:]], truth[150:]) > 0.93
 
 
 def test_an_object_that_stops_becomes_background_after_the_learning_time():
