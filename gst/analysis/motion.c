@@ -110,13 +110,11 @@ mark_ignored (const GstCudaMotion *self, gint side, gint across, guint8 *cells)
 static const guint8 *
 get_ignored (GstCudaMotion *self, CuvRunner *runner)
 {
-  const GstCudaVisionAreas *areas = self->ignore;
   const CuvRect *region = &self->parent.region;
   const gint side = cuv_motion_side (region->width, region->height),
              across = cuv_div_up (region->width, side);
   const gsize size = (gsize) across * cuv_div_up (region->height, side);
-  const CuvKey key[] = { { region, sizeof *region }, { areas->first, areas->count * sizeof (gint) },
-    { areas->numbers, areas->first[areas->count] * sizeof (gdouble) } };
+  const CuvKey key[] = { { region, sizeof *region }, GST_CUDA_VISION_AREAS_KEY (self->ignore) };
   guint8 *ignored = CUV_CACHE_OPEN (runner, &self->ignored, size, key);
 
   if (ignored && !self->ignored.valid) {

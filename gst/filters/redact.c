@@ -113,8 +113,7 @@ get_mask (GstCudaRedact *self, CuvRunner *runner, gint width, gint height)
 {
   const GstCudaVisionAreas *areas = self->areas;
   const gsize size = (gsize) width * height;
-  const CuvKey key[] = { { &width, sizeof width }, { areas->first, areas->count * sizeof (gint) },
-    { areas->numbers, areas->first[areas->count] * sizeof (gdouble) } };
+  const CuvKey key[] = { { &width, sizeof width }, GST_CUDA_VISION_AREAS_KEY (areas) };
   guint8 *mask = CUV_CACHE_OPEN (runner, &self->mask, size, key);
 
   if (mask && !self->mask.valid) {

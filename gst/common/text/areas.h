@@ -16,6 +16,13 @@ typedef struct {
 /* A GstCudaVisionParseFunc that returns a GstCudaVisionAreas. */
 gpointer gst_cuda_vision_parse_areas (const gchar *text, GError **error);
 
+/* The two parts of a CuvKey array for something that is made from the areas. */
+#define GST_CUDA_VISION_AREAS_KEY(areas)                                \
+  { (areas)->first, (areas)->count * sizeof (gint) },                   \
+  {                                                                     \
+    (areas)->numbers, (areas)->first[(areas)->count] * sizeof (gdouble) \
+  }
+
 /* How many corners a polygon has, or 0 for a rectangle. */
 static inline gint
 gst_cuda_vision_area_corners (const GstCudaVisionAreas *areas, gint i)
