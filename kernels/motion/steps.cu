@@ -104,8 +104,9 @@ __launch_bounds__ (CUV_LIGHT_SAMPLES)
     job.scene->onsets = 0;
 }
 
+// With four blocks on each multiprocessor, those of 1080p all run at once.
 static __global__ void
-__launch_bounds__ (THREADS) compare_cells_kernel (const __grid_constant__ CuvMotionJob job)
+__launch_bounds__ (THREADS, 4) compare_cells_kernel (const __grid_constant__ CuvMotionJob job)
 {
   wait_for_previous ();
 
