@@ -9,6 +9,7 @@
   X (cudacompare) \
   X (cudaconvolve) \
   X (cudacorners) \
+  X (cudadebayer) \
   X (cudadenoise) \
   X (cudadraw) \
   X (cudaftp) \

@@ -34,6 +34,12 @@ kernel_files = [
   'core/runner.cu',
   'corners/corners.c',
   'corners/corners.cu',
+  'debayer/debayer.c',
+  'debayer/debayer.cu',
+  'debayer/frame.c',
+  'debayer/packed.cu',
+  'debayer/plan.c',
+  'debayer/strips.cu',
   'denoise/bilateral.c',
   'denoise/bilateral.cu',
   'denoise/denoise.c',
@@ -151,7 +157,7 @@ gpu_specific = [
 # These share floating-point expressions with their C versions, and must round them alike.
 without_fma = ['corners/corners.cu', 'denoise/bilateral.cu', 'denoise/estimate.cu',
   'denoise/temporal.cu', 'match/match_steps.cu', 'motion/steps.cu', 'redact/redact.cu',
-  'resize/linear.cu', 'resize/resize.cu']
+  'resize/linear.cu', 'resize/resize.cu', 'debayer/strips.cu']
 
 kernel_sources = []
 foreach file : kernel_files

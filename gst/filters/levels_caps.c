@@ -35,22 +35,7 @@ gst_cuda_levels_widen_caps (GstPadDirection direction, GstCaps *caps)
 GstCaps *
 gst_cuda_levels_choose_output (const GstVideoInfo *in, GstCaps *candidates)
 {
-  GstCaps *caps = gst_caps_ref (candidates);
-  const gchar *const *format = formats;
-  GstVideoInfo out;
-
-  while (*format && !gst_cuda_vision_caps_prefer (&caps, "format", *format))
-    format++;
-  if (!*format)
-    return caps;
-
-  /* The colours are new, so the input's tags do not apply. */
-  gst_video_info_set_format (&out, gst_video_format_from_string (*format), in->width, in->height);
-  g_autofree gchar *colorimetry = gst_video_colorimetry_to_string (&out.colorimetry);
-  gst_cuda_vision_caps_prefer (&caps, "colorimetry", colorimetry);
-  if (GST_VIDEO_INFO_IS_YUV (&out))
-    gst_cuda_vision_caps_prefer (&caps, "chroma-site", "jpeg");
-  return caps;
+  return gst_cuda_vision_caps_for_new_colors (candidates, formats, in);
 }
 
 gboolean

@@ -42,7 +42,7 @@ cuv_add_product (int base, float a, float b)
   return (int) (cuv_float_bits (fmaf (a, b, cuv_bits_float (CUV_WHOLE_BITS + base))) & 0xffff);
 }
 
-/* 1 / value, correctly rounded, for a whole number from 1 to 2^24. */
+/* 1 / value, correctly rounded, for a value from 1 to 2^64. */
 CUV_INLINE float
 cuv_reciprocal (float value)
 {

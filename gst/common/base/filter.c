@@ -17,6 +17,8 @@ configure (GstElement *element, GError **error)
   self->passthrough = !klass->process;
   self->converts = klass->widen_caps != NULL;
   self->depth = self->negotiated ? gst_cuda_vision_depth (&self->in_info, self->bit_depth) : 8;
+  if (self->negotiated && self->bayer.depth)
+    self->depth = self->bayer.depth;
   if (self->negotiated &&
       !gst_cuda_vision_cut_roi (
           self->shared.roi, self->in_info.width, self->in_info.height, &self->region, error))
@@ -162,6 +164,8 @@ gst_cuda_vision_filter_class_add_pads (
   g_autoptr (GstCaps) sink = gst_cuda_vision_template_caps (sink_formats);
   g_autoptr (GstCaps) src = gst_cuda_vision_template_caps (src_formats);
 
+  if (klass->takes_bayer)
+    sink = gst_caps_merge (gst_cuda_vision_bayer_template_caps (), sink);
   if (klass->blends_overlays)
     gst_cuda_vision_caps_add_overlays (sink);
   gst_element_class_add_pad_template (

@@ -7,6 +7,7 @@
 #include "common/base/gaps.h"
 #include "common/base/shared.h"
 #include "common/support/element.h"
+#include "common/video/bayer.h"
 #include "common/video/regions.h"
 
 #define GST_TYPE_CUDA_VISION_FILTER (gst_cuda_vision_filter_get_type ())
@@ -21,6 +22,7 @@ typedef struct {
   /* For subclasses to read. The first configure step comes before the caps. */
   gboolean negotiated;
   GstVideoInfo in_info, out_info; /* Of the planes that the steps get. */
+  GstCudaVisionBayer bayer; /* The input's, whose in_info is gray. */
   CuvRect region; /* The roi, cut to the frame. */
   gint bit_depth;
   gint depth; /* The significant bits of the input's samples, or 8 before the caps. */
@@ -51,6 +53,7 @@ typedef struct {
   gboolean whole_frames; /* There is no roi. */
   gboolean uncut; /* The steps get the whole frame, and keep to the roi themselves. */
   gboolean any_layout; /* The steps get frames as they are stored, not as in planar.h. */
+  gboolean takes_bayer; /* Besides the sink formats. widen_caps must deal with such caps. */
   /* The element asks for GstVideoOverlayCompositionMeta, and its process step uses those up. */
   gboolean blends_overlays;
   gboolean history_outlasts_roi; /* A new roi does not restart a CuvHistory. */

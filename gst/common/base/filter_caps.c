@@ -87,6 +87,7 @@ set_caps (GstBaseTransform *trans, GstCaps *in_caps, GstCaps *out_caps)
   if (had_caps && self->negotiated && !gst_video_info_is_equal (&before, &self->in_stream))
     gst_cuda_vision_filter_reset (self);
   if (self->negotiated) {
+    self->bayer = gst_cuda_vision_bayer_from_caps (in_caps);
     self->in_info = any_layout ? self->in_stream : gst_cuda_vision_planar_info (&self->in_stream);
     self->out_info =
         any_layout ? self->out_stream : gst_cuda_vision_planar_info (&self->out_stream);

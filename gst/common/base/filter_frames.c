@@ -158,8 +158,9 @@ run (GstCudaVisionFilter *self, GstBuffer *in, GstBuffer *out, GstStructure *res
   const CuvImage src = planes_for_steps (self, &frames[0].frame, FALSE);
   self->measured = result != NULL;
   self->interlaced = GST_VIDEO_FRAME_IS_INTERLACED (&frames[0].frame);
-  gboolean ok = gst_cuda_vision_check_depth (
-      &self->shared.depth_check, GST_ELEMENT (self), &device->runner, &self->in_info, &src);
+  gboolean ok = self->bayer.depth ||
+      gst_cuda_vision_check_depth (
+          &self->shared.depth_check, GST_ELEMENT (self), &device->runner, &self->in_info, &src);
   ok = ok &&
       (!result ||
           GST_CUDA_VISION_FILTER_GET_CLASS (self)->measure (self, &device->runner, &src, result));

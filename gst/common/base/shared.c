@@ -90,9 +90,10 @@ gst_cuda_vision_shared_log_caps (GstCudaVisionShared *self, const gchar *side, c
       : "system memory";
   GstVideoInfo info;
 
-  if (gst_video_info_from_caps (&info, caps))
-    GST_CUDA_VISION_LOG (INFO, self->element, "%s: %s %dx%d, %s", side, GST_VIDEO_INFO_NAME (&info),
-        info.width, info.height, memory);
+  if (gst_cuda_vision_info_from_caps (&info, caps))
+    GST_CUDA_VISION_LOG (INFO, self->element, "%s: %s %dx%d, %s", side,
+        gst_structure_get_string (gst_caps_get_structure (caps, 0), "format"), info.width,
+        info.height, memory);
 }
 
 gboolean

@@ -1,5 +1,6 @@
 #include "common/video/caps.h"
 
+#include "common/video/bayer.h"
 #include "common/video/format.h"
 
 /* Spelled out because a build without CUDA has no libgstcuda. */
@@ -65,6 +66,15 @@ gst_cuda_vision_template_caps (const gchar *formats)
 
   gst_caps_append (caps, rare_last (gst_caps_from_string (plain)));
   return caps;
+}
+
+GstCaps *
+gst_cuda_vision_bayer_template_caps (void)
+{
+  g_autofree gchar *formats = gst_cuda_vision_bayer_formats ();
+  g_autofree gchar *text = g_strdup_printf (GST_CUDA_VISION_BAYER_TYPE ", " VIDEO_FIELDS, formats);
+
+  return gst_caps_from_string (text);
 }
 
 static gboolean
@@ -154,4 +164,25 @@ gst_cuda_vision_caps_prefer (GstCaps **caps, const gchar *field, const gchar *va
   gst_caps_set_features_simple (filter, gst_caps_features_new_any ());
   return gst_caps_can_intersect (*caps, filter) &&
       gst_caps_take (caps, gst_caps_intersect_full (*caps, filter, GST_CAPS_INTERSECT_FIRST));
+}
+
+GstCaps *
+gst_cuda_vision_caps_for_new_colors (
+    GstCaps *candidates, const gchar *const *formats, const GstVideoInfo *in)
+{
+  GstCaps *caps = gst_caps_ref (candidates);
+  const gchar *const *format = formats;
+  GstVideoInfo out;
+
+  while (*format && !gst_cuda_vision_caps_prefer (&caps, "format", *format))
+    format++;
+  if (!*format)
+    return caps;
+
+  gst_video_info_set_format (&out, gst_video_format_from_string (*format), in->width, in->height);
+  g_autofree gchar *colorimetry = gst_video_colorimetry_to_string (&out.colorimetry);
+  gst_cuda_vision_caps_prefer (&caps, "colorimetry", colorimetry);
+  if (GST_VIDEO_INFO_IS_YUV (&out))
+    gst_cuda_vision_caps_prefer (&caps, "chroma-site", "jpeg");
+  return caps;
 }

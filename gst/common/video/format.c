@@ -1,6 +1,7 @@
 #include "common/video/format.h"
 
 #include "common/support/errors.h"
+#include "common/video/bayer.h"
 #include "copy/copy.h"
 #include "luma/luma.h"
 
@@ -13,7 +14,7 @@ gst_cuda_vision_info_from_caps (GstVideoInfo *info, const GstCaps *caps)
   GstVideoColorimetry tagged = { 0 };
   GstVideoInfo usual;
 
-  if (!gst_video_info_from_caps (info, caps))
+  if (!gst_cuda_vision_layout_from_caps (info, caps))
     return FALSE;
 
   /* GStreamer may drop both tags if there is no matrix, as in much full-range H.264. */
@@ -257,16 +258,23 @@ gst_cuda_vision_frame_map (GstVideoFrame *frame, const GstVideoInfo *info, GstBu
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
   const GstVideoCropMeta *crop = gst_cuda_vision_get_crop (buffer, info);
   const gsize size = gst_buffer_get_size (buffer);
+  GstVideoInfo stored = *info;
 
+  /* A camera's meta has no better name for a Bayer frame. */
+  if (meta && meta->format == GST_VIDEO_FORMAT_ENCODED && meta->n_planes == 1 &&
+      GST_VIDEO_INFO_IS_GRAY (info))
+    stored.finfo = gst_video_format_get_info (meta->format);
   if (meta &&
-      (meta->format != GST_VIDEO_INFO_FORMAT (info) || (gint) meta->width < info->width ||
+      (meta->format != GST_VIDEO_INFO_FORMAT (&stored) || (gint) meta->width < info->width ||
           (gint) meta->height < info->height))
     return GST_CUDA_VISION_FAIL (error, STREAM, FORMAT,
         "A buffer holds %s %ux%u, but its caps say %s %dx%d",
         gst_video_format_to_string (meta->format), meta->width, meta->height,
         GST_VIDEO_INFO_NAME (info), info->width, info->height);
 
-  if (gst_video_frame_map (frame, info, buffer, flags | GST_VIDEO_FRAME_MAP_FLAG_NO_REF)) {
+  if (gst_video_frame_map (frame, &stored, buffer, flags | GST_VIDEO_FRAME_MAP_FLAG_NO_REF)) {
+    if (stored.finfo != info->finfo)
+      frame->info.finfo = info->finfo;
     if (crop)
       move_to_crop (frame, crop);
     /* The meta may describe a larger, padded picture. */

@@ -22,7 +22,8 @@
                        ", " GST_CUDA_VISION_GRAY ", " GST_CUDA_VISION_RARE_YUV \
                        ", " GST_CUDA_VISION_RARE_RGB
 
-/* gst_video_info_from_caps, but the range and the chroma site are always known. */
+/* gst_video_info_from_caps, but the range and the chroma site are always known, and Bayer is gray.
+ */
 gboolean gst_cuda_vision_info_from_caps (GstVideoInfo *info, const GstCaps *caps);
 
 /* The same kind of picture at another size, in the default layout. */

@@ -31,3 +31,9 @@ size_of (const CuvImage *image)
 {
   return (NppiSize){ image->plane[0].width, image->plane[0].height };
 }
+
+static inline NppiRect
+all_of (NppiSize size)
+{
+  return (NppiRect){ 0, 0, size.width, size.height };
+}

@@ -4,12 +4,6 @@
 #define SIDE 640 /* Of the tensor. */
 #define PADDING 114
 
-static NppiRect
-all_of (NppiSize size)
-{
-  return (NppiRect){ 0, 0, size.width, size.height };
-}
-
 /* params is our method. */
 PEER (resize_rgb)
 {
