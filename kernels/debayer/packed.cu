@@ -5,13 +5,20 @@
 constexpr int PIXELS = 16, WORDS = PIXELS / 4, ROWS = 2, WARPS = 4;
 static_assert (ROWS % 2 == 0);
 
-// The even and the odd columns of a thread's part of a row.
+// A thread's part of a row, and the samples on both sides of it.
+struct Fetched {
+  Bytes<16> bytes;
+  uint32_t before, after;
+};
+
+// Its even and its odd columns.
 struct Columns {
   uint32_t samples[2][WORDS];
   uint32_t beside[2][WORDS]; // The sums of their left and right neighbours.
 
-  __device__ __forceinline__ void split (Bytes<16> bytes, uint32_t before, uint32_t after)
+  __device__ __forceinline__ void split (const Fetched &fetched)
   {
+    const auto &[bytes, before, after] = fetched;
     uint32_t (&even)[WORDS] = samples[0], (&odd)[WORDS] = samples[1];
 #pragma unroll
     for (int i = 0; i < WORDS; i++) {
@@ -94,16 +101,24 @@ static __global__ void __launch_bounds__ (32 * WARPS)
             top = job.top + (blockIdx.y * WARPS + threadIdx.y) * ROWS;
   if (top >= height)
     return;
+  __builtin_assume (height >= 3 && threadIdx.x < 32);
 
   // Clamped positions are read only for pixels that are replaced or not stored.
   const int own_x = left + threadIdx.x * PIXELS, x = min (own_x, width - PIXELS);
   const bool first = x == 0, last = x == width - PIXELS;
-  Columns rows[ROWS + 2];
+  Fetched fetched[ROWS + 2];
 #pragma unroll
   for (int i = 0; i < ROWS + 2; i++) {
-    const uint8_t *from = cuv_row (&job.src, cuv_clamp (top + i - 1, 0, height - 1)) + x;
-    rows[i].split (*(const Bytes<16> *) from, from[first - 1], from[PIXELS - last]);
+    const uint8_t *from = cuv_row (&job.src, min (max (top + i - 1, 0), height - 1)) + x;
+    fetched[i] = { *(const Bytes<16> *) from, first ? 0u : from[-1], last ? 0u : from[PIXELS] };
   }
+  // Without this the compiler moves loads behind the first branch, where they wait in turn.
+  __syncwarp ();
+
+  Columns rows[ROWS + 2];
+#pragma unroll
+  for (int i = 0; i < ROWS + 2; i++)
+    rows[i].split (fetched[i]);
 
 #pragma unroll
   for (int i = 0; i < ROWS; i++) {

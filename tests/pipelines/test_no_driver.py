@@ -24,6 +24,6 @@ def without_gpu(request, tmp_path):
 @pytest.mark.parametrize("element", [name for name in ELEMENTS if name.startswith("cuda")])
 def test_the_error_names_the_cause(element, without_gpu):
     environment, causes = without_gpu
-    message = refusal(f"{element} backend=cuda", env=environment)
+    message = refusal(f"{element} backend=cuda", "GRAY8", env=environment)
     assert message.startswith("backend: cuda needs a usable GPU: ")
     assert any(cause in message for cause in causes)

@@ -259,11 +259,15 @@ gst_cuda_vision_frame_map (GstVideoFrame *frame, const GstVideoInfo *info, GstBu
   const GstVideoCropMeta *crop = gst_cuda_vision_get_crop (buffer, info);
   const gsize size = gst_buffer_get_size (buffer);
   GstVideoInfo stored = *info;
+  GstVideoFormatInfo encoded;
 
   /* A camera's meta has no better name for a Bayer frame. */
   if (meta && meta->format == GST_VIDEO_FORMAT_ENCODED && meta->n_planes == 1 &&
-      GST_VIDEO_INFO_IS_GRAY (info))
-    stored.finfo = gst_video_format_get_info (meta->format);
+      GST_VIDEO_INFO_IS_GRAY (info)) {
+    encoded = *info->finfo;
+    encoded.format = meta->format;
+    stored.finfo = &encoded;
+  }
   if (meta &&
       (meta->format != GST_VIDEO_INFO_FORMAT (&stored) || (gint) meta->width < info->width ||
           (gint) meta->height < info->height))
