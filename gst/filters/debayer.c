@@ -15,6 +15,7 @@ struct _GstCudaDebayer {
   GstCudaVisionFilter parent;
   CuvDebayerMethod method;
   gint pattern; /* A CuvBayerPattern, or PATTERN_AUTO. */
+  gboolean linear_light;
   gint black;
   const GstCudaVisionTriple *gains;
   const GstCudaVisionKernel *matrix;
@@ -64,6 +65,7 @@ configure (GstCudaVisionFilter *filter, GError **error)
   const gint full = (1 << filter->depth) - 1;
 
   settings.gamma = self->gamma;
+  settings.linear_light = self->linear_light;
   if (!set_gains (self->gains, &settings, error) || !set_matrix (self->matrix, &settings, error))
     return FALSE;
   if (!filter->negotiated)
@@ -125,6 +127,10 @@ gst_cuda_debayer_class_init (GstCudaDebayerClass *klass)
       g_param_spec_enum ("pattern", "Pattern", "The colours of the frame's top left 2x2 samples",
           g_enum_register_static ("GstCudaDebayerPattern", patterns), PATTERN_AUTO,
           GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaDebayer, linear_light),
+      g_param_spec_boolean ("linear-light", "Linear light",
+          "The samples are proportional to light, so that directional does better on their roots",
+          FALSE, GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaDebayer, black),
       g_param_spec_int ("black-level", "Black level", "The sensor's code value without light", 0,
           G_MAXUINT16 - 1, 0, GST_CUDA_VISION_CONTROLLABLE));

@@ -53,6 +53,8 @@ read_row (const Mosaic *mosaic, const CuvPlane *src, int y)
 
     row[x].level = cuv_debayer_level (
         params, cuv_difference (sample, params->black), params->slopes[color_at (mosaic, x, y)]);
+    if (params->roots)
+      row[x].level = cuv_debayer_root (params, row[x].level);
   }
 }
 
@@ -87,9 +89,13 @@ blend_row (const Mosaic *mosaic, int y)
   const Sample *above = row_at (mosaic, y - 1), *below = row_at (mosaic, y + 1);
   Sample *row = row_at (mosaic, y);
 
-  for (int x = first_site (mosaic, -1, y); x < mosaic->width + 1; x += 2)
-    row[x].difference = cuv_debayer_blend (mosaic->params, row[x].across, DIAGONAL (across.change),
-        row[x].down, DIAGONAL (down.change));
+  for (int x = first_site (mosaic, -1, y); x < mosaic->width + 1; x += 2) {
+    const float greens[] = { row[x - 1].level, row[x + 1].level, above[x].level, below[x].level };
+    const float difference = cuv_debayer_blend (mosaic->params, row[x].across,
+        DIAGONAL (across.change), row[x].down, DIAGONAL (down.change));
+
+    row[x].difference = cuv_debayer_limit (difference, row[x].level, greens);
+  }
 }
 
 static void
@@ -128,6 +134,8 @@ write_row (const Mosaic *mosaic, const CuvImage *dst, int y)
           cuv_debayer_inner (y, mosaic->height), color);
     else
       interpolate (mosaic, x, y, color);
+    for (int c = 0; params->roots && c < 3; c++)
+      color[c] = cuv_debayer_square (params, color[c]);
 
     for (int c = 0; c < 3; c++) {
       const float value = params->mixes ? cuv_debayer_mix (params->matrix[c], color) : color[c];

@@ -13,7 +13,11 @@
  * Directional estimates green minus the site's colour along the row and along the column, as
  * Hamilton and Adams do, and smooths each along its line. Menon, Andriani and Calvagno (2007) then
  * pick the direction in which that difference changes less. Here both count, by the inverse squares
- * of their changes. Red and blue are green less the bilinear mean of those differences.
+ * of their changes. Green is kept within the range of its four neighbours, or it would form dots in
+ * strong colours. Red and blue are green less the bilinear mean of those differences.
+ *
+ * Such differences are smooth on a perceptual scale, but not in linear light. For that, directional
+ * can work on the square roots of the levels, and square what is positive of its results.
  *
  * steps.h has the arithmetic, which gives the same bits in both versions. */
 #pragma once
@@ -43,6 +47,7 @@ typedef struct {
   CuvDebayerMethod method;
   CuvBayerPattern pattern;
   bool big_endian; /* The source's words are. */
+  bool linear_light; /* Directional works on square roots. */
   int in_depth, out_depth;
   int black; /* Below the source's full scale. */
   double gains[3]; /* From 0 to CUV_MAX_GAIN. */
@@ -58,6 +63,7 @@ typedef struct {
   CuvBayerPattern pattern;
   bool big_endian;
   bool scales, mixes; /* Steps 1 and 3 are not neutral. */
+  bool roots;
   int black;
   float full, per_full; /* The output's full scale, and its inverse. */
   float slopes[3];

@@ -21,6 +21,7 @@ cuv_debayer_plan (CuvDebayer *params, const CuvDebayerSettings *settings)
     .pattern = settings->pattern,
     .big_endian = settings->big_endian,
     .scales = settings->black != 0 || settings->in_depth != settings->out_depth,
+    .roots = settings->linear_light && settings->method == CUV_DEBAYER_DIRECTIONAL,
     .black = settings->black,
     .full = (float) full,
     .per_full = (float) (1.0 / full),

@@ -21,17 +21,19 @@ cuv_debayer_inner (int i, int size)
   return size < 3 ? i : cuv_clamp (i, 1, size - 2);
 }
 
+/* In C, fminf and fmaxf would be library calls. */
+#ifdef __CUDA_ARCH__
+#define CUV_LESSER fminf
+#define CUV_GREATER fmaxf
+#else
+#define CUV_LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define CUV_GREATER(a, b) ((a) > (b) ? (a) : (b))
+#endif
+
 CUV_INLINE float
 cuv_debayer_clamp (const CuvDebayer *params, float value)
 {
-#ifdef __CUDA_ARCH__
-  return fminf (fmaxf (value, 0), params->full);
-#else
-  /* Those two would be library calls. */
-  const float positive = value > 0 ? value : 0;
-
-  return positive < params->full ? positive : params->full;
-#endif
+  return CUV_LESSER (CUV_GREATER (value, 0), params->full);
 }
 
 /* Step 1, for a sample less the black level. */
@@ -39,6 +41,19 @@ CUV_INLINE float
 cuv_debayer_level (const CuvDebayer *params, float above_black, float slope)
 {
   return cuv_debayer_clamp (params, above_black * slope);
+}
+
+/* To square roots and back. Full scale stays as it is. */
+CUV_INLINE float
+cuv_debayer_root (const CuvDebayer *params, float level)
+{
+  return sqrtf (level * params->full);
+}
+
+CUV_INLINE float
+cuv_debayer_square (const CuvDebayer *params, float root)
+{
+  return CUV_GREATER (root, 0) * root * params->per_full;
 }
 
 /* From seven levels in a line. The differences at the middle three are each (-1 2 -2 2 -1) / 4,
@@ -64,6 +79,19 @@ cuv_debayer_blend (const CuvDebayer *params, CuvEstimate across, float around_ac
   const float share = d * d * cuv_reciprocal (a * a + d * d);
 
   return (down.difference + share * (across.difference - down.difference)) / 16;
+}
+
+/* The nearest difference that keeps a site's green among the greens next to it. */
+CUV_INLINE float
+cuv_debayer_limit (float difference, float level, const float greens[4])
+{
+  float low = greens[0], high = greens[0];
+
+  for (int i = 1; i < 4; i++) {
+    low = CUV_LESSER (low, greens[i]);
+    high = CUV_GREATER (high, greens[i]);
+  }
+  return CUV_LESSER (CUV_GREATER (difference, low - level), high - level);
 }
 
 /* One output of step 3. */

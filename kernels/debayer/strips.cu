@@ -117,17 +117,28 @@ struct Directional {
   {
     Row difference = {};
 #pragma unroll
-    for (int i = parity; i < COLUMNS; i += 2)
-      difference[i] = cuv_debayer_blend (&params, { estimates[0][0][i], changes[0][1][i] },
+    for (int i = parity; i < COLUMNS; i += 2) {
+      const float greens[] = { column (levels[2], i - 1), column (levels[2], i + 1), levels[1][i],
+        levels[3][i] };
+      const float blended = cuv_debayer_blend (&params, { estimates[0][0][i], changes[0][1][i] },
           changes[0][0][i] + changes[0][2][i], { estimates[1][0][i], changes[1][1][i] },
           changes[1][0][i] + changes[1][2][i]);
+
+      difference[i] = cuv_debayer_limit (blended, levels[2][i], greens);
+    }
     sum_between (differences.push (difference), parity);
   }
 
   __device__ __forceinline__ void step (
       const CuvDebayer &params, const Row &next, int parity, Colors &colors)
   {
-    levels.push (next);
+    Row &newest = levels.push (next);
+    if (params.roots) {
+#pragma unroll
+      for (float &level : newest)
+        level = cuv_debayer_root (&params, level);
+    }
+
     estimate (parity);
     blend (params, 1 - parity);
 #pragma unroll
@@ -138,6 +149,11 @@ struct Directional {
       colors[i][0] = site ? level : green - differences[1][i] / 2;
       colors[i][1] = green;
       colors[i][2] = green - (differences[0][i] + differences[2][i]) * (site ? 0.25f : 0.5f);
+    }
+    if (params.roots) {
+#pragma unroll
+      for (int i = 0; i < 3 * COLUMNS; i++)
+        colors[i / 3][i % 3] = cuv_debayer_square (&params, colors[i / 3][i % 3]);
     }
   }
 };

@@ -101,6 +101,7 @@ check_debayer (Check *check)
 
   check_limit_area (check, MAX_PIXELS);
   settings.pattern = check_pick (check, 0, 3);
+  settings.linear_light = check_pick (check, 0, 2) == 0;
   settings.big_endian = in->depth > 8 && check_pick (check, 0, 3) == 0;
   if (check_pick (check, 0, 2))
     pick_corrections (check, &settings, in);
@@ -109,10 +110,10 @@ check_debayer (Check *check)
   const Job job = plan (settings, region, in, out);
   check_operation (check, &(OperationCase){ run, &job, .in = in, .out = out },
       "to %s, method %d, pattern %d, big-endian %d, region %d,%d,%d,%d, black %d, gains %g %g %g, "
-      "mixes %d, gamma %g",
+      "mixes %d, gamma %g, linear %d",
       out->name, settings.method, settings.pattern, settings.big_endian, region.x, region.y,
       region.width, region.height, settings.black, settings.gains[0], settings.gains[1],
-      settings.gains[2], job.params.debayer.mixes, settings.gamma);
+      settings.gains[2], job.params.debayer.mixes, settings.gamma, settings.linear_light);
   check_packed (check);
 }
 
@@ -136,7 +137,8 @@ static void
 bench_debayer (Check *check)
 {
   const CuvDebayerSettings neutral = { CUV_DEBAYER_NEUTRAL };
-  const CuvDebayerSettings camera = { .black = 16,
+  const CuvDebayerSettings camera = { .linear_light = true,
+    .black = 16,
     .gains = { 1.8, 1, 1.5 },
     .matrix = { { 1.6, -0.4, -0.2 }, { -0.3, 1.5, -0.2 }, { 0, -0.6, 1.6 } },
     .gamma = 2.2 };

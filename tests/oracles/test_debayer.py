@@ -101,6 +101,9 @@ def directional(levels, colors):
     across, across_weight = along_rows(levels, colors)
     down, down_weight = (plane.T for plane in along_rows(levels.T, colors.T))
     difference = (across * across_weight + down * down_weight) / (across_weight + down_weight)
+    beside = {"footprint": [[0, 1, 0], [1, 0, 1], [0, 1, 0]], "mode": "mirror"}
+    low, high = ndimage.minimum_filter(levels, **beside), ndimage.maximum_filter(levels, **beside)
+    difference = difference.clip(low - levels, high - levels)
     green = levels + difference * (colors != 1)
     red, blue = (green - spread(difference * (colors == c)) for c in (0, 2))
     return [red, green, blue]
@@ -162,16 +165,28 @@ def test_each_correction_works_alone(method):
         frames.assert_within(got, 255 * formula(mosaic, "gbrg", 8, method, **case), CLOSE)
 
 
-def test_directional_gains_4_5_db_on_photographs():
+def test_linear_light_interpolates_square_roots(backend):
+    mosaic = noise(8)
+    cases = [(f"method={method} linear-light=true", "RGBA64_LE") for method in METHODS]
+    plain, rooted = develop_each(cases, mosaic, "rggb", backend)
+    roots = directional(np.sqrt(mosaic / 255), colors_of("rggb", SHAPE))
+    frames.assert_within(rooted[:3], 65535 * np.clip(roots, 0, 1) ** 2, CLOSE)
+    frames.assert_within(plain[:3], 65535 * formula(mosaic, "rggb", 8, "bilinear"), CLOSE)
+
+
+@pytest.mark.parametrize("linear", [False, True])
+def test_directional_gains_4_5_db_on_photographs(linear):
+    settings = "linear-light=true gamma=2.2" if linear else ""
+    cases = [(f"method={method} {settings}", "BGR") for method in METHODS]
     gains = []
     for name in PHOTOGRAPHS:
         picture = cv2.split(cv2.imread(str(Path(skimage.__file__).parent / "data" / name)))[::-1]
         mosaic = mosaic_of(picture, "rggb")
-        ours, theirs = (
-            cv2.PSNR(np.dstack(planes), np.dstack(picture))
-            for planes in (develop("", mosaic, "rggb"), opencv(mosaic, "rggb"))
-        )
-        gains.append(ours - theirs)
+        if linear:
+            mosaic = np.rint(65535 * (mosaic / 255) ** 2.2).astype("u2")
+        results = develop_each(cases, mosaic, "rggb16le" if linear else "rggb")
+        plain, directed = (cv2.PSNR(np.dstack(got), np.dstack(picture)) for got in results)
+        gains.append(directed - plain)
     print(np.round(gains, 2), np.mean(gains))
     assert np.mean(gains) >= 4.5 and min(gains) > 1.5, gains
 
