@@ -125,6 +125,11 @@ kernel_files = [
   'thumbnail/thumbnail.cu',
   'unwrap/unwrap.c',
   'unwrap/unwrap.cu',
+  'warp/matrix.c',
+  'warp/plan.c',
+  'warp/points.c',
+  'warp/warp.c',
+  'warp/warp.cu',
   'widen/widen.c',
   'widen/widen.cu',
 ]
@@ -153,11 +158,22 @@ gpu_specific = [
   'ssim/ssim.cu',
   'stats/deep_stats.cu',
   'stats/stats.cu',
+  'warp/warp.cu',
 ]
 # These share floating-point expressions with their C versions, and must round them alike.
-without_fma = ['corners/corners.cu', 'denoise/bilateral.cu', 'denoise/estimate.cu',
-  'denoise/temporal.cu', 'match/match_steps.cu', 'motion/steps.cu', 'redact/redact.cu',
-  'resize/linear.cu', 'resize/resize.cu', 'debayer/strips.cu']
+without_fma = [
+  'corners/corners.cu',
+  'debayer/strips.cu',
+  'denoise/bilateral.cu',
+  'denoise/estimate.cu',
+  'denoise/temporal.cu',
+  'match/match_steps.cu',
+  'motion/steps.cu',
+  'redact/redact.cu',
+  'resize/linear.cu',
+  'resize/resize.cu',
+  'warp/warp.cu',
+]
 
 kernel_sources = []
 foreach file : kernel_files

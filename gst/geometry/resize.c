@@ -6,6 +6,7 @@
 #include "geometry/methods.h"
 #include "geometry/orientation.h"
 #include "geometry/sizes.h"
+#include "geometry/warping.h"
 
 G_DECLARE_FINAL_TYPE (GstCudaResize, gst_cuda_resize, GST, CUDA_RESIZE, GstCudaVisionFilter)
 
@@ -111,23 +112,6 @@ follow_size (GstCudaResize *self, GError **error)
   return TRUE;
 }
 
-static void
-set_fill (GstCudaResize *self)
-{
-  static const GstCudaVisionTriple black;
-  const GstVideoInfo *info = &self->parent.in_info;
-  const gint bytes = cuv_div_up ((gint) GST_VIDEO_INFO_COMP_DEPTH (info, 0), 8);
-  gint values[4];
-
-  gst_cuda_vision_code_values (info, self->parent.bit_depth,
-      (self->scaling.fill ? self->scaling.fill : &black)->value, values);
-  /* The fourth channel is alpha or unused. */
-  self->params.fill[0][3] = values[3];
-  for (guint c = 0; c < GST_VIDEO_INFO_N_COMPONENTS (info); c++)
-    self->params.fill[GST_VIDEO_INFO_COMP_PLANE (info, c)]
-                     [cuv_div_up ((gint) GST_VIDEO_INFO_COMP_POFFSET (info, c), bytes)] = values[c];
-}
-
 static gboolean
 configure (GstCudaVisionFilter *filter, GError **error)
 {
@@ -153,7 +137,7 @@ configure (GstCudaVisionFilter *filter, GError **error)
     cuv_fit (self->scaling.fit, 1, sizing.width * pixel_shape, sizing.height,
         (gint[]){ out->width, out->height }),
     { color.halved[0], color.halved[1] }, { color.cosited[0], color.cosited[1] }, { { 0 } } };
-  set_fill (self);
+  gst_cuda_vision_fill_samples (in, filter->bit_depth, self->scaling.fill, self->params.fill);
   GST_OBJECT_UNLOCK (self);
   filter->passthrough = !turn.transposed && !turn.mirrored[0] && !turn.mirrored[1] &&
       out->width == in->width && out->height == in->height &&

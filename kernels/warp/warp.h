@@ -1,5 +1,6 @@
 /* Warps: each output sample is interpolated at the position in the input that a matrix, and then a
- * lens model, give for it. Whole coordinates are pixel centres, and chroma stays on its sites. */
+ * lens model, give for it. Whole coordinates are pixel centres, and chroma stays on its sites.
+ * Positions are floats, as in OpenCV's maps. Both versions give the same bytes. */
 #pragma once
 
 #include "core/runner.h"
@@ -9,7 +10,7 @@ CUV_BEGIN_DECLS
 typedef enum {
   CUV_WARP_NEAREST,
   CUV_WARP_LINEAR,
-  CUV_WARP_BICUBIC,
+  CUV_WARP_BICUBIC, /* OpenCV's, with a = -0.75. */
 } CuvWarpMethod;
 
 typedef enum {
@@ -49,5 +50,7 @@ bool cuv_warp_cuda (
 /* Changes a box in the input to the pixels around what becomes of it in an output of this size, cut
  * to that. Returns whether anything is left. */
 bool cuv_warp_box (const CuvWarp *params, int width, int height, CuvRect *box);
+/* From a position in the output to the one in the input. */
+void cuv_warp_source_point (const CuvWarp *params, double *x, double *y);
 
 CUV_END_DECLS

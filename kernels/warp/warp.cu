@@ -1,0 +1,301 @@
+// A block makes a tile. It copies the window of the input that the tile's outline encloses to
+// shared memory, and interpolates from there. A pixel that needs a sample outside the window, as at
+// the plane's edges, takes the C version's path, so the window only has to be a good guess.
+#include <cuda_pipeline.h>
+
+#include "core/bytes.cuh"
+#include "warp/pixel.h"
+
+constexpr int THREADS = 256, TILE_WIDTH = 64;
+constexpr int RESIDENT = 4; // Blocks on a multiprocessor, which limits their registers.
+constexpr int GROUP = 4; // Pixels of a column that share their branches.
+constexpr int RUN = 16, TILE_BYTES = 8 << 10;
+constexpr int WINDOW_BYTES = 23 << 10; // Enough for a tile at any angle.
+constexpr float BIAS = 1 << 23; // From here on, a float's low bits count whole numbers.
+
+static __host__ __device__ constexpr int
+tile_height (int pixel_bytes)
+{
+  return pixel_bytes <= 2 ? 64 : pixel_bytes <= 4 ? 32 : 16;
+}
+
+struct Job {
+  CuvWarpPlane plane[CUV_MAX_PLANES];
+};
+
+struct Window {
+  int left, top, width, height; // In pixels.
+  int first_byte, runs; // Of a row of the input.
+  int pitch;
+};
+
+struct Shared {
+  alignas (RUN) uint8_t input[WINDOW_BYTES + RUN]; // A pixel's last word may reach past the end.
+  alignas (RUN) uint8_t output[TILE_BYTES];
+  Window window;
+};
+
+static __device__ __forceinline__ int
+warp_min (int value)
+{
+#if __CUDA_ARCH__ >= 800
+  return __reduce_min_sync (~0u, value);
+#else
+  for (int step = 16; step; step /= 2)
+    value = min (value, __shfl_xor_sync (~0u, value, step));
+  return value;
+#endif
+}
+
+// For one warp, whose lanes try a grid of 8x4 points from corner to corner of the tile.
+static __device__ __forceinline__ Window
+find_window (const CuvWarpPlane &plane, CuvRect tile, int pixel_bytes, int taps)
+{
+  const int lane = threadIdx.x, before = taps / 2, after = taps / 2 + 2;
+  float x, y;
+
+  cuv_warp_positions (&plane.map, tile.x + (tile.width - 1) * (lane % 8) / 7,
+      tile.y + (tile.height - 1) * (lane / 8) / 3, 1, &x, &y);
+
+  const int column = __float2int_rd (cuv_warp_limit (x)), row = __float2int_rd (cuv_warp_limit (y));
+  Window window;
+  window.left = cuv_clamp (warp_min (column) - before, 0, plane.src.width);
+  window.top = cuv_clamp (warp_min (row) - before, 0, plane.src.height);
+  window.width = cuv_clamp (after - warp_min (-column), 0, plane.src.width) - window.left;
+  window.height = cuv_clamp (after - warp_min (-row), 0, plane.src.height) - window.top;
+  window.first_byte = window.left * pixel_bytes / RUN * RUN;
+  window.runs = cuv_div_up ((window.left + window.width) * pixel_bytes - window.first_byte, RUN);
+  // An odd number of runs spreads a column over the banks.
+  window.pitch = (window.runs | 1) * RUN;
+  if (window.width < taps || window.height < taps ||
+      window.height * (window.pitch / RUN) > WINDOW_BYTES / RUN)
+    window.width = window.height = window.runs = 0;
+  return window;
+}
+
+static __device__ __forceinline__ void
+stage (const CuvPlane &src, const Window &window, uint8_t *input)
+{
+  const float rows_per_run = __fdividef (1, window.runs);
+
+#pragma unroll 1
+  for (int i = threadIdx.x; i < window.height * window.runs; i += THREADS) {
+    const int row = (int) ((i + 0.5f) * rows_per_run), byte = (i - row * window.runs) * RUN;
+    const int count = cuv_row_bytes (&src) - window.first_byte - byte;
+    const uint8_t *from = cuv_row (&src, window.top + row) + window.first_byte + byte;
+    uint8_t *to = input + row * window.pitch + byte;
+
+    if (count >= RUN && is_aligned (from, RUN))
+      __pipeline_memcpy_async (to, from, RUN);
+    else
+      *(Bytes<RUN> *) to = load_bytes<RUN> (from, count);
+  }
+  __pipeline_commit ();
+  __pipeline_wait_prior (0);
+}
+
+// Interpolates each channel along the TAPS pixels at this byte of the window.
+template <typename Sample, int C, int TAPS>
+static __device__ __forceinline__ void
+interpolate_row (const CuvPlane &src, const uint8_t *input, unsigned at, float t, float *values)
+{
+  uint32_t biased[TAPS * C];
+
+  if constexpr (sizeof (Sample) == 1 && C >= 3) {
+    const uint32_t *words = (const uint32_t *) (input + (at & ~3u));
+#pragma unroll
+    for (int i = 0; i < TAPS * C; i++) {
+      const uint32_t word =
+          C == 4 ? words[i / 4] : __funnelshift_r (words[i / 4], words[i / 4 + 1], 8 * at);
+      biased[i] = __byte_perm (word, cuv_float_bits (BIAS), 0x7440 + i % 4);
+    }
+  } else {
+#pragma unroll
+    for (int i = 0; i < TAPS * C; i++) {
+      const int stored = ((const Sample *) (input + at))[i];
+      biased[i] = cuv_float_bits (BIAS) |
+          (sizeof (Sample) == 1 ? stored : min (stored >> src.shift, cuv_full_scale (&src)));
+    }
+  }
+#pragma unroll
+  for (int c = 0; c < C; c++) {
+    float samples[TAPS];
+#pragma unroll
+    for (int i = 0; i < TAPS; i++)
+      samples[i] = cuv_bits_float (biased[i * C + c]) - BIAS;
+    values[c] = cuv_interpolate (TAPS, samples, t);
+  }
+}
+
+// Makes GROUP pixels from (column, row) downwards, if all their samples are in the window.
+template <typename Sample, int C, int TAPS>
+static __device__ __forceinline__ bool
+warp_group (const CuvWarpPlane &plane, const Window &window, const uint8_t *input, float column,
+    float row, Sample *out)
+{
+  constexpr int PIXEL = C * sizeof (Sample), BEFORE = TAPS / 2 - 1;
+  // Adding these, rounded down, leaves the place of the first tap in a float's low bits.
+  const float whole = cuv_bits_float (CUV_WHOLE_BITS);
+  const float to_left = whole - (window.left + BEFORE), to_top = whole - (window.top + BEFORE);
+  const unsigned columns = max (window.width - TAPS + 1, 0),
+                 rows = max (window.height - TAPS + 1, 0);
+  float x[GROUP], y[GROUP], values[GROUP][C];
+  unsigned at[GROUP];
+  bool inside = true;
+
+  cuv_warp_positions (&plane.map, column, row, GROUP, x, y);
+  if (TAPS == 2 && plane.method == CUV_WARP_NEAREST) {
+#pragma unroll
+    for (int i = 0; i < GROUP; i++) {
+      x[i] = cuv_warp_snap (x[i]);
+      y[i] = cuv_warp_snap (y[i]);
+    }
+  }
+#pragma unroll
+  for (int i = 0; i < GROUP; i++) {
+    const float left = __fadd_rd (x[i], to_left), top = __fadd_rd (y[i], to_top);
+    const unsigned across = cuv_float_bits (left) - CUV_WHOLE_BITS,
+                   down = cuv_float_bits (top) - CUV_WHOLE_BITS;
+
+    inside &= across < columns && down < rows;
+    at[i] = down * window.pitch + across * PIXEL + (window.left * PIXEL - window.first_byte);
+    x[i] -= left - to_left;
+    y[i] -= top - to_top;
+  }
+  if (!inside)
+    return false;
+
+#pragma unroll
+  for (int i = 0; i < GROUP; i++) {
+    float lines[TAPS][C];
+#pragma unroll
+    for (int j = 0; j < TAPS; j++)
+      interpolate_row<Sample, C, TAPS> (plane.src, input + j * window.pitch, at[i], x[i], lines[j]);
+#pragma unroll
+    for (int c = 0; c < C; c++) {
+      float samples[TAPS];
+#pragma unroll
+      for (int j = 0; j < TAPS; j++)
+        samples[j] = lines[j][c];
+      values[i][c] = cuv_interpolate (TAPS, samples, y[i]);
+    }
+  }
+  // A linear value is in range by itself.
+  if (TAPS > 2 || plane.relights) {
+#pragma unroll
+    for (int i = 0; i < GROUP * C; i++)
+      values[i / C][i % C] = cuv_warp_finish (&plane, i % C, values[i / C][i % C]);
+  }
+#pragma unroll
+  for (int i = 0; i < GROUP * C; i++)
+    out[i / C * TILE_WIDTH * C + i % C] = cuv_float_bits (values[i / C][i % C] + BIAS)
+        << (sizeof (Sample) == 1 ? 0 : plane.dst.shift);
+  return true;
+}
+
+template <typename Sample, int C, int TAPS>
+static __device__ __forceinline__ void
+warp_tile (const CuvWarpPlane &plane, Shared &shared)
+{
+  constexpr int PIXEL = C * sizeof (Sample), HEIGHT = tile_height (PIXEL);
+  constexpr int ROWS = HEIGHT * TILE_WIDTH / THREADS, RUNS = TILE_WIDTH * PIXEL / RUN;
+  static_assert (HEIGHT * RUNS * RUN <= TILE_BYTES && ROWS % GROUP == 0);
+  CuvRect tile = { (int) blockIdx.x * TILE_WIDTH, (int) blockIdx.y * HEIGHT, 0, 0 };
+
+  tile.width = min (plane.dst.width - tile.x, TILE_WIDTH);
+  tile.height = min (plane.dst.height - tile.y, HEIGHT);
+  if (tile.width <= 0 || tile.height <= 0)
+    return;
+  if (threadIdx.x < 32) {
+    const Window found = find_window (plane, tile, PIXEL, TAPS);
+
+    if (threadIdx.x == 0)
+      shared.window = found;
+  }
+  __syncthreads ();
+
+  const Window window = shared.window;
+  stage (plane.src, window, shared.input);
+  __syncthreads ();
+
+  const int x = threadIdx.x % TILE_WIDTH, first = threadIdx.x / TILE_WIDTH * ROWS;
+  const int count = x < tile.width ? min (tile.height - first, ROWS) : 0;
+  Sample *const out = (Sample *) shared.output + (first * TILE_WIDTH + x) * C;
+  const float column = tile.x + x;
+  float row = tile.y + first;
+  unsigned missed = 0; // A bit for each of the thread's rows.
+
+#pragma unroll 1
+  for (int i = 0; i < count; i += GROUP, row += GROUP)
+    if (!warp_group<Sample, C, TAPS> (
+            plane, window, shared.input, column, row, out + i * TILE_WIDTH * C))
+      missed |= ((1u << GROUP) - 1) << i;
+#pragma unroll 1
+  for (int i = 0; missed >> i && i < count; i++) {
+    int values[C];
+
+    if (!(missed >> i & 1))
+      continue;
+    cuv_warp_pixel (&plane, C, TAPS, tile.x + x, tile.y + first + i, values);
+#pragma unroll
+    for (int c = 0; c < C; c++)
+      out[i * TILE_WIDTH * C + c] = values[c] << plane.dst.shift;
+  }
+  __syncthreads ();
+
+#pragma unroll 1
+  for (unsigned i = threadIdx.x; i < tile.height * RUNS; i += THREADS) {
+    const int byte = i % RUNS * RUN;
+
+    store_bytes (cuv_row (&plane.dst, tile.y + i / RUNS) + tile.x * PIXEL + byte,
+        ((const Bytes<RUN> *) shared.output)[i], tile.width * PIXEL - byte);
+  }
+}
+
+// C is the number of channels in the last plane. With 2, the first plane has one.
+template <typename Sample, int C, int TAPS>
+static __global__ void
+__launch_bounds__ (THREADS, TAPS == 2 ? RESIDENT : 2) warp_kernel (const __grid_constant__ Job job)
+{
+  __shared__ Shared shared;
+
+  if (C == 2 && blockIdx.z == 0)
+    warp_tile<Sample, 1, TAPS> (job.plane[0], shared);
+  else
+    warp_tile<Sample, C, TAPS> (job.plane[C == 1 ? blockIdx.z : C == 2], shared);
+}
+
+template <int TAPS>
+static auto
+choose_kernel (const CuvPlane &last)
+{
+  if (last.bytes == 2)
+    return last.channels == 1 ? warp_kernel<uint16_t, 1, TAPS>
+        : last.channels == 2  ? warp_kernel<uint16_t, 2, TAPS>
+                              : warp_kernel<uint16_t, 4, TAPS>;
+  return last.channels == 1 ? warp_kernel<uint8_t, 1, TAPS>
+      : last.channels == 2  ? warp_kernel<uint8_t, 2, TAPS>
+      : last.channels == 3  ? warp_kernel<uint8_t, 3, TAPS>
+                            : warp_kernel<uint8_t, 4, TAPS>;
+}
+
+bool
+cuv_warp_cuda (CuvRunner *runner, const CuvWarp *params, const CuvImage *src, const CuvImage *dst)
+{
+  const CuvPlane &last = dst->plane[dst->n_planes - 1];
+  const auto kernel =
+      cuv_warp_taps (params->method) == 2 ? choose_kernel<2> (last) : choose_kernel<4> (last);
+  Job job = {};
+  int rows = 0;
+
+  for (int i = 0; i < dst->n_planes; i++) {
+    const CuvPlane *plane = &dst->plane[i];
+
+    job.plane[i] = cuv_warp_plane (params, src, dst, i);
+    rows = max (rows, cuv_div_up (plane->height, tile_height (cuv_pixel_bytes (plane))));
+  }
+
+  const dim3 grid (cuv_div_up (dst->plane[0].width, TILE_WIDTH), rows, dst->n_planes);
+  kernel<<<grid, THREADS, 0, runner->stream>>> (job);
+  return CUV_LAUNCHED (runner);
+}
