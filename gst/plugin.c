@@ -24,6 +24,7 @@
   X (cudaresize) \
   X (cudastats) \
   X (cudatensor) \
+  X (cudawarp) \
   X (fringesrc)
 /* clang-format on */
 

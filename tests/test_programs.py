@@ -50,6 +50,11 @@ def test_properties_of_areas():
     assert "ok 4 " in printed and "not ok" not in printed
 
 
+def test_properties_of_transforms_and_calibrations():
+    printed = run([BUILD / "tests/parsers/transforms", "--seed", "R02S" + "1234abcd" * 4]).stdout
+    assert "ok 6 " in printed and "not ok" not in printed
+
+
 def test_values_of_every_type_reach_fields_and_json():
     printed = run([BUILD / "tests/values/values"]).stdout
     assert "ok 4 " in printed and "not ok" not in printed

@@ -8,7 +8,7 @@ export CUDAVISION_BUILD
 . "$root/tools/toolkit.sh"
 
 build_packages=(build-essential meson ninja-build pkg-config libgl-dev libkissfft-dev libpango1.0-dev
-  libexif-dev libjpeg-dev libpng-dev libtiff-dev
+  libexif-dev libjpeg-dev libpng-dev libtiff-dev libyaml-dev
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev libgstreamer-plugins-bad1.0-dev
   gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-bad)
 more_targets=()

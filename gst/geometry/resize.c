@@ -73,46 +73,6 @@ choose_output (GstCudaVisionFilter *filter, const GstVideoInfo *in, GstCaps *cap
 }
 
 static gboolean
-has_asked_size (const GstCudaResize *self, const GstVideoInfo *out)
-{
-  return (!self->width || self->width == out->width) &&
-      (!self->height || self->height == out->height);
-}
-
-/* Negotiates again only if that gives other caps, because it also makes a new pool. */
-static gboolean
-follow_size (GstCudaResize *self, GError **error)
-{
-  GstCudaVisionFilter *filter = &self->parent;
-  const GstCudaVisionSizing sizing = sizing_of (self, &filter->in_info, filter->region);
-  const GstVideoInfo *out = &filter->out_info;
-  GstVideoInfo best = *out;
-
-  if (has_asked_size (self, out) && memcmp (&sizing, &self->sizing, sizeof sizing) == 0)
-    return TRUE;
-
-  g_autoptr (GstCaps) allowed = gst_cuda_vision_filter_allowed_output (filter);
-  g_autoptr (GstCaps) chosen = gst_cuda_vision_choose_size (&sizing, allowed);
-  /* There is none while the pad is being linked anew, which ends in a negotiation anyway. */
-  if (gst_caps_is_empty (chosen))
-    return TRUE;
-  chosen = gst_caps_fixate (chosen);
-  gst_video_info_from_caps (&best, chosen);
-  if (!has_asked_size (self, &best))
-    return GST_CUDA_VISION_REFUSE (error,
-        "%s: downstream does not accept %d; the nearest size is %dx%d",
-        self->width && self->width != best.width ? "width" : "height",
-        self->width && self->width != best.width ? self->width : self->height, best.width,
-        best.height);
-
-  self->sizing = sizing;
-  if (best.width != out->width || best.height != out->height ||
-      gst_util_fraction_compare (best.par_n, best.par_d, out->par_n, out->par_d))
-    gst_base_transform_reconfigure_src (GST_BASE_TRANSFORM (self));
-  return TRUE;
-}
-
-static gboolean
 configure (GstCudaVisionFilter *filter, GError **error)
 {
   GstCudaResize *self = GST_CUDA_RESIZE (filter);
@@ -122,10 +82,11 @@ configure (GstCudaVisionFilter *filter, GError **error)
     return GST_CUDA_VISION_REFUSE (error, "video-direction: custom is not supported");
   if (!filter->negotiated)
     return TRUE;
-  if (!follow_size (self, error))
-    return FALSE;
 
   const GstCudaVisionSizing sizing = sizing_of (self, in, filter->region);
+  if (!gst_cuda_vision_follow_size (filter, &sizing, &self->sizing, error))
+    return FALSE;
+
   const CuvColor color = gst_cuda_vision_color (in, filter->bit_depth);
   const gdouble pixel_shape =
       (gdouble) sizing.par_n * out->par_d / ((gdouble) sizing.par_d * out->par_n);

@@ -151,3 +151,43 @@ gst_cuda_vision_keep_colors (const GstVideoInfo *in, GstCaps *caps, GstPad *src_
     gst_caps_take (&caps, gst_caps_intersect_full (tagged, accepted, GST_CAPS_INTERSECT_FIRST));
   return caps;
 }
+
+/* The first side that is not as asked, or -1. */
+static gint
+missed_side (const GstCudaVisionSizing *sizing, const GstVideoInfo *out)
+{
+  if (sizing->asked[0] && sizing->asked[0] != out->width)
+    return 0;
+  return sizing->asked[1] && sizing->asked[1] != out->height ? 1 : -1;
+}
+
+gboolean
+gst_cuda_vision_follow_size (GstCudaVisionFilter *filter, const GstCudaVisionSizing *sizing,
+    GstCudaVisionSizing *current, GError **error)
+{
+  const GstVideoInfo *out = &filter->out_info;
+  GstVideoInfo best = *out;
+
+  if (missed_side (sizing, out) < 0 && memcmp (sizing, current, sizeof *sizing) == 0)
+    return TRUE;
+
+  g_autoptr (GstCaps) allowed = gst_cuda_vision_filter_allowed_output (filter);
+  g_autoptr (GstCaps) chosen = gst_cuda_vision_choose_size (sizing, allowed);
+  /* There is none while the pad is being linked anew, which ends in a negotiation anyway. */
+  if (gst_caps_is_empty (chosen))
+    return TRUE;
+  chosen = gst_caps_fixate (chosen);
+  gst_video_info_from_caps (&best, chosen);
+
+  const gint side = missed_side (sizing, &best);
+  if (side >= 0)
+    return GST_CUDA_VISION_REFUSE (error,
+        "%s: downstream does not accept %d; the nearest size is %dx%d", sides[side],
+        sizing->asked[side], best.width, best.height);
+
+  *current = *sizing;
+  if (best.width != out->width || best.height != out->height ||
+      gst_util_fraction_compare (best.par_n, best.par_d, out->par_n, out->par_d))
+    gst_base_transform_reconfigure_src (GST_BASE_TRANSFORM (filter));
+  return TRUE;
+}

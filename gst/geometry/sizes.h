@@ -1,7 +1,7 @@
 /* Choosing the size and the pixel aspect ratio of a scaled picture. */
 #pragma once
 
-#include <gst/video/video.h>
+#include "common/base/filter.h"
 
 typedef struct {
   gint width, height, par_n, par_d; /* Of the picture before it is scaled. */
@@ -16,3 +16,7 @@ GstCaps *gst_cuda_vision_choose_size (const GstCudaVisionSizing *sizing, const G
 /* Takes such caps. What untagged YUV means depends on its height, so this writes down the input's
  * matrix and chroma sites, if the pad's peer accepts them. */
 GstCaps *gst_cuda_vision_keep_colors (const GstVideoInfo *in, GstCaps *caps, GstPad *src_pad);
+/* For the configure step. `current` is the sizing that the output's caps suit. Negotiates again
+ * only if that gives other caps, because it also makes a new pool. */
+gboolean gst_cuda_vision_follow_size (GstCudaVisionFilter *filter,
+    const GstCudaVisionSizing *sizing, GstCudaVisionSizing *current, GError **error);

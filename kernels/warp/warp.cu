@@ -9,14 +9,23 @@
 constexpr int THREADS = 256, TILE_WIDTH = 64;
 constexpr int RESIDENT = 4; // Blocks on a multiprocessor, which limits their registers.
 constexpr int GROUP = 4; // Pixels of a column that share their branches.
-constexpr int RUN = 16, TILE_BYTES = 8 << 10;
-constexpr int WINDOW_BYTES = 23 << 10; // Enough for a tile at any angle.
-constexpr float BIAS = 1 << 23; // From here on, a float's low bits count whole numbers.
+constexpr int RUN = 16;
+
+// Samples need no conversion instruction. As a float, a sample's bits are a subnormal number, which
+// LIFT scales exactly to units of 1 / WHOLE. Adding 1 to such a value rounds it into its low bits.
+constexpr float LIFT = 0x1p126f, WHOLE = 0x1p23f;
 
 static __host__ __device__ constexpr int
 tile_height (int pixel_bytes)
 {
-  return pixel_bytes <= 2 ? 64 : pixel_bytes <= 4 ? 32 : 16;
+  return pixel_bytes <= 3 ? 64 : pixel_bytes == 4 ? 32 : 16;
+}
+
+// Enough for a tile at any angle.
+static __host__ __device__ constexpr int
+window_bytes (int pixel_bytes)
+{
+  return (pixel_bytes == 1 ? 16 : pixel_bytes == 3 ? 30 : 24) << 10;
 }
 
 struct Job {
@@ -29,9 +38,10 @@ struct Window {
   int pitch;
 };
 
+template <int PIXEL>
 struct Shared {
-  alignas (RUN) uint8_t input[WINDOW_BYTES + RUN]; // A pixel's last word may reach past the end.
-  alignas (RUN) uint8_t output[TILE_BYTES];
+  alignas (RUN) uint8_t input[window_bytes (PIXEL) + RUN]; // The last word may reach past a pixel.
+  alignas (RUN) uint8_t output[tile_height (PIXEL) * TILE_WIDTH * PIXEL];
   Window window;
 };
 
@@ -68,7 +78,7 @@ find_window (const CuvWarpPlane &plane, CuvRect tile, int pixel_bytes, int taps)
   // An odd number of runs spreads a column over the banks.
   window.pitch = (window.runs | 1) * RUN;
   if (window.width < taps || window.height < taps ||
-      window.height * (window.pitch / RUN) > WINDOW_BYTES / RUN)
+      window.height * (window.pitch / RUN) > window_bytes (pixel_bytes) / RUN)
     window.width = window.height = window.runs = 0;
   return window;
 }
@@ -99,31 +109,34 @@ template <typename Sample, int C, int TAPS>
 static __device__ __forceinline__ void
 interpolate_row (const CuvPlane &src, const uint8_t *input, unsigned at, float t, float *values)
 {
-  uint32_t biased[TAPS * C];
+  uint32_t bits[TAPS * C];
 
   if constexpr (sizeof (Sample) == 1 && C >= 3) {
     const uint32_t *words = (const uint32_t *) (input + (at & ~3u));
 #pragma unroll
-    for (int i = 0; i < TAPS * C; i++) {
-      const uint32_t word =
-          C == 4 ? words[i / 4] : __funnelshift_r (words[i / 4], words[i / 4 + 1], 8 * at);
-      biased[i] = __byte_perm (word, cuv_float_bits (BIAS), 0x7440 + i % 4);
-    }
+    for (int i = 0; i < TAPS * C; i++)
+      bits[i] = sample_at<Sample> (
+          C == 4 ? words[i / 4] : __funnelshift_r (words[i / 4], words[i / 4 + 1], 8 * at), i % 4);
   } else {
 #pragma unroll
     for (int i = 0; i < TAPS * C; i++) {
       const int stored = ((const Sample *) (input + at))[i];
-      biased[i] = cuv_float_bits (BIAS) |
-          (sizeof (Sample) == 1 ? stored : min (stored >> src.shift, cuv_full_scale (&src)));
+      bits[i] = sizeof (Sample) == 1 ? stored : min (stored >> src.shift, cuv_full_scale (&src));
     }
   }
 #pragma unroll
   for (int c = 0; c < C; c++) {
-    float samples[TAPS];
+    if constexpr (TAPS == 2) {
+      // cuv_interpolate, with one lift fewer.
+      const float left = cuv_bits_float (bits[c]), right = cuv_bits_float (bits[C + c]);
+      values[c] = fmaf (t * LIFT, right - left, left * LIFT);
+    } else {
+      float samples[TAPS];
 #pragma unroll
-    for (int i = 0; i < TAPS; i++)
-      samples[i] = cuv_bits_float (biased[i * C + c]) - BIAS;
-    values[c] = cuv_interpolate (TAPS, samples, t);
+      for (int i = 0; i < TAPS; i++)
+        samples[i] = cuv_bits_float (bits[i * C + c]) * LIFT;
+      values[c] = cuv_interpolate (TAPS, samples, t);
+    }
   }
 }
 
@@ -137,11 +150,10 @@ warp_group (const CuvWarpPlane &plane, const Window &window, const uint8_t *inpu
   // Adding these, rounded down, leaves the place of the first tap in a float's low bits.
   const float whole = cuv_bits_float (CUV_WHOLE_BITS);
   const float to_left = whole - (window.left + BEFORE), to_top = whole - (window.top + BEFORE);
-  const unsigned columns = max (window.width - TAPS + 1, 0),
-                 rows = max (window.height - TAPS + 1, 0);
+  const unsigned origin =
+      window.left * PIXEL - window.first_byte - CUV_WHOLE_BITS * (window.pitch + PIXEL);
   float x[GROUP], y[GROUP], values[GROUP][C];
-  unsigned at[GROUP];
-  bool inside = true;
+  unsigned at[GROUP], last_column = 0, last_row = 0; // A place before the window wraps around.
 
   cuv_warp_positions (&plane.map, column, row, GROUP, x, y);
   if (TAPS == 2 && plane.method == CUV_WARP_NEAREST) {
@@ -154,15 +166,15 @@ warp_group (const CuvWarpPlane &plane, const Window &window, const uint8_t *inpu
 #pragma unroll
   for (int i = 0; i < GROUP; i++) {
     const float left = __fadd_rd (x[i], to_left), top = __fadd_rd (y[i], to_top);
-    const unsigned across = cuv_float_bits (left) - CUV_WHOLE_BITS,
-                   down = cuv_float_bits (top) - CUV_WHOLE_BITS;
 
-    inside &= across < columns && down < rows;
-    at[i] = down * window.pitch + across * PIXEL + (window.left * PIXEL - window.first_byte);
+    last_column = max (last_column, cuv_float_bits (left) - CUV_WHOLE_BITS);
+    last_row = max (last_row, cuv_float_bits (top) - CUV_WHOLE_BITS);
+    at[i] = cuv_float_bits (top) * window.pitch + (cuv_float_bits (left) * PIXEL + origin);
     x[i] -= left - to_left;
     y[i] -= top - to_top;
   }
-  if (!inside)
+  if (last_column >= (unsigned) max (window.width - TAPS + 1, 0) ||
+      last_row >= (unsigned) max (window.height - TAPS + 1, 0))
     return false;
 
 #pragma unroll
@@ -184,22 +196,23 @@ warp_group (const CuvWarpPlane &plane, const Window &window, const uint8_t *inpu
   if (TAPS > 2 || plane.relights) {
 #pragma unroll
     for (int i = 0; i < GROUP * C; i++)
-      values[i / C][i % C] = cuv_warp_finish (&plane, i % C, values[i / C][i % C]);
+      values[i / C][i % C] =
+          cuv_warp_finish (&plane, i % C, values[i / C][i % C] * WHOLE) * (1 / WHOLE);
   }
 #pragma unroll
   for (int i = 0; i < GROUP * C; i++)
-    out[i / C * TILE_WIDTH * C + i % C] = cuv_float_bits (values[i / C][i % C] + BIAS)
+    out[i / C * TILE_WIDTH * C + i % C] = cuv_float_bits (values[i / C][i % C] + 1)
         << (sizeof (Sample) == 1 ? 0 : plane.dst.shift);
   return true;
 }
 
 template <typename Sample, int C, int TAPS>
 static __device__ __forceinline__ void
-warp_tile (const CuvWarpPlane &plane, Shared &shared)
+warp_tile (const CuvWarpPlane &plane, Shared<C * sizeof (Sample)> &shared)
 {
   constexpr int PIXEL = C * sizeof (Sample), HEIGHT = tile_height (PIXEL);
   constexpr int ROWS = HEIGHT * TILE_WIDTH / THREADS, RUNS = TILE_WIDTH * PIXEL / RUN;
-  static_assert (HEIGHT * RUNS * RUN <= TILE_BYTES && ROWS % GROUP == 0);
+  static_assert (ROWS % GROUP == 0);
   CuvRect tile = { (int) blockIdx.x * TILE_WIDTH, (int) blockIdx.y * HEIGHT, 0, 0 };
 
   tile.width = min (plane.dst.width - tile.x, TILE_WIDTH);
@@ -257,12 +270,15 @@ template <typename Sample, int C, int TAPS>
 static __global__ void
 __launch_bounds__ (THREADS, TAPS == 2 ? RESIDENT : 2) warp_kernel (const __grid_constant__ Job job)
 {
-  __shared__ Shared shared;
+  __shared__ union {
+    Shared<sizeof (Sample)> first;
+    Shared<C * sizeof (Sample)> last;
+  } shared;
 
   if (C == 2 && blockIdx.z == 0)
-    warp_tile<Sample, 1, TAPS> (job.plane[0], shared);
+    warp_tile<Sample, 1, TAPS> (job.plane[0], shared.first);
   else
-    warp_tile<Sample, C, TAPS> (job.plane[C == 1 ? blockIdx.z : C == 2], shared);
+    warp_tile<Sample, C, TAPS> (job.plane[C == 1 ? blockIdx.z : C == 2], shared.last);
 }
 
 template <int TAPS>

@@ -38,6 +38,7 @@ test_programs += executable('check',
   'tensor.c',
   'thumbnail.c',
   'unwrap.c',
+  'warp.c',
   'widen.c',
   have_cuda ? 'ftp_bench.c' : [],
   build_by_default: false,
@@ -68,6 +69,7 @@ if have_npp
     'npp/peer.c',
     'npp/resize.c',
     'npp/stats.c',
+    'npp/warp.c',
     name_prefix: '', build_by_default: false, c_args: npp_args, dependencies: npp_deps)
 endif
 summary('NPP in the benchmark', have_npp, bool_yn: true)

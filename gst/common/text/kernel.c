@@ -2,11 +2,10 @@
  * at cells first is what tells a decimal comma from one between numbers. */
 #include "common/text/kernel.h"
 
-#include <errno.h>
-#include <glib/gstdio.h>
 #include <math.h>
 
 #include "common/support/errors.h"
+#include "common/text/file.h"
 #include "convolve/convolve.h"
 
 #define MAX_SIZE CUV_CONVOLVE_MAX_SIZE
@@ -328,14 +327,9 @@ gst_cuda_vision_parse_kernel (const gchar *text, GError **error)
 static gboolean
 read_text (const gchar *path, gchar **text, GError **error)
 {
-  GStatBuf status;
   gsize length;
 
-  if (g_stat (path, &status) != 0)
-    return GST_CUDA_VISION_FAIL (error, RESOURCE, OPEN_READ, "%s", g_strerror (errno));
-  if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
-    return GST_CUDA_VISION_FAIL (error, RESOURCE, OPEN_READ, "not a regular file");
-  if (!check_length (status.st_size, error) || !g_file_get_contents (path, text, &length, error))
+  if (!gst_cuda_vision_read_file (path, MAX_TEXT_LENGTH, text, &length, error))
     return FALSE;
   return strlen (*text) == length ||
       GST_CUDA_VISION_REFUSE (error, "not plain text; save it as UTF-8");
