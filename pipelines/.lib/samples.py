@@ -9,6 +9,24 @@ from PIL import Image, ImageFilter
 import demo_clip
 
 
+def through_lens(scene: Image.Image, calibration: Path) -> Image.Image:
+    """As an ideal fisheye sees it, in which the radius is the ray's angle."""
+    width, height = scene.size
+    focal, cx, cy = width / 2, (width - 1) / 2, (height - 1) / 2
+    calibration.write_text(
+        f"image_width: {width}\nimage_height: {height}\n"
+        f"camera_matrix: [{focal}, 0, {cx}, 0, {focal}, {cy}, 0, 0, 1]\n"
+        "distortion_model: equidistant\ndistortion_coefficients: [0, 0, 0, 0]\n"
+    )
+    y, x = np.mgrid[:height, :width] - np.array([cy, cx])[:, None, None]
+    angle = np.maximum(np.hypot(x, y) / focal, 1e-9)
+    rows, columns = (np.rint(c + d * np.tan(angle) / angle) for c, d in ((cy, y), (cx, x)))
+    framed = np.pad(np.asarray(scene), [(1, 1), (1, 1), (0, 0)])
+    return Image.fromarray(
+        framed[rows.clip(-1, height).astype(int) + 1, columns.clip(-1, width).astype(int) + 1]
+    )
+
+
 def draw(script: str, folder: Path) -> Path:
     street, random = demo_clip.draw_street(), np.random.default_rng(3)
     demo_clip.draw_car(street, 250)
@@ -23,6 +41,8 @@ def draw(script: str, folder: Path) -> Path:
         colors = np.asarray(street.filter(ImageFilter.GaussianBlur(1)), float)
         warmth = 1.8 * (colors[..., 0] - colors[..., 2]) + random.normal(0, 8, colors.shape[:2])
         street = Image.fromarray((51600 + warmth).astype(np.uint16))
+    elif script == "undistort":
+        street = through_lens(street, folder / "undistort-lens.yaml")
     street.save(path)
     return path
 

@@ -23,6 +23,7 @@ from PIL import Image
 from results import SIZES
 
 SIDE, PADDING = 640, 114  # Of the tensor.
+BARREL = -0.15  # Of the lens, as in tests/check/warps.h.
 CYCLES_PER_SECOND = 2.5e9  # No less than the GPU's clock.
 LINEAR = cvcuda.Interp.LINEAR
 
@@ -204,6 +205,50 @@ def blobs(fill, width, height):
     return {"time": tried[route], "route": route, "tried": tried}
 
 
+def warp_matrix(kind, width, height):
+    """As in tests/check/warps.h."""
+    a, b, x, y = 1.19543, 0.10459, width / 2, height / 2
+    tilt = [0.01536 / width, 0.01296 / height] if kind == "perspective" else [0, 0]
+    return np.array([[a, -b, x - a * x + b * y], [b, a, y - b * x - a * y], [*tilt, 1]])
+
+
+def warp_map(kind, width, height):
+    pixels = np.dstack(np.mgrid[:height, :width][::-1]).astype(float)
+    if kind != "lens":
+        return cv2.perspectiveTransform(pixels, np.linalg.inv(warp_matrix(kind, width, height)))
+    centre = np.array([width, height]) / 2
+    squares = np.square(pixels - centre).sum(axis=2, keepdims=True) / np.square(centre).sum()
+    return centre + (pixels - centre) * (1 + BARREL * squares)
+
+
+def warp(kind, channels, width, height):
+    """No pixel comes from outside the frame, so any border is right."""
+    frame = picture("natural", channels * width, height).reshape(height, width, channels)
+    positions = warp_map(kind, width, height).astype(np.float32)
+    want = cv2.remap(frame, positions, None, cv2.INTER_LINEAR).reshape(frame.shape)
+    table = wrap(torch.from_numpy(positions[None]).to("cuda"))
+    matrix = warp_matrix(kind, width, height).astype(np.float32)
+    calls = {
+        "remap": (cvcuda.remap_into, table, LINEAR, cvcuda.Interp.NEAREST, cvcuda.Remap.ABSOLUTE)
+    }
+    if kind != "lens":
+        calls["warp_perspective"] = cvcuda.warp_perspective_into, matrix, int(LINEAR)
+    if kind == "affine":
+        calls["warp_affine"] = cvcuda.warp_affine_into, matrix[:2].copy(), int(LINEAR)
+
+    def route(border, function, *arguments):
+        key = "border" if function is cvcuda.remap_into else "border_mode"
+        options = {key: getattr(cvcuda.Border, border), "border_value": np.zeros(4, np.float32)}
+        return lambda source, out: [bound(function, wrap(out), source, *arguments, **options)]
+
+    routes = {
+        f"{name}, {border.lower()}": route(border, *call)
+        for name, call in calls.items()
+        for border in ("CONSTANT", "REPLICATE")
+    }
+    return fastest(routes, rotation(frame), np.zeros_like(want), want, 255)
+
+
 ROWS = [
     ("Blobs, discs", "4K", functools.partial(blobs, "discs")),
     ("Blobs, random pixels", "4K", functools.partial(blobs, "extremes")),
@@ -215,6 +260,11 @@ ROWS = [
     ),
     ("Tensor 640, stretched, linear, NV12", "1080p", functools.partial(tensor, SIDE)),
     ("Tensor 640, letterbox, linear, NV12", "1080p", functools.partial(tensor, SIDE * 9 // 16)),
+    *(
+        (f"Warp, {kind}, {format}", "4K", functools.partial(warp, kind, channels))
+        for kind in ("affine", "perspective", "lens")
+        for format, channels in (("GRAY8", 1), ("RGB", 3))
+    ),
 ]
 
 

@@ -1,4 +1,4 @@
-/* cudaresize while it plays, and the metas that it and cudatensor pass on. */
+/* cudaresize and cudawarp while they play, and the metas that they and cudatensor pass on. */
 #include "subjects.h"
 
 #if GST_CHECK_VERSION(1, 26, 0)
@@ -118,11 +118,9 @@ auto_follows_the_tag_of_each_stream (void)
 }
 
 static void
-a_pointer_reaches_upstream_in_its_coordinates (void)
+expect_pointer (const gchar *description, gdouble want_x, gdouble want_y)
 {
-  g_autoptr (Rig) rig =
-      rig_new ("cudaresize @ roi=4,8,40,20 video-direction=90r width=20 height=20 fit=letterbox",
-          CAPS, NULL);
+  g_autoptr (Rig) rig = rig_new (description, CAPS, NULL);
   g_autoptr (GstBuffer) input = noise (CAPS, 1);
   g_autoptr (GstEvent) event = NULL;
   gdouble x, y;
@@ -133,8 +131,32 @@ a_pointer_reaches_upstream_in_its_coordinates (void)
   while (!event || GST_EVENT_TYPE (event) != GST_EVENT_NAVIGATION)
     gst_event_take (&event, gst_harness_pull_upstream_event (rig->harness));
   g_assert_true (gst_navigation_event_get_coordinates (event, &x, &y));
-  g_assert_cmpfloat_with_epsilon (x, 10, 1e-9);
-  g_assert_cmpfloat_with_epsilon (y, 24, 1e-9);
+  g_assert_cmpfloat_with_epsilon (x, want_x, 1e-9);
+  g_assert_cmpfloat_with_epsilon (y, want_y, 1e-9);
+}
+
+static void
+a_pointer_reaches_upstream_in_its_coordinates (void)
+{
+  expect_pointer (
+      "cudaresize @ roi=4,8,40,20 video-direction=90r width=20 height=20 fit=letterbox", 10, 24);
+  expect_pointer ("cudawarp @ matrix=0,-1,47,1,0,0", 3, 41);
+  expect_pointer ("cudawarp @ camera-matrix=4,0,2.5,0,4,2.5,0,0,1 distortion=0.5,0,0,0", 9, 3);
+}
+
+static void
+a_warp_changes_its_size_and_rests_while_playing (void)
+{
+  g_autoptr (Rig) rig = rig_new ("cudawarp @ name=it matrix=1,0,-3,0,1,0", CAPS, NULL);
+  g_autoptr (GstBuffer) input = noise (CAPS, 1);
+
+  gst_buffer_unref (rig_process (rig, input));
+  apply_settings (rig->element, "matrix=1,0,-4,0,1,0 width=32");
+  expect_output (rig, "cudaresize @ roi=4,0,32,48", 32, 48);
+  apply_settings (rig->element, "matrix=2,0,0,0,2,0,0,0,2 width=0 method=bicubic");
+
+  g_autoptr (GstBuffer) output = rig_process (rig, input);
+  g_assert_true (gst_buffer_peek_memory (output, 0) == gst_buffer_peek_memory (input, 0));
 }
 
 static void
@@ -196,6 +218,7 @@ add_geometry_tests (void)
   ADD_CPU_TEST (a_size_that_downstream_refuses_is_taken_back);
   ADD_TEST (auto_follows_the_tag_of_each_stream);
   ADD_CPU_TEST (a_pointer_reaches_upstream_in_its_coordinates);
+  ADD_CPU_TEST (a_warp_changes_its_size_and_rests_while_playing);
   ADD_TEST (a_moved_region_keeps_its_details_and_results_stay);
 #if GST_CHECK_VERSION(1, 26, 0)
   ADD_TEST (the_tensor_meta_goes_where_the_array_does);

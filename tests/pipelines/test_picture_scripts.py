@@ -52,6 +52,22 @@ def test_thermal_keeps_16_bits_and_spans_the_scale(tmp_path):
     assert np.abs(after - np.interp(before, [low, high], [0, 65535])).max() <= 0.51
 
 
+def test_undistort_straightens_its_sample_and_takes_files_of_any_name(tmp_path):
+    run_script("undistort", tmp_path)
+    bent, got = read(tmp_path, "undistort-input.png"), read(tmp_path, "undistort.png")
+    height, width = bent.shape[:2]
+    camera = np.array([[width, 0, width - 1], [0, width, height - 1], [0, 0, 2]]) / 2
+    maps = cv2.fisheye.initUndistortRectifyMap(
+        camera, np.zeros(4), np.eye(3), camera, (width, height), cv2.CV_32FC1
+    )
+    assert cv2.absdiff(got, cv2.remap(bent, *maps, cv2.INTER_CUBIC)).mean() < 0.2
+    assert not bent[0, 0].any() and got[2, 2].any()
+
+    lens = shutil.move(tmp_path / "demo-output/undistort-lens.yaml", tmp_path / 'a "b" ! \\é.yaml')
+    run_script("undistort", tmp_path, lens, "demo-output/undistort-input.png", "demo-output/b.png")
+    assert np.array_equal(read(tmp_path, "b.png"), got)
+
+
 def test_a_missing_picture_is_named(tmp_path):
     assert 'no file "none.jpg"' in run_script("edges", tmp_path, "none.jpg", ok=False).stderr
 
