@@ -18,13 +18,14 @@ def through_lens(scene: Image.Image, calibration: Path) -> Image.Image:
         f"camera_matrix: [{focal}, 0, {cx}, 0, {focal}, {cy}, 0, 0, 1]\n"
         "distortion_model: equidistant\ndistortion_coefficients: [0, 0, 0, 0]\n"
     )
-    y, x = np.mgrid[:height, :width] - np.array([cy, cx])[:, None, None]
+    # Each pixel is the mean of 3x3 rays.
+    y, x = (np.mgrid[: 3 * height, : 3 * width] - 1) / 3 - np.array([cy, cx])[:, None, None]
     angle = np.maximum(np.hypot(x, y) / focal, 1e-9)
     rows, columns = (np.rint(c + d * np.tan(angle) / angle) for c, d in ((cy, y), (cx, x)))
     framed = np.pad(np.asarray(scene), [(1, 1), (1, 1), (0, 0)])
     return Image.fromarray(
         framed[rows.clip(-1, height).astype(int) + 1, columns.clip(-1, width).astype(int) + 1]
-    )
+    ).reduce(3)
 
 
 def draw(script: str, folder: Path) -> Path:

@@ -83,6 +83,7 @@ GOOD = {
         by_ros("equidistant", FISHEYE).replace("distortion_m", "camera_m"),
         FISHEYE,
     ),
+    "pasted": ("```yaml\n" + ROS.replace(" ", "\xa0", 9) + "```\n", PLUMB_BOB),
     "utf-16": (ROS.encode("utf-16"), PLUMB_BOB),
     "typed": (
         f"Image_Width: '64'\nimage_height: 48.0 # px\ncameraMatrix: {CAMERA.tolist()}\n"

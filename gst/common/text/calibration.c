@@ -53,18 +53,30 @@ typedef struct {
 #define REFUSE_HERE(reader, format, ...) \
   GST_CUDA_VISION_REFUSE ((reader)->error, "line %d: " format, LINE (reader), __VA_ARGS__)
 
-/* OpenCV departs from YAML in two ways: it starts with "%YAML:1.0", and escapes apostrophes. */
-static void
-mend_dialect (gchar *text, gsize length)
+/* OpenCV departs from YAML in two ways: it starts with "%YAML:1.0", and escapes apostrophes. Text
+ * from a web page has Markdown's fences and no-break spaces. Returns the new length. */
+static gsize
+mend (gchar *text, gsize length)
 {
   const gsize start = g_str_has_prefix (text, "\xef\xbb\xbf") ? 3 : 0;
+  gsize to = start;
 
-  for (gsize i = start; i + 1 < length; i++) {
-    if (text[i] == '%' && (i == start || text[i - 1] == '\n' || text[i - 1] == '\r'))
-      text[i] = '#';
-    else if (text[i] == '\\' && text[++i] == '\'')
-      text[i - 1] = ' ';
+  for (gsize i = start; i < length; i++) {
+    const gboolean starts_line = to == start || text[to - 1] == '\n' || text[to - 1] == '\r';
+
+    if (starts_line && (text[i] == '%' || text[i] == '`')) {
+      text[to++] = '#';
+    } else if (text[i] == '\xc2' && text[i + 1] == '\xa0') {
+      text[to++] = ' ';
+      i++;
+    } else if (text[i] == '\\' && (text[i + 1] == '\'' || text[i + 1] == '\\')) {
+      text[to++] = '?'; /* No value that we read has an escape. */
+      i++;
+    } else {
+      text[to++] = text[i];
+    }
   }
+  return to;
 }
 
 static gboolean
@@ -346,8 +358,7 @@ gst_cuda_vision_parse_calibration (
         error, "this is XML; OpenCV writes YAML if the file's name ends in .yml");
   if (!yaml_parser_initialize (&reader.parser))
     return GST_CUDA_VISION_FAIL (error, RESOURCE, NO_SPACE_LEFT, "out of memory");
-  mend_dialect (text, length);
-  yaml_parser_set_input_string (&reader.parser, (const guchar *) text, length);
+  yaml_parser_set_input_string (&reader.parser, (const guchar *) text, mend (text, length));
 
   const gboolean ok = read_entries (&reader) && interpret (reader.entries, calibration, error);
   yaml_event_delete (&reader.event);
