@@ -5,6 +5,7 @@
 
 /* clang-format off */
 #define FOR_EACH_ELEMENT(X) \
+  X (cudaalign) \
   X (cudablobs) \
   X (cudacompare) \
   X (cudaconvolve) \

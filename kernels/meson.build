@@ -1,6 +1,17 @@
 subdir('toolkit')
 
 kernel_files = [
+  'align/align.c',
+  'align/moved.c',
+  'align/moved.cu',
+  'align/plan.c',
+  'align/pose.c',
+  'align/pyramid.c',
+  'align/pyramid.cu',
+  'align/refine.c',
+  'align/refine.cu',
+  'align/search.c',
+  'align/search.cu',
   'blobs/blobs.c',
   'blobs/blobs.cu',
   'blobs/otsu.c',
@@ -9,6 +20,7 @@ kernel_files = [
   'compare/combine.cu',
   'compare/errors.c',
   'compare/errors.cu',
+  'compare/slack.c',
   'convert/aligned.cu',
   'convert/convert.c',
   'convert/convert.cu',
@@ -137,6 +149,9 @@ kernel_files = [
 # reductions (core/totals.cuh), early launches (core/chain.cuh), packed minima, or from more resident
 # blocks. For the others, nvcc's slow front end runs only once.
 gpu_specific = [
+  'align/pyramid.cu',
+  'align/refine.cu',
+  'align/search.cu',
   'blobs/blobs.cu',
   'compare/errors.cu',
   'convolve/dense.cu',
@@ -162,6 +177,10 @@ gpu_specific = [
 ]
 # These share floating-point expressions with their C versions, and must round them alike.
 without_fma = [
+  'align/moved.cu',
+  'align/pyramid.cu',
+  'align/refine.cu',
+  'align/search.cu',
   'corners/corners.cu',
   'debayer/strips.cu',
   'denoise/bilateral.cu',

@@ -6,9 +6,9 @@
 
 #include <math.h>
 
-#include "analysis/capture.h"
 #include "analysis/overlay.h"
 #include "common/base/arrays.h"
+#include "common/video/capture.h"
 
 #define DEFAULT_MAX_MATCHES 1
 #define NO_THRESHOLD (-1)
@@ -113,7 +113,8 @@ capture_if_asked (GstCudaMatch *self, CuvRunner *runner, const CuvImage *src)
   }
   replace_captured (self,
       gst_cuda_vision_capture_still (runner, &filter->in_info, src,
-          (CuvRect){ rect.x - region.x, rect.y - region.y, rect.width, rect.height }));
+          (CuvRect){ rect.x - region.x, rect.y - region.y, rect.width, rect.height },
+          "for capture-template"));
   return self->captured != NULL;
 }
 

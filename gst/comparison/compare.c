@@ -6,6 +6,7 @@
 #include "common/support/element.h"
 #include "compare/combine.h"
 #include "compare/errors.h"
+#include "compare/slack.h"
 #include "comparison/aggregator.h"
 #include "comparison/summary.h"
 #include "gray/gray.h"
@@ -28,10 +29,11 @@ G_DECLARE_FINAL_TYPE (GstCudaCompare, gst_cuda_compare, GST, CUDA_COMPARE, GstCu
 struct _GstCudaCompare {
   GstCudaVisionAggregator parent;
   guint measure;
-  gint tolerance, output;
+  gint tolerance, slack, output;
   GArray *summary;
   gint full_scale; /* Of the last frame that was measured. */
   CuvBuffer luma_a, luma_b;
+  CuvSlackState slack_state;
 };
 
 GST_CUDA_VISION_DEFINE_ELEMENT (
@@ -108,6 +110,26 @@ add_combined (GstCudaCompare *self, const CuvErrors *errors, gint channels, GstS
   add_score (self, "combined-psnr", cuv_psnr (squares / count, self->full_scale), result);
 }
 
+/* The slack changes only the counts of samples over the tolerance. */
+static bool
+find_errors (GstCudaCompare *self, CuvRunner *runner, const CuvImage *a, const CuvImage *b,
+    CuvErrors *errors)
+{
+  CuvErrors beyond[CUV_COMPARED_CHANNELS];
+  CuvImage nearest;
+
+  if (!CUV_RUN (cuv_errors, runner, self->tolerance, a, b, errors))
+    return false;
+  if (!self->slack)
+    return true;
+  if (!cuv_nearest_allowed (runner, &self->slack_state, self->slack, a, b, &nearest) ||
+      !CUV_RUN (cuv_errors, runner, self->tolerance, a, &nearest, beyond))
+    return false;
+  for (gint c = 0; c < cuv_compared_channels (a); c++)
+    errors[c].over_tolerance = beyond[c].over_tolerance;
+  return true;
+}
+
 static bool
 measure (GstCudaVisionAggregator *base, CuvRunner *runner, const CuvImage *a, const CuvImage *b,
     GstStructure *result)
@@ -120,8 +142,7 @@ measure (GstCudaVisionAggregator *base, CuvRunner *runner, const CuvImage *a, co
 
   self->full_scale = cuv_full_scale (a->plane);
   colors_a.n_planes = colors_b.n_planes = cuv_compared_channels (a);
-  if ((self->measure & MEASURE_ERROR) &&
-      !CUV_RUN (cuv_errors, runner, self->tolerance, a, b, errors))
+  if ((self->measure & MEASURE_ERROR) && !find_errors (self, runner, a, b, errors))
     return false;
   if ((self->measure & (MEASURE_SSIM | MEASURE_MS_SSIM)) &&
       !CUV_RUN (cuv_ssim, runner, self->measure & MEASURE_MS_SSIM, &colors_a, &colors_b, scores))
@@ -145,6 +166,17 @@ measure (GstCudaVisionAggregator *base, CuvRunner *runner, const CuvImage *a, co
 }
 
 static bool
+draw_difference (GstCudaCompare *self, CuvRunner *runner, const CuvImage *a, const CuvImage *b,
+    const CuvImage *dst)
+{
+  CuvImage nearest = *b;
+
+  return (!self->slack ||
+             cuv_nearest_allowed (runner, &self->slack_state, self->slack, a, b, &nearest)) &&
+      CUV_RUN (cuv_combine, runner, CUV_COMBINE_DIFFERENCE, a, &nearest, dst);
+}
+
+static bool
 process (GstCudaVisionAggregator *base, CuvRunner *runner, const CuvImage *a, const CuvImage *b,
     const CuvImage *dst)
 {
@@ -158,7 +190,7 @@ process (GstCudaVisionAggregator *base, CuvRunner *runner, const CuvImage *a, co
       gst_cuda_vision_luma (runner, &self->luma_b, &base->info, b, luma_b.plane) &&
       (output == OUTPUT_SSIM_MAP
               ? CUV_RUN (cuv_ssim_map, runner, luma_a.plane, luma_b.plane, dst->plane)
-              : CUV_RUN (cuv_combine, runner, output, &luma_a, &luma_b, dst)) &&
+              : draw_difference (self, runner, &luma_a, &luma_b, dst)) &&
       CUV_RUN (cuv_gray, runner, GST_VIDEO_INFO_IS_RGB (&base->info), a, dst);
 }
 
@@ -225,6 +257,10 @@ gst_cuda_compare_class_init (GstCudaCompareClass *klass)
       g_param_spec_int ("tolerance", "Tolerance",
           "Differences above this value count as over-tolerance", 0, G_MAXUINT16, 0,
           GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstCudaCompare, slack),
+      g_param_spec_int ("slack", "Slack",
+          "For over-tolerance and the difference image: how many pixels an edge may be off", 0,
+          CUV_MAX_SLACK, 0, GST_CUDA_VISION_CONTROLLABLE));
   gst_cuda_vision_install (klass, offsetof (GstCudaCompare, output),
       g_param_spec_enum ("output", "Output", "The image to output",
           g_enum_register_static ("GstCudaCompareOutput", outputs), OUTPUT_INPUT,

@@ -20,8 +20,7 @@ cuv_combine_samples (CuvCombine mode, int a, int b)
 }
 
 /* dst has the channels of a, or if that is one, it may have more that stay as they are. A fourth
- * channel is alpha, and is a's.
- */
+ * channel is alpha, and is a's. Unlike elsewhere, dst may be a or b. */
 bool cuv_combine_c (
     CuvRunner *runner, CuvCombine mode, const CuvImage *a, const CuvImage *b, const CuvImage *dst);
 bool cuv_combine_cuda (

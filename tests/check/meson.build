@@ -1,4 +1,5 @@
 test_programs += executable('check',
+  'align.c',
   'bench.c',
   'blobs.c',
   'box_stats.c',

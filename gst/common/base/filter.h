@@ -65,7 +65,7 @@ typedef struct {
   GstCaps *(*choose_output) (GstCudaVisionFilter *self, const GstVideoInfo *in, GstCaps *caps);
 
   /* For an element that moves pixels. It writes the whole output, at any size, and the base class
-   * moves the regions with this. Other metas about size or orientation end here. */
+   * then moves the regions with this. Other metas about size or orientation end here. */
   gboolean (*move_box) (GstCudaVisionFilter *self, CuvRect *box);
 
   /* Runs at the start, and again whenever a property or the caps have changed. */

@@ -200,9 +200,11 @@ make_output (GstCudaVisionFilter *self, GstBuffer **in, GstStructure *result, Gs
   if (flow != GST_FLOW_OK)
     return flow;
   gst_cuda_vision_drop_crop (*out, *in, &self->in_stream);
+  if (!run (self, *in, *out, result, error))
+    return GST_FLOW_ERROR;
   if (moves_pixels (self))
     gst_cuda_vision_move_regions (*out, *in, move_box, self);
-  return run (self, *in, *out, result, error) ? GST_FLOW_OK : GST_FLOW_ERROR;
+  return GST_FLOW_OK;
 }
 
 static void

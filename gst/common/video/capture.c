@@ -1,4 +1,4 @@
-#include "analysis/capture.h"
+#include "common/video/capture.h"
 
 #include "copy/copy.h"
 
@@ -12,8 +12,8 @@ saturate (CuvPlane plane)
 }
 
 GstCudaVisionStill *
-gst_cuda_vision_capture_still (
-    CuvRunner *runner, const GstVideoInfo *stream, const CuvImage *planes, CuvRect rect)
+gst_cuda_vision_capture_still (CuvRunner *runner, const GstVideoInfo *stream,
+    const CuvImage *planes, CuvRect rect, const gchar *cause)
 {
   const GstVideoInfo info = gst_cuda_vision_info_at_size (stream, rect.width, rect.height);
   gpointer cut_out = cuv_scratch (runner, info.size);
@@ -30,7 +30,7 @@ gst_cuda_vision_capture_still (
   g_autofree GstCudaVisionStill *still = gst_cuda_vision_still_new (&info);
   /* The padding of the rows counts too, when the still's depth is judged. */
   if (!cuv_fill (runner, cut_out, 0, info.size) || !CUV_RUN (cuv_copy, runner, &from, &to) ||
-      !cuv_download (runner, still->data, cut_out, info.size, "for capture-template"))
+      !cuv_download (runner, still->data, cut_out, info.size, cause))
     return NULL;
   saturate (gst_cuda_vision_planes_at (still->data, &info, NULL, from.plane[0].depth).plane[0]);
   return g_steal_pointer (&still);
