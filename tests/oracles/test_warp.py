@@ -220,7 +220,7 @@ def test_a_region_is_the_box_around_its_pixels(case, tmp_path):
     boxes = [*boxes.tolist(), [0, 0, width, height], [0, 50, width, 20]]
     finer = np.array([[fine, 0, (fine - 1) / 2], [0, fine, (fine - 1) / 2], [0, 0, 1]])
     if case == "horizon":
-        matrix = np.array([[1.1, 0.1, -75], [0.7, 0.4, -70], [0.012, 0.001, -1.00001]])
+        matrix = np.array([[1.1003, 0.1, -75], [0.7, 0.4, -70], [0.012, 0.001, -1]])
         settings = f"matrix={numbers(matrix)}"
         x, y = matrix_map(finer @ matrix, fine * width, fine * height)
     else:
