@@ -37,7 +37,8 @@ static void
 pick_guesses (const CuvSearch *job)
 {
   unsigned long long best[CUV_MAX_GUESSES] = { 0 };
-  int count = job->adds ? job->guesses->count : 1;
+  const int before = job->adds ? job->guesses->count : 0;
+  int count = before + 1;
 
   for (int i = 0; i < cuv_score_count (job); i++) {
     unsigned long long key = cuv_peak_key (job, i);
@@ -53,7 +54,7 @@ pick_guesses (const CuvSearch *job)
   }
   for (int i = 0; count < job->most && cuv_is_rival (best[i], best[0]); i++)
     job->guesses->guess[count++] = cuv_guess_at (job, best[i]);
-  cuv_end_search (job, count);
+  cuv_end_search (job, before, count);
 }
 
 bool

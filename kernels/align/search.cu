@@ -115,7 +115,8 @@ __launch_bounds__ (THREADS)
     return;
 
   const unsigned peaks = totals->peaks;
-  int count = job.adds ? job.guesses->count : 1;
+  const int before = job.adds ? job.guesses->count : 0;
+  int count = before + 1;
   const Total best = next_peak (job, peaks, ~0ull);
   Total own = 0;
 
@@ -127,7 +128,7 @@ __launch_bounds__ (THREADS)
   if (own)
     job.guesses->guess[threadIdx.x] = cuv_guess_at (&job, own);
   if (threadIdx.x == 0) {
-    cuv_end_search (&job, count);
+    cuv_end_search (&job, before, count);
     *totals = {};
   }
 }

@@ -44,7 +44,7 @@ typedef struct {
   float *scores; /* For each view and shift. */
   unsigned long long *peaks; /* With room for half of the scores, and one more. */
   CuvGuesses *guesses;
-  bool adds; /* To the guesses that are there. Otherwise the first is that nothing has moved. */
+  bool adds; /* To the guesses that are there. The first new one is that nothing has moved. */
   int most; /* The number of guesses afterwards, at most. */
 } CuvSearch;
 
@@ -215,12 +215,11 @@ cuv_guess_at (const CuvSearch *job, unsigned long long key)
   return guess;
 }
 
-/* Call this when the guesses from peaks are in place. */
+/* Call this when the guesses from peaks are in place, after those that there were and one more. */
 CUV_INLINE void
-cuv_end_search (const CuvSearch *job, int count)
+cuv_end_search (const CuvSearch *job, int before, int count)
 {
-  if (!job->adds)
-    job->guesses->guess[0] = cuv_guess_at (job, 0);
+  job->guesses->guess[before] = cuv_guess_at (job, 0);
   job->guesses->count = count;
   job->guesses->ambiguous = 0;
   job->guesses->noise = job->guesses->score = 0;

@@ -5,7 +5,7 @@
 
 #define CUV_MAX_ALIGN_GAIN 16.0f
 #define CUV_LEAST_OVERLAP 0.3f /* With less, the score falls. */
-#define CUV_POOR_SCORE 0.2f /* A guess that scores this much less than another is out. */
+#define CUV_POOR_SCORE 0.4f /* A guess with less than this share of another's score is out. */
 #define CUV_POOR_FIT 1e30f
 #define CUV_RIVAL_MISFIT 2.0f /* A pose is ambiguous if another fits within this factor. */
 
@@ -110,9 +110,8 @@ cuv_misfit (const CuvGuesses *all, int own)
   bool is_poor = false;
 
   for (int i = 0; i < all->count; i++)
-    is_poor |= all->guess[i].score - guess->score > CUV_POOR_SCORE;
-  return is_poor ? CUV_POOR_FIT
-                 : (1.01f - guess->score) * guess->noise * (1 + 0.3f * (1 - guess->overlap));
+    is_poor |= all->guess[i].score > 0 && guess->score < CUV_POOR_SCORE * all->guess[i].score;
+  return is_poor ? CUV_POOR_FIT : (1.01f - guess->score) * guess->noise * (2 - guess->overlap);
 }
 
 CUV_INLINE bool

@@ -38,6 +38,7 @@ typedef struct {
   GstCaps *caps;
   GPtrArray *buffers;
   gboolean rewritten; /* Counts as changed by the host before each push, so it must be uploaded. */
+  GstBuffer *(*draw) (const GstVideoInfo *info); /* For feed_draw. */
 } Feed;
 
 Feed *feed_read_clip (const gchar *path);
@@ -47,7 +48,8 @@ void feed_draw (Feed *feed, GstPad *pad, gsize bytes);
 void feed_free (Feed *feed);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Feed, feed_free)
 
-/* A playing pipeline from a feed to a fakesink, which runs in the thread that pushes. */
+/* A playing pipeline from a feed to a fakesink, which runs in the thread that pushes. If it has
+ * several unlinked inputs, the feed's element is named "first". */
 typedef struct {
   const Feed *feed;
   gchar *description, *error;
@@ -75,9 +77,12 @@ typedef struct {
 } Work;
 
 gdouble frames_per_second (const Work *work, gdouble seconds);
+gdouble rate_of_all (Stream **streams, gint count, gdouble seconds);
+gdouble used_megabytes (void);
 
 void case_streams (void);
 void case_device_frames (void);
 void case_round_trip (void);
 void case_conversion (void);
 void case_memory (void);
+void case_inspection (void);

@@ -12,7 +12,7 @@ count_arrived (gpointer stream)
   return g_atomic_int_get (&((Stream *) stream)->arrived);
 }
 
-static gdouble
+gdouble
 rate_of_all (Stream **streams, gint count, gdouble seconds)
 {
   return frames_per_second (
@@ -37,7 +37,7 @@ rate_of_raw (Stream *stream)
   return rate_of_all (&stream, 1, options.seconds);
 }
 
-static gdouble
+gdouble
 used_megabytes (void)
 {
   return (gdouble) device.used_memory () / 1e6;

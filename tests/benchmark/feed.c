@@ -64,18 +64,6 @@ feed_read_clip (const gchar *path)
   return feed;
 }
 
-Feed *
-feed_new_raw (const gchar *caps, gint width, gint height)
-{
-  Feed *feed = feed_new ();
-
-  feed->caps = gst_caps_from_string (caps);
-  gst_caps_set_simple (feed->caps, "format", G_TYPE_STRING, "NV12", "width", G_TYPE_INT,
-      width / options.shrink, "height", G_TYPE_INT, height / options.shrink, "framerate",
-      GST_TYPE_FRACTION, 30, 1, NULL);
-  return feed;
-}
-
 /* Slopes with a little noise, since a histogram's time depends on the picture. */
 static GstBuffer *
 draw_picture (const GstVideoInfo *info)
@@ -92,6 +80,19 @@ draw_picture (const GstVideoInfo *info)
   return gst_buffer_new_wrapped (samples, info->size);
 }
 
+Feed *
+feed_new_raw (const gchar *caps, gint width, gint height)
+{
+  Feed *feed = feed_new ();
+
+  feed->draw = draw_picture;
+  feed->caps = gst_caps_from_string (caps);
+  gst_caps_set_simple (feed->caps, "format", G_TYPE_STRING, "NV12", "width", G_TYPE_INT,
+      width / options.shrink, "height", G_TYPE_INT, height / options.shrink, "framerate",
+      GST_TYPE_FRACTION, 30, 1, NULL);
+  return feed;
+}
+
 void
 feed_draw (Feed *feed, GstPad *pad, gsize bytes)
 {
@@ -106,7 +107,7 @@ feed_draw (Feed *feed, GstPad *pad, gsize bytes)
       !gst_buffer_pool_set_active (pool, TRUE))
     fail ("The first element offers no usable pool for %s", gst_caps_to_string (feed->caps));
 
-  g_autoptr (GstBuffer) picture = draw_picture (&info);
+  g_autoptr (GstBuffer) picture = feed->draw (&info);
   while (feed->buffers->len < FEWEST_FRAMES || feed->buffers->len * info.size < bytes) {
     GstBuffer *buffer;
 

@@ -26,6 +26,7 @@ static const Case cases[] = {
   { "round-trip", case_round_trip },
   { "conversion", case_conversion },
   { "memory", case_memory },
+  { "inspection", case_inspection },
 };
 
 Device device;
@@ -147,7 +148,7 @@ parse_arguments (int *argc, char ***argv)
     { 0 },
   };
   g_autoptr (GOptionContext) parser =
-      g_option_context_new ("[streams|device-frames|round-trip|conversion|memory...]");
+      g_option_context_new ("[streams|device-frames|round-trip|conversion|memory|inspection...]");
   g_autoptr (GError) error = NULL;
 
   g_option_context_add_main_entries (parser, entries, NULL);

@@ -20,6 +20,7 @@ HERE = Path(__file__).parent
 # The operations of `check` in the queued parts, and their frames.
 NETWORK_OPERATIONS = {"tensor": "1080p", "resize": "4K", "redact": "1080p", "paint": "1080p"}
 CAMERA_OPERATIONS = {"blobs": "4K", "motion": "1080p", "denoise": "4K", "levels": "4K"}
+INSPECTION_OPERATIONS = {"debayer": "4K", "warp": "4K", "align": "1080p"}
 
 
 def lines_of(command, errors, name=None, **options):
@@ -93,6 +94,10 @@ def cameras(options, run):
     return queued_rows(CAMERA_OPERATIONS, options, run)
 
 
+def inspection(options, run):
+    return queued_rows(INSPECTION_OPERATIONS, options, run)
+
+
 def cvcuda(options, run):
     """For the rows of ours that it has not timed yet."""
     if not importlib.util.find_spec("cvcuda"):
@@ -105,7 +110,8 @@ def cvcuda(options, run):
 
 def stream_options(options):
     given = [word for word in options.rest if word.startswith("--")]
-    return [f"--clip={options.clip}", f"--timeout={options.timeout}", *given]
+    clip = [f"--clip={options.clip}"] if options.clip else []
+    return [*clip, f"--timeout={options.timeout}", *given]
 
 
 def streams_with(chain, case, options, run):
@@ -123,6 +129,11 @@ def tensors(options, run):
 
 def watching(options, run):
     return streams_with("cudadenoise ! cudamotion ! cudadraw", "watching", options, run)
+
+
+def inspection_line(options, run):
+    command = [BUILD / "tests/benchmark/pipelines", *stream_options(options), "inspection"]
+    return lines_of(command, run["errors"])
 
 
 def batches(options, run):
@@ -144,6 +155,9 @@ STEPS = [
     ("cameras", cameras, "cameras"),
     ("cameras", cvcuda, "cvcuda"),
     ("cameras", watching, "pipelines"),
+    ("inspection", inspection, "inspection"),
+    ("inspection", cvcuda, "cvcuda"),
+    ("inspection", inspection_line, "pipelines"),
 ]
 
 

@@ -2,6 +2,7 @@ test_programs += executable('pipelines',
   'cases.c',
   'cpu.c',
   'feed.c',
+  'inspection.c',
   'main.c',
   'rate.c',
   'stream.c',
@@ -10,4 +11,4 @@ test_programs += executable('pipelines',
   build_by_default: false,
   include_directories: '../../gst',
   c_args: kernel_args,
-  dependencies: [gst_deps, have_cuda ? cudart_dep : []])
+  dependencies: [gst_deps, cc.find_library('m'), have_cuda ? cudart_dep : []])

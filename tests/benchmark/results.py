@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 SIZES = {"1080p": (1920, 1080), "4K": (3840, 2160), "8K": (7680, 4320)}
-PARTS = ("kernels", "opencv", "pipelines", "networks", "cameras")
+PARTS = ("kernels", "opencv", "pipelines", "networks", "cameras", "inspection")
 
 
 def release(row):
@@ -19,6 +19,7 @@ class Results:
     pipelines: dict = field(default_factory=dict)  # By case and GStreamer release.
     networks: dict = field(default_factory=dict)  # As the kernels, but timed without launching.
     cameras: dict = field(default_factory=dict)  # The same.
+    inspection: dict = field(default_factory=dict)  # The same.
     cvcuda: dict = field(default_factory=dict)
 
     def add(self, run):
@@ -27,6 +28,7 @@ class Results:
             (self.opencv, run["opencv"]),
             (self.networks, run.get("networks", [])),
             (self.cameras, run.get("cameras", [])),
+            (self.inspection, run.get("inspection", [])),
             (self.cvcuda, run.get("cvcuda", [])),
         ):
             rows.update({(row["name"], (row["width"], row["height"])): row for row in new})
@@ -37,7 +39,7 @@ class Results:
         return self.kernels.get((name, SIZES[size]), {})
 
     def queued(self, part, name, size):
-        """Our row in `networks` or `cameras`, with CV-CUDA's time."""
+        """Our row in a queued part, with CV-CUDA's time."""
         row, peer = (rows.get((name, SIZES[size]), {}) for rows in (vars(self)[part], self.cvcuda))
         return row and {**row, "cvcuda": peer.get("time")}
 

@@ -86,7 +86,10 @@ build (Stream *stream)
 static void
 start (Stream *stream)
 {
-  g_autoptr (GstPad) first = gst_bin_find_unlinked_pad (GST_BIN (stream->pipeline), GST_PAD_SINK);
+  GstBin *bin = GST_BIN (stream->pipeline);
+  g_autoptr (GstElement) named = gst_bin_get_by_name (bin, "first");
+  g_autoptr (GstPad) first = named ? gst_element_get_static_pad (named, "sink")
+                                   : gst_bin_find_unlinked_pad (bin, GST_PAD_SINK);
   GstSegment segment;
 
   stream->pad = gst_object_ref_sink (gst_pad_new ("feed", GST_PAD_SRC));

@@ -23,6 +23,7 @@ STANDS_FOR = {"Median 31, beside NPP": "Median 31, GRAY8"}
 # The rows of these operations belong to the queued parts, which have tables of their own.
 QUEUED_ROWS = r"Resize |Tensor |Hiding |Drawing \d+ regions"
 QUEUED_ROWS += "|Blobs|Motion|Bilateral|Denoising|Levels|Dark and flat|Colour map"
+QUEUED_ROWS += "|Bayer|16-bit Bayer|Warp|Align"
 
 
 def number(time):
@@ -217,11 +218,14 @@ def make_all(results):
         "network-pipelines": pipelines(results, "networks"),
         "cameras": queued_targets(results, "cameras"),
         "camera-pipelines": pipelines(results, "cameras"),
+        "inspection": queued_targets(results, "inspection"),
+        "inspection-pipelines": pipelines(results, "inspection"),
         "sizes": sizes(results),
         **dict(details(results)),
         "profilometry": profilometry(results),
         "network-details": queued_details(results, "networks"),
         "camera-details": queued_details(results, "cameras"),
+        "inspection-details": queued_details(results, "inspection"),
     }
     return {marker: text for marker, text in made.items() if text}
 

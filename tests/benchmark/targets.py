@@ -82,8 +82,18 @@ CAMERAS = [
         for f in ("GRAY8", "GRAY16", "NV12", "RGB")
     ),
 ]
+INSPECTION = [
+    Target("Bayer to RGB, bilinear", "Bayer to RGB, bilinear", copies=1.25),
+    Target("Bayer to RGB, directional", "Bayer to RGB, directional", copies=5),
+    *(
+        Target(name, name, npp=speed, cvcuda=speed)
+        for kind, speed in (("affine", 1.2), ("perspective", 1.5), ("lens", 1.5))
+        for name in (f"Warp, {kind}, GRAY8", f"Warp, {kind}, RGB")
+    ),
+    at_1080p("Aligning NV12, search and warp", "Align, rigid", microseconds=500),
+]
 # The parts that are timed without launching, as CV-CUDA is.
-QUEUED = {"networks": NETWORKS, "cameras": CAMERAS}
+QUEUED = {"networks": NETWORKS, "cameras": CAMERAS, "inspection": INSPECTION}
 
 
 class Verdict(NamedTuple):
@@ -145,6 +155,11 @@ def watching(row):
     return f"{words}; {row['chain_mb']:.0f} MB each", met and row["chain_mb"] <= 100
 
 
+def inspection(row):
+    words = f"{row['rate']:.0f} parts/s; {row['chain_mb']:.0f} MB"
+    return words, row["rate"] >= 500 and row["chain_mb"] <= 400
+
+
 def device_frames(row):
     words = f"{row['rate']:.0f} frames/s; the source alone gives {row['baseline']:.0f}"
     return words, row["rate"] >= 10000 if release(row) >= (1, 28) else None
@@ -182,8 +197,14 @@ PIPELINES = {
         1920,
         watching,
     ),
+    "inspection": ("The inspection line, 2448x2048", "500 parts/s; 400 MB", 2448, inspection),
 }
-PART_OF_PIPELINE = {"tensors": "networks", "batches": "networks", "watching": "cameras"}
+PART_OF_PIPELINE = {
+    "tensors": "networks",
+    "batches": "networks",
+    "watching": "cameras",
+    "inspection": "inspection",
+}
 
 
 def departures(row):

@@ -35,6 +35,11 @@ def test_raw_frames_have_a_rate_and_a_baseline():
     assert rows["round-trip"]["bytes_down"] == pixels * 3
 
 
+def test_the_inspection_line_finds_its_defect():
+    row = measure("--cpu", "--shrink=10", "inspection")["inspection"]
+    assert row["rate"] > 0 and (row["width"], row["height"]) == (244, 204)
+
+
 def test_another_chain_gets_every_frame_on_the_chosen_backend(tmp_path):
     measure(*ON_CPU, f"--chain=cudastats backend=cuda location={tmp_path}/out", "round-trip")
     results = support.read_results(tmp_path / "out")

@@ -36,7 +36,7 @@ def kernel(name, size="4K", **figures):
 
 
 def pipeline(case, gstreamer="1.28.3", **figures):
-    width = 3840 if case in ("round-trip", "conversion") else 1920
+    width = targets.PIPELINES[case][2]
     usual = {"device": GPU, "backend": "cuda", "width": width, "height": width * 9 // 16}
     counts = {"streams": 16, "frames": 100000, "chain_mb": 40, "early_mb": 900, "late_mb": 900}
     return {"case": case, "gstreamer": gstreamer, **usual, **counts, "baseline": 1000, **figures}
@@ -53,6 +53,7 @@ def network_run(ours=(), theirs=(), part="networks"):
     pipelines = {
         "networks": [pipeline("tensors", rate=970), pipeline("batches", rate=790)],
         "cameras": [pipeline("watching", rate=970, chain_mb=101)],
+        "inspection": [pipeline("inspection", rate=499, chain_mb=300)],
     }
     return {
         **run_of(pipelines=pipelines[part]),
@@ -283,6 +284,16 @@ def test_the_part_for_cameras_runs_on_the_gpu(decoder, tmp_path):
     ]
 
 
+def test_the_part_for_inspection_runs_on_the_gpu(decoder, tmp_path):
+    options = "--parts=inspection", "--timeout=600", f"--output={tmp_path}/run.json"
+    match = "--match=^Bayer to RGB,|^Warp, lens, RGB$|rigid, NV12"
+    done = step("measure", *options, match, "--", "--seconds=0.01")
+    assert done.returncode == 0, done.stderr
+    results = Results().add(json.loads((tmp_path / "run.json").read_text()))
+    assert sum(bool(results.queued("inspection", t.name, t.size)) for t in targets.INSPECTION) == 4
+    assert [row["rate"] > 0 for row in results.pipelines.values()] == [True]
+
+
 def test_the_real_pipelines_and_opencv_reach_the_tables(tmp_path):
     chosen = "--parts=opencv,pipelines", "--sizes=1080p", "--match=^Integral"
     brief = "--cpu", "--shrink=20", "--seconds=0.01", "--timeout=300", "conversion"
@@ -319,7 +330,7 @@ if not IN_BUNDLE:
         before = both_pages(docs)
         older = [pipeline("streams", "1.22.0", error="No | frames\n")]
         again = [kernel("SSIM", time=129, npp=None)]
-        runs = whole_run(), network_run(), network_run(part="cameras")
+        runs = whole_run(), *(network_run(part=part) for part in targets.QUEUED)
         done = report(docs, *runs, run_of(again, pipelines=older))
         assert done.returncode == 0, done.stderr
 
@@ -330,6 +341,7 @@ if not IN_BUNDLE:
             assert text.strip() and text.strip() in done.stdout
         assert "Measured on: Test GPU; Test CPU." in page
         assert "97.0% of 1000 decoding alone; 101 MB each | **short** |" in page
+        assert "499 parts/s; 300 MB | **short** |" in page
         assert "| SSIM | 129 | 8.0 | | 70000 | 16 copies | 16.12 copies | **short** |" in page
         assert "1.28.3 | 95% of decoding alone | 960 frames/s, 96.0% of 1000" in page
         assert r"1.22.0 | 95% of decoding alone | No \| frames | **failed** |" in page

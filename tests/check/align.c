@@ -1,5 +1,6 @@
 #include "align/align.h"
 #include "luma/luma.h"
+
 #include "expect.h"
 #include "operation.h"
 #include "series.h"

@@ -4,11 +4,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+from scipy import ndimage
 from skimage.metrics import mean_squared_error, peak_signal_noise_ratio, structural_similarity
 
 import frames
 from frames import full_scale
-from measuring import luma
+from measuring import luma, textured
 from support import feed, process, quote, read_results
 
 ALL = "measure=error+ssim+ms-ssim"
@@ -254,3 +255,26 @@ def test_a_file_that_was_saved_from_a_12_bit_stream_is_not_scaled(tmp_path):
     cv2.imwrite(str(tmp_path / "golden.png"), picture[0])
     element = f"cudacompare output=difference bit-depth=12 reference-file={tmp_path}/golden.png"
     assert not process(element, "GRAY16_LE", picture)[0].any()
+
+
+def beyond_slack(a, b, slack):
+    a, size = a.astype(int), 2 * slack + 1
+    low, high = ndimage.minimum_filter(b, size), ndimage.maximum_filter(b, size)
+    return np.abs(a - np.clip(a, low, high))
+
+
+@pytest.mark.parametrize(
+    "format, slack",
+    [("GRAY8", 1), ("GRAY8", 63), ("NV12", 2), ("P010_10LE", 1), ("BGRA", 1), ("RGBA64_LE", 3)],
+)
+def test_slack_measures_from_the_range_of_the_neighbours(format, slack, backend):
+    full, tolerance = full_scale(format), full_scale(format) // 50
+    b = [part // 2 + full // 4 for part in textured(format, 45, 67)]
+    a = [np.roll(part, 3, 1) for part in textured(format, 45, 67)]
+    settings = f"slack={slack} tolerance={tolerance} output=difference"
+    (result,), (picture,) = compare(settings, format, [a], [b], backend)
+    for prefix, ours, theirs in zip(prefixes(format), a, b):
+        count = np.sum(beyond_slack(ours, theirs, slack) > tolerance)
+        assert result[f"{prefix}-over-tolerance"] == count > 0
+        assert result[f"{prefix}-max-error"] == np.abs(ours.astype(int) - theirs).max()
+    assert np.array_equal(picture[0], beyond_slack(luma(format, a), luma(format, b), slack))

@@ -169,15 +169,9 @@ class VideoSaver(Saver):
         return given
 
 
-def run(options: argparse.Namespace) -> int:
-    suffix = os.path.splitext(options.output)[1].lower()
+def filter_file(options: argparse.Namespace, elements: str, suffix: str) -> Saver:
+    """From options.input to options.output, in the kind of file that the suffix names."""
     is_picture = suffix in KINDS
-    if not is_picture and suffix not in CONTAINERS:
-        known = ", ".join([*KINDS, *CONTAINERS])
-        raise Failure(f"The name {quoted(options.output)} must end in one of {known}.")
-    if is_picture and options.encoder:
-        raise Failure(f"--encoder is for a video, and {quoted(options.output)} is a picture.")
-    elements = " ".join(options.elements)
     if elements != elements.encode(errors="replace").decode():
         raise Failure("The elements must be written in UTF-8.")
 
@@ -196,6 +190,18 @@ def run(options: argparse.Namespace) -> int:
             note_sound(source, saver.notes)
         job.run()
         saver.result["frames"] = saver.count_frames(job)
+    return saver
+
+
+def run(options: argparse.Namespace) -> int:
+    suffix = os.path.splitext(options.output)[1].lower()
+    is_picture = suffix in KINDS
+    if not is_picture and suffix not in CONTAINERS:
+        known = ", ".join([*KINDS, *CONTAINERS])
+        raise Failure(f"The name {quoted(options.output)} must end in one of {known}.")
+    if is_picture and options.encoder:
+        raise Failure(f"--encoder is for a video, and {quoted(options.output)} is a picture.")
+    saver = filter_file(options, " ".join(options.elements), suffix)
 
     notes = list(dict.fromkeys(saver.notes))
     for note in notes:

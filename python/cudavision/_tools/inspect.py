@@ -1,30 +1,52 @@
 """Compare a picture, or each frame of a video, with a golden picture.
 
-A frame fails if more than ALLOWED samples of a channel differ by more than TOLERANCE. The status is
-2 if any frame fails, and 1 if the files could not be compared.
+A frame fails if more than ALLOWED samples of a channel differ by more than TOLERANCE. With --align,
+each part is first moved onto the golden picture, and fails if its defects have more than ALLOWED
+pixels. The status is 2 if any frame fails, and 1 if the files could not be compared.
 """
 
 import argparse
 import contextlib
-import math
 import os
-import sys
+import tempfile
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from .._gstreamer import gstreamer
-from .formats import Format, on_format
+from . import defects
+from .elements import chain
+from .filter import filter_file
 from .outputs import output
 from .pictures import open_source, read_picture
 from .runner import Failure, Job, add_job_arguments, print_json, quoted
+from .tolerance import MAX_TOLERANCE, Tolerance
 from .videos import Video, open_input
-
-MAX_TOLERANCE = 65535
 
 
 def count(text: str) -> int:
     if not text.isascii() or not text.isdigit():
         raise argparse.ArgumentTypeError("must be a whole number, 0 or more")
     return int(text)
+
+
+def between(low: int, high: int, kind: Callable[[str], float] = float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not low <= kind(text) <= high:
+            raise argparse.ArgumentTypeError(f"must be from {low} to {high}")
+        return kind(text)
+
+    return number
+
+
+# Each with its argument's name, type, default and help.
+ALIGN_OPTIONS: dict[str, tuple[str, Callable[[str], object], object, str]] = {
+    "--marked": ("FOLDER", str, "failed-parts", "for a marked picture of each part that fails"),
+    "--min-area": ("N", between(1, 1 << 28, count), 6, "the pixels of the smallest defect"),
+    "--slack": ("N", between(0, 63, count), 1, "how many pixels an edge may be off"),
+    "--max-shift": ("SHARE", between(0, 1), 0.25, "how far to search, as a share of each side"),
+    "--max-angle": ("DEGREES", between(0, 180), 15, "how far a part may be turned"),
+    "--min-score": ("SCORE", between(0, 1), 0.5, "the lowest correlation of an aligned part"),
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,45 +64,40 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         " input's depth for gray and other 4:2:0, and 8 for all else)",
     )
     add("--report", metavar="FILE", help="write each frame's results there, as lines of JSON")
+    add(
+        "--prepare",
+        type=chain,
+        metavar="ELEMENTS",
+        help='run both files through these first, such as "cudadebayer pattern=rggb"',
+    )
     add_job_arguments(parser)
+    add = parser.add_argument_group("parts that move").add_argument
+    add("--align", action="store_true", help="align each part, and list its defects")
+    for option, (metavar, kind, default, help) in ALIGN_OPTIONS.items():
+        add(option, type=kind, metavar=metavar, help=f"{help} (default: {default})")
 
 
-def usual_bits(format: Format) -> int:
-    """Users' tolerances are on these scales, whatever depth is compared."""
-    if format.is_420 and format.depth > 10:
-        return 16
-    return format.depth if format.is_gray or format.is_420 else 8
+def fill_in_defaults(options: argparse.Namespace) -> None:
+    for option, (_, _, default, _) in ALIGN_OPTIONS.items():
+        name = option[2:].replace("-", "_")
+        if getattr(options, name) is None:
+            setattr(options, name, default)
+        elif not options.align:
+            raise Failure(f"{option} needs --align.")
 
 
-def level_of(format: Format, bits: int) -> float:
-    """One level of a sample with `bits`, in the format's code values. YUV scales by shifts."""
-    if format.is_gray or format.is_rgb:
-        return ((1 << format.depth) - 1) / ((1 << bits) - 1)
-    return 2.0 ** (format.depth - bits)
+class Samples:
+    """`faults` has the channels that fail, of frames that are compared as they lie."""
 
-
-class Inspection:
-    def __init__(self, options: argparse.Namespace, compare: Any) -> None:
-        self.options, self.compare = options, compare
-        self.frames, self.depth, self.bits, self.level = 0, 8, 8, 1.0
-        self.backend = ""
+    def __init__(self, options: argparse.Namespace, job: Job) -> None:
+        self.allowed = options.allowed
+        self.tolerance = Tolerance(options, job["compare"], "tolerance")
         self.faults: list[dict[str, Any]] = []
-        on_format(compare, self._set_tolerance)
-
-    def _set_tolerance(self, format: Format, width: int, height: int) -> None:
-        self.depth, self.bits = format.depth, self.options.tolerance_bits or usual_bits(format)
-        self.level = level_of(format, self.bits)
-        tolerance = min(int(self.options.tolerance * self.level + 1e-6), MAX_TOLERANCE)
-        self.compare.set_property("tolerance", tolerance)
 
     def add(self, result: Any) -> None:
-        if not result.has_name("cudacompare"):
-            return
-        self.frames += 1
-        self.backend = result.get_string("backend")
-        for channel in "yuvrgb":
+        for channel in "yuvrgb" if result.has_name("cudacompare") else "":
             samples = result.get_uint64(f"{channel}-over-tolerance")[1]
-            if samples > self.options.allowed:
+            if samples > self.allowed:
                 worst, x, y = (
                     result.get_int(f"{channel}-max-error{end}")[1] for end in ("", "-x", "-y")
                 )
@@ -89,55 +106,83 @@ class Inspection:
                         "frame": result.get_uint64("frame")[1],
                         "channel": channel,
                         "samples": samples,
-                        "worst": math.ceil(worst / self.level - 1e-6),
+                        "worst": self.tolerance.in_levels(worst),
                         "x": x,
                         "y": y,
                     }
                 )
 
-    def print(self) -> None:
-        failed = len({fault["frame"] for fault in self.faults})
-        if self.bits != self.depth and not self.options.tolerance_bits:
-            print(
-                f"The frames are compared at {self.depth} bits, and the tolerance and the errors"
-                f" are in {self.bits}-bit levels. --tolerance-bits changes that.",
-                file=sys.stderr,
-            )
-        if self.options.json:
-            scale = {"depth": self.depth, "tolerance-bits": self.bits, "backend": self.backend}
-            print_json({"frames": self.frames, "failed": failed, **scale, "faults": self.faults})
-            return
+    def lines(self) -> Iterator[str]:
         line = (
             "Frame {frame}: {samples} samples of {channel} are off, the worst by {worst} at {x},{y}"
         )
-        for fault in self.faults:
-            print(line.format(**fault))
+        return (line.format(**fault) for fault in self.faults)
+
+
+class Inspection:
+    def __init__(self, options: argparse.Namespace, job: Job) -> None:
+        self.json, self.frames, self.backend = options.json, 0, ""
+        self.judge = defects.Defects(options, job) if options.align else Samples(options, job)
+
+    def add(self, result: Any) -> None:
+        if result.get_string("element") not in ("align", "compare", "blobs"):
+            return
+        if result.has_name("cudacompare"):
+            self.frames += 1
+            self.backend = result.get_string("backend")
+        self.judge.add(result)
+
+    def print(self) -> None:
+        tolerance, faults = self.judge.tolerance, self.judge.faults
+        failed = len({fault["frame"] for fault in faults})
+        tolerance.explain()
+        if self.json:
+            scale = {"depth": tolerance.depth, "tolerance-bits": tolerance.bits}
+            counts = {"frames": self.frames, "failed": failed}
+            print_json({**counts, **scale, "backend": self.backend, "faults": faults})
+            return
+        for line in self.judge.lines():
+            print(line)
         print(f"{failed} of {self.frames} frames failed")
+
+
+def prepare_golden(options: argparse.Namespace, stack: contextlib.ExitStack) -> int:
+    """Returns the descriptor of a file without a name."""
+    file = stack.enter_context(tempfile.TemporaryFile())
+    job = {"input": options.golden, "output": f"/dev/fd/{file.fileno()}", "encoder": None}
+    filter_file(argparse.Namespace(**{**vars(options), **job}), options.prepare, ".png")
+    return os.dup(file.fileno())
 
 
 def run(options: argparse.Namespace) -> int:
     if options.tolerance > MAX_TOLERANCE:
         raise Failure(f"The tolerance can be at most {MAX_TOLERANCE}.")
+    fill_in_defaults(options)
     with contextlib.ExitStack() as stack:
-        golden = open_input(options.golden)
+        golden = prepare_golden(options, stack) if options.prepare else open_input(options.golden)
         stack.callback(os.close, golden)
-        source = open_source(options.input, yuv=True)
-        if isinstance(source, Video) and not read_picture(options.golden):
+        source = open_source(options.input, yuv=not options.prepare)
+        if isinstance(source, Video) and not options.prepare and not read_picture(options.golden):
             # reference-file takes the first frame of a video as it is stored.
             turn = source.element.get_by_name("turn")
             gstreamer().util_set_object_arg(turn, "video-direction", "identity")
 
-        compare = f"cudacompare name=compare measure=error reference-file=/dev/fd/{golden}"
+        reference = f"/dev/fd/{golden}"
+        line = f"cudacompare name=compare measure=error reference-file={reference}"
         if options.report:
             inputs = options.golden, options.input
-            compare += f" location={stack.enter_context(output(options.report, 'report', inputs))}"
-        job = Job(f"{compare} ! fakesink", options, "Inspecting")
-        job.feed(source, "compare")
-        inspection = Inspection(options, job["compare"])
+            line += f" location={stack.enter_context(output(options.report, 'report', inputs))}"
+        line = defects.elements(options, reference, line) if options.align else f"{line} ! fakesink"
+        first = "align" if options.align else "compare"
+        if options.prepare:
+            first, line = "start", f"identity name=start ! {options.prepare} ! {line}"
+        job = Job(line, options, "Inspecting")
+        job.feed(source, first)
+        inspection = Inspection(options, job)
         try:
             job.run(inspection.add)
         except Failure as failure:
-            cause = str(failure).replace(f' from "/dev/fd/{golden}"', "")
+            cause = str(failure).replace(f' from "{reference}"', "")
             raise Failure(cause.replace("reference-file:", f"{quoted(options.golden)}:")) from None
     inspection.print()
-    return 2 if inspection.faults else 0
+    return 2 if inspection.judge.faults else 0
