@@ -57,6 +57,49 @@ cuv_interpolate (int taps, const float *samples, float t)
       fmaf (last, samples[3] - samples[1], fmaf (third, samples[2] - samples[1], samples[1])));
 }
 
+/* Linear interpolation of 8-bit pixels with three or four channels has integer weights, because the
+ * GPU then adds two products in one instruction. It is within 0.02 of the exact value. */
+#define CUV_WARP_WEIGHT_BITS 15
+
+CUV_INLINE bool
+cuv_warp_has_weights (int bytes, int channels, int taps)
+{
+  return bytes == 1 && channels >= 3 && taps == 2;
+}
+
+/* For the upper and the lower row, the left weight in the low half and the right one above it. */
+CUV_INLINE void
+cuv_warp_weights (float across, float down, uint32_t weights[2])
+{
+  /* The low bits of the floats from here on count in the weights' unit. */
+  const float base = 1 << (23 - CUV_WARP_WEIGHT_BITS), right = across + base, lower = down + base;
+  const uint32_t both = cuv_float_bits (fmaf (right - base, lower - base, base));
+
+  /* The bits of `base` cancel. */
+  weights[1] = cuv_float_bits (lower) + both * 0xffff;
+  weights[0] = (1 << CUV_WARP_WEIGHT_BITS) + cuv_float_bits (base) +
+      cuv_float_bits (right) * 0xffff - weights[1];
+}
+
+CUV_INLINE float
+cuv_warp_weigh (float samples[2][4], float across, float down)
+{
+  uint32_t weights[2];
+  float sum = 0;
+
+  cuv_warp_weights (across, down, weights);
+  for (int j = 0; j < 2; j++)
+    sum +=
+        samples[j][0] * (float) (weights[j] & 0xffff) + samples[j][1] * (float) (weights[j] >> 16);
+  return sum * (1.0f / (1 << CUV_WARP_WEIGHT_BITS));
+}
+
+CUV_INLINE bool
+cuv_warp_is_outside (const CuvPlane *src, float x, float y)
+{
+  return x < -0.5f || y < -0.5f || x > (float) src->width - 0.5f || y > (float) src->height - 0.5f;
+}
+
 /* Relights a value, and keeps it in range. */
 CUV_INLINE float
 cuv_warp_finish (const CuvWarpPlane *plane, int channel, float value)
@@ -79,8 +122,7 @@ cuv_warp_pixel (const CuvWarpPlane *plane, int channels, int taps, int column, i
   cuv_warp_positions (&plane->map, (float) column, (float) row, 1, &x, &y);
   x = cuv_warp_limit (x);
   y = cuv_warp_limit (y);
-  if (plane->backdrop.data &&
-      (x < -0.5f || y < -0.5f || x > (float) src->width - 0.5f || y > (float) src->height - 0.5f)) {
+  if (plane->backdrop.data && cuv_warp_is_outside (src, x, y)) {
     for (int c = 0; c < channels; c++)
       values[c] = cuv_load (
           &plane->backdrop, cuv_row (&plane->backdrop, row) + c * plane->backdrop.bytes, column);
@@ -98,17 +140,20 @@ cuv_warp_pixel (const CuvWarpPlane *plane, int channels, int taps, int column, i
     rows[i] = cuv_border_index ((int) top + i + 1 - taps / 2, src->height, plane->border);
   }
   for (int c = 0; c < channels; c++) {
-    float across[4] = { 0 }, down[4] = { 0 };
+    float samples[4][4] = { { 0 } }, down[4] = { 0 };
 
     for (int j = 0; j < taps; j++) {
       for (int i = 0; i < taps; i++)
-        across[i] = (float) (rows[j] < 0 || columns[i] < 0
+        samples[j][i] = (float) (rows[j] < 0 || columns[i] < 0
                 ? plane->fill[c]
                 : cuv_load (src, cuv_row (src, rows[j]) + c * src->bytes, columns[i]));
-      down[j] = cuv_interpolate (taps, across, x - left);
+      down[j] = cuv_interpolate (taps, samples[j], x - left);
     }
-    values[c] =
-        cuv_add_product (0, 1, cuv_warp_finish (plane, c, cuv_interpolate (taps, down, y - top)));
+
+    const float value = cuv_warp_has_weights (src->bytes, channels, taps)
+        ? cuv_warp_weigh (samples, x - left, y - top)
+        : cuv_interpolate (taps, down, y - top);
+    values[c] = cuv_add_product (0, 1, cuv_warp_finish (plane, c, value));
   }
 }
 

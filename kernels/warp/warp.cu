@@ -1,6 +1,7 @@
 // A block makes a tile. It copies the window of the input that the tile's outline encloses to
-// shared memory, and interpolates from there. A pixel that needs a sample outside the window, as at
-// the plane's edges, takes the C version's path, so the window only has to be a good guess.
+// shared memory, with the border where it lies outside, and interpolates from there. A pixel that
+// needs a sample outside the window takes the C version's path, so the window only has to be a good
+// guess.
 #include <cuda_pipeline.h>
 
 #include "core/bytes.cuh"
@@ -10,6 +11,7 @@ constexpr int THREADS = 256, TILE_WIDTH = 64;
 constexpr int RESIDENT = 4; // Blocks on a multiprocessor, which limits their registers.
 constexpr int GROUP = 4; // Pixels of a column that share their branches.
 constexpr int RUN = 16;
+constexpr int FARTHEST = CUV_MAX_SIDE * 5 / 4; // Of a window's edges, so that its size fits an int.
 
 // Samples need no conversion instruction. As a float, a sample's bits are a subnormal number, which
 // LIFT scales exactly to units of 1 / WHOLE. Adding 1 to such a value rounds it into its low bits.
@@ -36,6 +38,7 @@ struct Window {
   int left, top, width, height; // In pixels.
   int first_byte, runs; // Of a row of the input.
   int pitch;
+  bool is_inside;
 };
 
 template <int PIXEL>
@@ -69,12 +72,15 @@ find_window (const CuvWarpPlane &plane, CuvRect tile, int pixel_bytes, int taps)
 
   const int column = __float2int_rd (cuv_warp_limit (x)), row = __float2int_rd (cuv_warp_limit (y));
   Window window;
-  window.left = cuv_clamp (warp_min (column) - before, 0, plane.src.width);
-  window.top = cuv_clamp (warp_min (row) - before, 0, plane.src.height);
-  window.width = cuv_clamp (after - warp_min (-column), 0, plane.src.width) - window.left;
-  window.height = cuv_clamp (after - warp_min (-row), 0, plane.src.height) - window.top;
-  window.first_byte = window.left * pixel_bytes / RUN * RUN;
+  window.left = cuv_clamp (warp_min (column) - before, -FARTHEST, FARTHEST);
+  window.top = cuv_clamp (warp_min (row) - before, -FARTHEST, FARTHEST);
+  window.width = cuv_clamp (after - warp_min (-column), -FARTHEST, FARTHEST) - window.left;
+  window.height = cuv_clamp (after - warp_min (-row), -FARTHEST, FARTHEST) - window.top;
+  window.first_byte = window.left * pixel_bytes & -RUN;
   window.runs = cuv_div_up ((window.left + window.width) * pixel_bytes - window.first_byte, RUN);
+  window.is_inside = window.left >= 0 && window.top >= 0 &&
+      window.first_byte + window.runs * RUN <= cuv_row_bytes (&plane.src) &&
+      window.top + window.height <= plane.src.height;
   // An odd number of runs spreads a column over the banks.
   window.pitch = (window.runs | 1) * RUN;
   if (window.width < taps || window.height < taps ||
@@ -83,25 +89,89 @@ find_window (const CuvWarpPlane &plane, CuvRect tile, int pixel_bytes, int taps)
   return window;
 }
 
+// A run of the input with its border, from any byte of any row.
+template <typename Sample, int C>
 static __device__ __forceinline__ void
-stage (const CuvPlane &src, const Window &window, uint8_t *input)
+stage_with_border (const CuvWarpPlane &plane, int byte, int y, Sample *to)
 {
-  const float rows_per_run = __fdividef (1, window.runs);
+  const CuvPlane &src = plane.src;
+  const int row = cuv_border_index (y, src.height, plane.border);
+  const Sample *from = (const Sample *) cuv_row (&src, max (row, 0));
 
-#pragma unroll 1
-  for (int i = threadIdx.x; i < window.height * window.runs; i += THREADS) {
-    const int row = (int) ((i + 0.5f) * rows_per_run), byte = (i - row * window.runs) * RUN;
-    const int count = cuv_row_bytes (&src) - window.first_byte - byte;
-    const uint8_t *from = cuv_row (&src, window.top + row) + window.first_byte + byte;
-    uint8_t *to = input + row * window.pitch + byte;
-
-    if (count >= RUN && is_aligned (from, RUN))
-      __pipeline_memcpy_async (to, from, RUN);
-    else
-      *(Bytes<RUN> *) to = load_bytes<RUN> (from, count);
+  if (row >= 0 && byte >= 0 && byte + RUN <= cuv_row_bytes (&src)) {
+    *(Bytes<RUN> *) to = load_bytes<RUN> ((const uint8_t *) from + byte);
+    return;
   }
-  __pipeline_commit ();
-  __pipeline_wait_prior (0);
+
+  // Positive, so that the divisions round down.
+  const unsigned first = byte / (int) sizeof (Sample) + 2 * FARTHEST * C;
+#pragma unroll 4
+  for (unsigned i = 0; i < RUN / sizeof (Sample); i++) {
+    const int c = (first + i) % C,
+              column = cuv_border_index (
+                  (int) ((first + i) / C) - 2 * FARTHEST, src.width, plane.border);
+
+    to[i] = row < 0 || column < 0 ? plane.fill[c] << src.shift : from[column * C + c];
+  }
+}
+
+template <typename Sample, int C>
+static __device__ __forceinline__ void
+stage (const CuvWarpPlane &plane, const Window &window, uint8_t *input)
+{
+  const CuvPlane &src = plane.src;
+  const float rows_per_run = __fdividef (1, window.runs);
+  const auto for_each_run = [&] (auto visit) {
+#pragma unroll 1
+    for (int i = threadIdx.x; i < window.height * window.runs; i += THREADS) {
+      const int row = (int) ((i + 0.5f) * rows_per_run);
+
+      visit (row, (i - row * window.runs) * RUN);
+    }
+  };
+
+  if (window.is_inside && is_aligned (src.data, RUN) && src.pitch % RUN == 0) {
+    const uint8_t *corner = cuv_row (&src, window.top) + window.first_byte;
+
+    for_each_run ([&] (int row, int byte) {
+      __pipeline_memcpy_async (
+          input + row * window.pitch + byte, corner + row * src.pitch + byte, RUN);
+    });
+    __pipeline_commit ();
+    __pipeline_wait_prior (0);
+  } else {
+    for_each_run ([&] (int row, int byte) {
+      stage_with_border<Sample, C> (plane, window.first_byte + byte, window.top + row,
+          (Sample *) (input + row * window.pitch + byte));
+    });
+  }
+}
+
+// cuv_warp_weigh for each channel of the four pixels at this byte of the window.
+template <int C>
+static __device__ __forceinline__ void
+weigh_pixels (const uint8_t *input, int pitch, unsigned at, float across, float down, float *values)
+{
+  uint32_t weights[2], sums[4] = {};
+
+  cuv_warp_weights (across, down, weights);
+#pragma unroll
+  for (int j = 0; j < 2; j++) {
+    const uint32_t *words = (const uint32_t *) (input + j * pitch + (at & ~3u));
+    const uint32_t low = C == 4 ? words[0] : __funnelshift_r (words[0], words[1], 8 * at),
+                   high = C == 4 ? words[1] : __funnelshift_r (words[1], words[2], 8 * at);
+    // The two samples of a channel side by side.
+    const uint32_t first = __byte_perm (low, high, 0x1100 + C * 0x1010),
+                   second = __byte_perm (low, high, 0x3322 + C * 0x1010);
+
+    sums[0] = __dp2a_lo (weights[j], first, sums[0]);
+    sums[1] = __dp2a_hi (weights[j], first, sums[1]);
+    sums[2] = __dp2a_lo (weights[j], second, sums[2]);
+    sums[3] = __dp2a_hi (weights[j], second, sums[3]);
+  }
+#pragma unroll
+  for (int c = 0; c < C; c++)
+    values[c] = cuv_bits_float (sums[c]);
 }
 
 // Interpolates each channel along the TAPS pixels at this byte of the window.
@@ -177,33 +247,70 @@ warp_group (const CuvWarpPlane &plane, const Window &window, const uint8_t *inpu
       last_row >= (unsigned) max (window.height - TAPS + 1, 0))
     return false;
 
+  // The weighted sums are subnormal, and get their lift last.
+  constexpr bool WEIGHS = sizeof (Sample) == 1 && C >= 3 && TAPS == 2;
+  constexpr float SCALE = WEIGHS ? LIFT / (1 << CUV_WARP_WEIGHT_BITS) : 1;
 #pragma unroll
   for (int i = 0; i < GROUP; i++) {
-    float lines[TAPS][C];
-#pragma unroll
-    for (int j = 0; j < TAPS; j++)
-      interpolate_row<Sample, C, TAPS> (plane.src, input + j * window.pitch, at[i], x[i], lines[j]);
-#pragma unroll
-    for (int c = 0; c < C; c++) {
-      float samples[TAPS];
+    if constexpr (WEIGHS) {
+      weigh_pixels<C> (input, window.pitch, at[i], x[i], y[i], values[i]);
+    } else {
+      float lines[TAPS][C];
 #pragma unroll
       for (int j = 0; j < TAPS; j++)
-        samples[j] = lines[j][c];
-      values[i][c] = cuv_interpolate (TAPS, samples, y[i]);
+        interpolate_row<Sample, C, TAPS> (
+            plane.src, input + j * window.pitch, at[i], x[i], lines[j]);
+#pragma unroll
+      for (int c = 0; c < C; c++) {
+        float samples[TAPS];
+#pragma unroll
+        for (int j = 0; j < TAPS; j++)
+          samples[j] = lines[j][c];
+        values[i][c] = cuv_interpolate (TAPS, samples, y[i]);
+      }
     }
   }
-  // A linear value is in range by itself.
-  if (TAPS > 2 || plane.relights) {
+
+  const auto store = [&] (auto finish) {
 #pragma unroll
     for (int i = 0; i < GROUP * C; i++)
-      values[i / C][i % C] =
-          cuv_warp_finish (&plane, i % C, values[i / C][i % C] * WHOLE) * (1 / WHOLE);
-  }
-#pragma unroll
-  for (int i = 0; i < GROUP * C; i++)
-    out[i / C * TILE_WIDTH * C + i % C] = cuv_float_bits (values[i / C][i % C] + 1)
-        << (sizeof (Sample) == 1 ? 0 : plane.dst.shift);
+      out[i / C * TILE_WIDTH * C + i % C] = cuv_float_bits (finish (i % C, values[i / C][i % C]))
+          << (sizeof (Sample) == 1 ? 0 : plane.dst.shift);
+  };
+  // A linear value is in range by itself.
+  if (TAPS > 2 || plane.relights)
+    store ([&] (int c, float value) {
+      return fmaf (cuv_warp_finish (&plane, c, value * SCALE * WHOLE), 1 / WHOLE, 1);
+    });
+  else
+    store ([&] (int, float value) { return fmaf (value, SCALE, 1); });
   return true;
+}
+
+// Replaces those of `count` pixels from (column, row) downwards that the input does not cover.
+template <typename Sample, int C>
+static __device__ __forceinline__ void
+show_backdrop (const CuvWarpPlane &plane, int column, int row, int count, Sample *out)
+{
+  const CuvPlane &backdrop = plane.backdrop;
+
+#pragma unroll 1
+  for (int i = 0; i < count; i++) {
+    float x, y;
+
+    cuv_warp_positions (&plane.map, column, row + i, 1, &x, &y);
+    if (!cuv_warp_is_outside (&plane.src, cuv_warp_limit (x), cuv_warp_limit (y)))
+      continue;
+
+    Sample stored[C];
+#pragma unroll
+    for (int c = 0; c < C; c++)
+      stored[c] = ((const Sample *) cuv_row (&backdrop, row + i))[column * C + c];
+#pragma unroll
+    for (int c = 0; c < C; c++)
+      out[i * TILE_WIDTH * C + c] = min (stored[c] >> backdrop.shift, cuv_full_scale (&backdrop))
+          << plane.dst.shift;
+  }
 }
 
 template <typename Sample, int C, int TAPS>
@@ -228,7 +335,7 @@ warp_tile (const CuvWarpPlane &plane, Shared<C * sizeof (Sample)> &shared)
   __syncthreads ();
 
   const Window window = shared.window;
-  stage (plane.src, window, shared.input);
+  stage<Sample, C> (plane, window, shared.input);
   __syncthreads ();
 
   const int x = threadIdx.x % TILE_WIDTH, first = threadIdx.x / TILE_WIDTH * ROWS;
@@ -254,6 +361,8 @@ warp_tile (const CuvWarpPlane &plane, Shared<C * sizeof (Sample)> &shared)
     for (int c = 0; c < C; c++)
       out[i * TILE_WIDTH * C + c] = values[c] << plane.dst.shift;
   }
+  if (plane.backdrop.data && !window.is_inside)
+    show_backdrop<Sample, C> (plane, tile.x + x, tile.y + first, count, out);
   __syncthreads ();
 
 #pragma unroll 1

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "align/pose.h"
 #include "operation.h"
 #include "warp/matrix.h"
 #include "warp/warp.h"
@@ -122,6 +123,7 @@ check_warp (Check *check)
 typedef enum {
   AFFINE,
   PERSPECTIVE,
+  TURN, /* By 15 degrees, with black corners. */
   LENS,
   FISHEYE
 } Kind;
@@ -129,13 +131,14 @@ typedef enum {
 static void
 bench_kind (Check *check, Kind kind, CuvWarpMethod method, const Format *format)
 {
-  static const char *const kinds[] = { "affine", "perspective", "lens", "fisheye" };
+  static const char *const kinds[] = { "affine", "perspective", "with borders", "lens", "fisheye" };
   const gboolean linear = method == CUV_WARP_LINEAR;
   g_autofree char *name = g_strdup_printf ("Warp, %s, %s%s%s", kinds[kind],
       linear ? "" : methods[method], linear ? "" : ", ", format->name);
   const CuvColor color = check_usual_color (format);
   const double x = check->width / 2.0, y = check->height / 2.0, focal = hypot (x, y);
-  const bool has_peer = linear && kind != FISHEYE && (format == &gray8 || format == &rgb);
+  const bool has_peer =
+      linear && kind != FISHEYE && kind != TURN && (format == &gray8 || format == &rgb);
   Job job = { neutral_warp (&color), NULL, NULL };
   double matrix[3][3];
 
@@ -143,6 +146,9 @@ bench_kind (Check *check, Kind kind, CuvWarpMethod method, const Format *format)
   bench_matrix (check->width, check->height, kind == PERSPECTIVE, matrix);
   if (kind <= PERSPECTIVE)
     cuv_matrix_invert ((const double *) matrix, job.warp.to_source);
+  else if (kind == TURN)
+    cuv_pose_matrix ((CuvPose){ 0, 0, G_PI / 12, 1 },
+        &(CuvCanvas){ check->width, check->height, 1 }, job.warp.to_source);
   else
     job.warp.lens = (CuvLens){ kind == LENS ? CUV_LENS_STANDARD : CUV_LENS_FISHEYE,
       { focal, 0, x, 0, focal, y, 0, 0, 1 }, { BARREL }, 1 };
