@@ -162,6 +162,8 @@ gst_cuda_align_to_last_frame (GstCudaAlignReference *self, GstCudaVisionFilter *
   if (!make_pyramid (filter, runner, src, frame) ||
       !cuv_align (runner, &self->state, &marked, before, frame, found))
     return false;
+  /* The question is not whether this is the same part, but only whether the scene goes on. */
+  found->score = found->best_score;
   self->has_marks = found->score >= LEAST_SCORE;
   return !self->has_marks || cuv_align_mark (runner, &params->canvas, before, frame, found, marks);
 }

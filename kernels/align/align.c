@@ -70,7 +70,7 @@ alignment_of (const CuvAlign *params, const CuvVerdict *verdict)
   return (CuvAlignment){ { guess->shift.x / params->canvas.shape + 0.0, guess->shift.y + 0.0,
                              atan2 (across, along) + 0.0,
                              params->model == CUV_ALIGN_SIMILARITY ? hypot (along, across) : 1 },
-    verdict->best.score, verdict->best.ambiguous, guess->gain,
+    verdict->best.score, guess->best_score, verdict->best.ambiguous, guess->gain,
     guess->reference_mean - (double) guess->gain * guess->frame_mean,
     3 * guess->spread + 25 * guess->noise + LEAST_TOLERANCE };
 }

@@ -37,6 +37,8 @@ typedef struct {
   /* The correlation of the two pictures' detail, from 0 to 1. Each small cell that has any detail
    * counts alike. */
   double score;
+  /* The same on the level where it is highest. Parallax, blur and a codec lower only the other. */
+  double best_score;
   bool ambiguous; /* Another pose fits almost as well. */
   double gain, offset; /* The reference is about gain * frame + offset. */
   double tolerance; /* A squared difference from that which is still usual. */

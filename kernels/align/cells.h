@@ -25,6 +25,7 @@ typedef struct {
   int unknowns; /* The first of x, y, angle and scale, or 0 to measure only. */
   CuvMarks marks;
   bool scores; /* It is the last on its level. */
+  bool is_fine; /* And that level is too fine for two pictures to agree by chance. */
   int guesses, keep; /* At most so many before and after. */
 } CuvPass;
 

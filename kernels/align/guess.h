@@ -21,6 +21,7 @@ typedef struct {
   float reference_mean, frame_mean, gain, spread;
   float score;
   float votes; /* The share of the cells behind that score. */
+  float best_score; /* On any level below the search's. */
   float misfit; /* For ranking: lower is better. */
   float overlap; /* The share of the reference's detail that the frame shows. */
 } CuvGuess;

@@ -298,6 +298,7 @@ cuv_plan_passes (
       pass.guesses = guesses;
       pass.keep = guesses = step == steps - 1 ? guesses_after (stage, level) : guesses;
       pass.scores = step == steps - 1;
+      pass.is_fine = pass.scores && (level < top || level == 1);
       pass.slop = slop_of (level == top, step);
       /* The first finds the contrast and the noise. */
       pass.unknowns = count ? 2 + (int) params->model : 0;

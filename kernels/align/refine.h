@@ -12,7 +12,7 @@ typedef union {
     float score;
     int ambiguous;
   } best;
-  unsigned long long words[sizeof (CuvGuess) / 8 + 1];
+  unsigned long long words[(sizeof (CuvGuess) + 15) / 8];
 } CuvVerdict;
 
 /* `passes` and `verdict` are in host memory. If `verdict` is NULL, nothing waits. Takes no

@@ -88,6 +88,8 @@ cuv_update_guess (const CuvPass *pass, const float totals[CUV_TERMS], CuvGuess *
   /* A small overlap, or a few cells of detail, can agree by chance. */
   guess->score = cuv_limit (guess->overlap / CUV_LEAST_OVERLAP, 0, 1) * totals[CUV_TERM_AGREEMENT] /
       (totals[CUV_TERM_VOTES] > 1 ? totals[CUV_TERM_VOTES] : 1);
+  if (pass->is_fine && guess->score > guess->best_score)
+    guess->best_score = guess->score;
   guess->votes = totals[CUV_TERM_VOTES] / (float) (pass->across * pass->down);
   if (totals[CUV_TERM_CELLS] <= 0) {
     guess->noise = 1e12f;

@@ -93,7 +93,7 @@ check_align (Check *check)
 #define SAME(field) expect_near (&at, #field, i, want[i].field, got[i].field, 0)
   for (int i = 0; i < 2; i++)
     if (!(SAME (pose.x) && SAME (pose.y) && SAME (pose.angle) && SAME (pose.scale) &&
-            SAME (score) && SAME (ambiguous) && SAME (gain) && SAME (offset)))
+            SAME (score) && SAME (best_score) && SAME (ambiguous) && SAME (gain) && SAME (offset)))
       break;
 }
 

@@ -26,6 +26,7 @@ CONTAINERS = {
     ".mp4": ("mp4mux", [*H26X, "vp9enc"]),
     ".webm": ("webmmux", ["vp9enc", "vp8enc"]),
 }
+USUAL_RATE = 25
 JPEG, VP8, VP9 = "image/jpeg", "video/x-vp8", "video/x-vp9"
 PARSERS = {f"video/x-{codec}": f"{codec}parse" for codec in ("h264", "h265", "vp9", "av1")}
 
@@ -91,6 +92,9 @@ class Encoder:
         convert = f"videoconvert dither=none ! video/x-raw,format={{{names}}}"
         if colorimetry := self.colorimetry_for(source, caps):
             convert += f",colorimetry=(string){colorimetry}"
+        # x265 does not start without a rate. The frames keep their own times.
+        if self.name == "x265enc" and not caps.get_structure(0).get_fraction("framerate")[1]:
+            convert += f" ! capssetter caps=video/x-raw,framerate={USUAL_RATE}/1"
         parser = PARSERS.get(self.codec)
         parsers = [parser] if parser and exists(parser) else []
         return " ! ".join([convert, self.description, "identity name=encoded", *parsers])

@@ -10,7 +10,7 @@ import sys
 from typing import Any
 
 from .._gstreamer import gstreamer
-from .encoders import CONTAINERS, Encoder, choose_encoder, installed_encoders, parse_bin
+from .encoders import CONTAINERS, USUAL_RATE, Encoder, choose_encoder, installed_encoders, parse_bin
 from .formats import Format, describe, on_format
 from .outputs import output
 from .pictures import KINDS, open_source, save_picture
@@ -18,7 +18,6 @@ from .runner import Failure, Job, add_job_arguments, print_json, quoted
 from .videos import Video
 
 DEEP_KINDS, ALPHA_KINDS = ("png", "tiff", "pnm"), ("png", "tiff")
-USUAL_RATE = 25
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
