@@ -7,8 +7,8 @@
 #include "core/bytes.cuh"
 #include "warp/pixel.h"
 
-constexpr int THREADS = 256, TILE_WIDTH = 64;
-constexpr int RESIDENT = 4; // Blocks on a multiprocessor, which limits their registers.
+constexpr int THREADS = 128, TILE_WIDTH = 64;
+constexpr int RESIDENT = 8; // Blocks on a multiprocessor, which limits their registers.
 constexpr int GROUP = 4; // Pixels of a column that share their branches.
 constexpr int RUN = 16;
 constexpr int FARTHEST = CUV_MAX_SIDE * 5 / 4; // Of a window's edges, so that its size fits an int.
@@ -20,14 +20,14 @@ constexpr float LIFT = 0x1p126f, WHOLE = 0x1p23f;
 static __host__ __device__ constexpr int
 tile_height (int pixel_bytes)
 {
-  return pixel_bytes <= 3 ? 64 : pixel_bytes == 4 ? 32 : 16;
+  return pixel_bytes <= 4 ? 32 : 16;
 }
 
 // Enough for a tile at any angle.
 static __host__ __device__ constexpr int
 window_bytes (int pixel_bytes)
 {
-  return (pixel_bytes == 1 ? 16 : pixel_bytes == 3 ? 30 : 24) << 10;
+  return (pixel_bytes == 1 ? 10 : pixel_bytes == 3 ? 20 : 24) << 10;
 }
 
 struct Job {
@@ -99,12 +99,27 @@ stage_with_border (const CuvWarpPlane &plane, int byte, int y, Sample *to)
   const Sample *from = (const Sample *) cuv_row (&src, max (row, 0));
 
   if (row >= 0 && byte >= 0 && byte + RUN <= cuv_row_bytes (&src)) {
-    *(Bytes<RUN> *) to = load_bytes<RUN> ((const uint8_t *) from + byte);
+    const uint8_t *start = (const uint8_t *) from + byte;
+
+    if (is_aligned (start, RUN))
+      __pipeline_memcpy_async (to, start, RUN);
+    else
+      *(Bytes<RUN> *) to = load_bytes<RUN> (start);
     return;
   }
 
   // Positive, so that the divisions round down.
   const unsigned first = byte / (int) sizeof (Sample) + 2 * FARTHEST * C;
+  if (plane.border == CUV_BORDER_ZERO && (row < 0 || byte < 0 || byte >= cuv_row_bytes (&src))) {
+#pragma unroll
+    for (int c = 0; c < C; c++) {
+      const Sample fill = plane.fill[(first + c) % C] << src.shift;
+#pragma unroll
+      for (int i = c; i < RUN / (int) sizeof (Sample); i += C)
+        to[i] = fill;
+    }
+    return;
+  }
 #pragma unroll 4
   for (unsigned i = 0; i < RUN / sizeof (Sample); i++) {
     const int c = (first + i) % C,
@@ -137,14 +152,14 @@ stage (const CuvWarpPlane &plane, const Window &window, uint8_t *input)
       __pipeline_memcpy_async (
           input + row * window.pitch + byte, corner + row * src.pitch + byte, RUN);
     });
-    __pipeline_commit ();
-    __pipeline_wait_prior (0);
   } else {
     for_each_run ([&] (int row, int byte) {
       stage_with_border<Sample, C> (plane, window.first_byte + byte, window.top + row,
           (Sample *) (input + row * window.pitch + byte));
     });
   }
+  __pipeline_commit ();
+  __pipeline_wait_prior (0);
 }
 
 // cuv_warp_weigh for each channel of the four pixels at this byte of the window.
@@ -377,7 +392,8 @@ warp_tile (const CuvWarpPlane &plane, Shared<C * sizeof (Sample)> &shared)
 // C is the number of channels in the last plane. With 2, the first plane has one.
 template <typename Sample, int C, int TAPS>
 static __global__ void
-__launch_bounds__ (THREADS, TAPS == 2 ? RESIDENT : 2) warp_kernel (const __grid_constant__ Job job)
+__launch_bounds__ (THREADS, TAPS == 2 ? RESIDENT : RESIDENT / 2)
+    warp_kernel (const __grid_constant__ Job job)
 {
   __shared__ union {
     Shared<sizeof (Sample)> first;
