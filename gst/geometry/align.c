@@ -57,8 +57,8 @@ configure (GstCudaVisionFilter *filter, GError **error)
     gst_cuda_vision_warp_set_format (&self->warp, info, filter->bit_depth, NULL);
     if (!cuv_align_is_possible (&self->params))
       return GST_CUDA_VISION_REFUSE (error,
-          "max-shift: the search for %dx%d pixels in a %dx%d frame is too large; give a larger roi, "
-          "or lower max-shift or max-angle",
+          "max-shift: the search for %dx%d pixels in a %dx%d frame is too large; lower max-shift or "
+          "max-angle",
           region.width, region.height, info->width, info->height);
   }
   return gst_cuda_align_reference_configure (

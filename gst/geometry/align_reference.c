@@ -132,9 +132,11 @@ gst_cuda_align_to_reference (GstCudaAlignReference *self, GstCudaVisionFilter *f
   if (!frame || !make_pyramid (filter, runner, src, frame) ||
       !cuv_align (runner, &self->state, params, reference, frame, found))
     return false;
-  /* Many cameras start with blank frames. */
-  if (!still && !self->history.follows && found->score < LEAST_SCORE)
+  /* Many cameras start with blank frames, and their noise agrees with itself. */
+  if (!still && !self->history.follows && (found->is_flat || found->score < LEAST_SCORE)) {
+    found->score = 0;
     cuv_history_drop (&self->history);
+  }
   return true;
 }
 

@@ -64,15 +64,23 @@ static CuvAlignment
 alignment_of (const CuvAlign *params, const CuvVerdict *verdict)
 {
   const CuvGuess *guess = &verdict->best.guess;
-  const double along = guess->turn.x, across = guess->turn.y;
+  const double along = guess->turn.x, across = guess->turn.y, score = fmax (verdict->best.score, 0);
+  /* A level at 8 bits, but a thermal camera may use only a few of its 16-bit values. */
+  const double level = params->depth <= 12 ? 1 << (params->depth - 8) : 1;
 
-  /* Adding 0 leaves no negative zero. */
-  return (CuvAlignment){ { guess->shift.x / params->canvas.shape + 0.0, guess->shift.y + 0.0,
-                             atan2 (across, along) + 0.0,
-                             params->model == CUV_ALIGN_SIMILARITY ? hypot (along, across) : 1 },
-    verdict->best.score, guess->best_score, verdict->best.ambiguous, guess->gain,
-    guess->reference_mean - (double) guess->gain * guess->frame_mean,
-    3 * guess->spread + 25 * guess->noise + LEAST_TOLERANCE };
+  return (CuvAlignment){
+    /* Adding 0 leaves no negative zero. */
+    .pose = { guess->shift.x / params->canvas.shape + 0.0, guess->shift.y + 0.0,
+        atan2 (across, along) + 0.0,
+        params->model == CUV_ALIGN_SIMILARITY ? hypot (along, across) : 1 },
+    .score = score * score,
+    .best_score = guess->best_score,
+    .is_flat = guess->variance < level * level,
+    .ambiguous = verdict->best.ambiguous,
+    .gain = guess->gain,
+    .offset = guess->reference_mean - (double) guess->gain * guess->frame_mean,
+    .tolerance = 3 * guess->spread + 25 * guess->noise + LEAST_TOLERANCE,
+  };
 }
 
 bool

@@ -34,11 +34,12 @@ typedef struct {
 
 typedef struct {
   CuvPose pose;
-  /* The correlation of the two pictures' detail, from 0 to 1. Each small cell that has any detail
-   * counts alike. */
+  /* The squared correlation of the two pictures' detail. Each small cell that has any detail counts
+   * alike. The square sets another part with the same outline well apart. */
   double score;
-  /* The same on the level where it is highest. Parallax, blur and a codec lower only the other. */
+  /* The correlation on the level where it is highest, which parallax and a codec lower less. */
   double best_score;
+  bool is_flat; /* The reference shows at most noise. */
   bool ambiguous; /* Another pose fits almost as well. */
   double gain, offset; /* The reference is about gain * frame + offset. */
   double tolerance; /* A squared difference from that which is still usual. */

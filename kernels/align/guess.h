@@ -19,6 +19,7 @@ typedef struct {
   /* Brightness: reference - reference_mean = gain * (frame - frame_mean), with a squared error of
    * about `spread`. */
   float reference_mean, frame_mean, gain, spread;
+  float variance; /* Of the reference's cells. */
   float score;
   float votes; /* The share of the cells behind that score. */
   float best_score; /* On any level below the search's. */

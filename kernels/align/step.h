@@ -75,10 +75,11 @@ cuv_fit_brightness (const CuvPass *pass, const float totals[CUV_TERMS], CuvGuess
 
   guess->reference_mean += t / unit;
   guess->frame_mean += f / unit;
+  guess->variance = variance / (unit * unit);
   guess->gain = cuv_gain_for (variance, totals[CUV_TERM_FF] * each - f * f, 1);
   /* The second part keeps an object in the fit when a plain ground fits far better. */
   guess->spread = 30 * cuv_rough_exp (totals[CUV_TERM_LOG_SPREAD] / totals[CUV_TERM_CELLS]) +
-      0.01f * variance / (unit * unit);
+      0.01f * guess->variance;
 }
 
 CUV_INLINE void

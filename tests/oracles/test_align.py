@@ -5,7 +5,7 @@ import pytest
 import frames
 import regions
 from measuring import measure_all, textured
-from moving import photograph, poses, printed_text, shoot, view
+from moving import part, photograph, poses, printed_text, shoot, view
 from support import feed, process_all, read_results, refusal
 
 SIZE = 288, 384
@@ -81,7 +81,7 @@ def test_the_roi_chooses_a_part_on_a_ground_that_stays():
         np.where(view(100 * mask + 30, SIZE, *each) > 80, view(scene, SIZE, *each), ground)
         for each in ([], pose)
     ]
-    assert np.abs(poses(align(pictures))).max() < 0.05
+    assert np.abs(poses(align(pictures, "min-score=0.3"))).max() < 0.05
     assert np.abs(poses(align(pictures, "roi=36,56,128,128")) - pose).max() < 0.05
 
 
@@ -98,6 +98,13 @@ def test_a_blank_frame_or_another_part_is_not_aligned_and_passes_unmoved(name, t
         assert (result["x"], result["y"], result["angle"], result["scale"]) == (0, 0, 0, 1)
 
 
+def test_the_same_outline_is_not_enough():
+    good = part(*SIZE)
+    bare = np.where(np.pad(np.ones(np.array(SIZE) - 78, bool), 39), 170, good)
+    results = align([good, view(good, SIZE, 5, 3, 2), good[::-1, ::-1], bare])
+    assert [result["aligned"] for result in results] == [True, False, False]
+
+
 def test_a_pattern_that_repeats_exactly_is_ambiguous():
     y, x = np.mgrid[:600, :700]
     board = cv2.GaussianBlur(60.0 + 120 * ((x // 32 + y // 32) % 2), (0, 0), 1)
@@ -107,10 +114,12 @@ def test_a_pattern_that_repeats_exactly_is_ambiguous():
 
 
 def test_blank_frames_at_the_start_do_not_become_the_reference():
-    pictures = [[np.zeros(SIZE, "u1")], *gray([view(CAMERA, SIZE), view(CAMERA, SIZE, 4, 0, 0)])]
+    pictures = gray(
+        [np.full(SIZE, -99), np.full(SIZE, 16), *(view(CAMERA, SIZE, x) for x in (0, 4))]
+    )
     results = measure_all("cudaalign", "GRAY8", pictures)
-    assert not results[0]["aligned"]
-    assert_poses(results[1:], [[0, 0, 0], [4, 0, 0]])
+    assert not results[0]["aligned"] and not results[1]["aligned"]
+    assert_poses(results[2:], [[0, 0, 0], [4, 0, 0]])
 
 
 def test_a_narrow_range_of_deep_samples_is_enough():
@@ -127,9 +136,9 @@ def test_every_format_comes_back_with_the_brightness_and_the_edges_of_the_refere
     for i, (whole, shape) in enumerate(zip(scene, frames.shapes(format, 80, 112))):
         x, y = 8 * shape[1] // 112, 4 * shape[0] // 80
         reference.append(whole[: shape[0], : shape[1]])
-        part = whole[y : y + shape[0], x : x + shape[1]]
+        piece = whole[y : y + shape[0], x : x + shape[1]]
         offset = 0.2 * (full + 1) / 2 if yuv and i else 0.05 * full
-        moved.append(part if i == 3 else np.rint(0.8 * part + offset).astype(part.dtype))
+        moved.append(piece if i == 3 else np.rint(0.8 * piece + offset).astype(piece.dtype))
     first, second = process_all("cudaalign match-brightness=true", format, [reference, moved])
     frames.assert_within(first, reference, 0)
     frames.assert_within(second, reference, 2 * full / 255)

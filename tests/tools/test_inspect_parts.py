@@ -80,10 +80,27 @@ def test_the_limits_decide(folder):
         'Frame 0: marked in "failed-parts/bad.png-000000.png"',
         "1 of 1 frames failed",
     ]
-    for limits in ["90"], ["20", "100"], ["--min-area=100"]:
+    for limits in ["90"], ["256"], ["20", "100"], ["--min-area=100"]:
         inspect(folder, "--align", "good.png", "bad.png", *limits, status=0)
     printed = inspect(folder, "--align", "--min-score=1", "good.png", "moved.png", status=2)
     assert "Frame 0: the part cannot be aligned; its score is " in printed
+
+
+def test_a_part_that_is_partly_unseen_or_far_too_dark_fails(folder):
+    cv2.imwrite(str(folder / "far.png"), moved(PART, 60, 40))
+    cv2.imwrite(str(folder / "dark.png"), PART // 2)
+    for name, problem, option in (
+        ("far.png", "the frame shows only 69% of", "--min-coverage=0.6"),
+        ("dark.png", "the part has 50% of", "--max-gain=2.5"),
+    ):
+        assert problem in inspect(folder, "--align", "good.png", name, status=2)
+        inspect(folder, "--align", option, "good.png", name, status=0)
+
+
+def test_a_prepared_jpeg_equals_itself(folder):
+    cv2.imwrite(str(folder / "a.jpg"), np.dstack([PART, 255 - PART, PART[::-1]]))
+    to_yuv = "--prepare=cudanv12convert ! video/x-raw,format=NV12"
+    inspect(folder, to_yuv, "a.jpg", "a.jpg", "0", status=0)
 
 
 def test_raw_pictures_are_developed_alike(folder):

@@ -98,7 +98,7 @@ class Defects:
     """`faults` has the parts that fail."""
 
     def __init__(self, options: argparse.Namespace, job: Job) -> None:
-        self.allowed, self.marker = options.allowed, Marker(options, job)
+        self.options, self.marker = options, Marker(options, job)
         self.tolerance = Tolerance(options, job["blobs"], "threshold")
         Tolerance(options, job["compare"], "tolerance")
         self.poses: dict[int, Part] = {}
@@ -107,21 +107,32 @@ class Defects:
     def add(self, result: Any) -> None:
         frame = result.get_uint64("frame")[1]
         if result.has_name("cudaalign"):
-            names = "aligned", "score", "x", "y", "angle"
+            names = "aligned", "ambiguous", "score", "coverage", "gain", "x", "y", "angle"
             self.poses[frame] = {name: result.get_value(name) for name in names}
         elif result.has_name("cudablobs"):
             part = {"frame": frame, **self.poses.pop(frame), "total": 0, "defects": []}
             if part["aligned"]:
                 part["total"] = result.get_int("total")[1]
                 part["defects"] = list_defects(result, self.tolerance)
-            fails = not part["aligned"] or self._is_too_much(part)
+            part["problem"] = self._problem_of(part)
+            fails = part["problem"] or self._is_too_much(part)
             self.faults += [part] if fails else []
             self.marker.verdicts.put(part if fails else None)
+
+    def _problem_of(self, part: Part) -> str | None:
+        """Aligning hides these, so no defect would show them."""
+        if not part["aligned"]:
+            return f"the part cannot be aligned; its score is {part['score']:.2f}"
+        if part["coverage"] < self.options.min_coverage:
+            return f"the frame shows only {part['coverage']:.0%} of the golden picture"
+        if max(part["gain"], 1 / part["gain"]) > self.options.max_gain:
+            return f"the part has {1 / part['gain']:.0%} of the golden picture's contrast"
+        return None
 
     def _is_too_much(self, part: Part) -> bool:
         """Those that are not listed have an area too, so such a part never passes."""
         area = sum(defect["area"] for defect in part["defects"])
-        return bool(area > self.allowed or part["total"] > len(part["defects"]))
+        return bool(area > self.options.allowed or part["total"] > len(part["defects"]))
 
     def lines(self) -> Iterator[str]:
         line = (
@@ -129,8 +140,8 @@ class Defects:
         )
         for part in self.faults:
             start = f"Frame {part['frame']}:"
-            if not part["aligned"]:
-                yield f"{start} the part cannot be aligned; its score is {part['score']:.2f}"
+            if part["problem"]:
+                yield f"{start} {part['problem']}"
             yield from (f"{start} {line.format(**defect)}" for defect in part["defects"])
             if more := part["total"] - len(part["defects"]):
                 yield f"{start} {more} smaller defects are not listed"

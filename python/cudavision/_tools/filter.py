@@ -44,6 +44,7 @@ class Saver:
         self.options, self.suffix, self.target = options, suffix, target
         self.result: dict[str, Any] = {"output": options.output}
         self.notes: list[str] = []
+        self.between = ""
 
     def sink(self) -> str:
         raise NotImplementedError
@@ -78,8 +79,8 @@ class Saver:
             if (width, height) != (self.result["width"], self.result["height"]):
                 raise Failure("The frames change their size. End the elements with one size.")
             return
-        description, saved = self.plan(source, width, height)
-        between = parse_bin(description)
+        self.between, saved = self.plan(source, width, height)
+        between = parse_bin(self.between)
         job.pipeline.add(between)
         if not between.link(job["sink"]):
             raise Failure(f"A {self.suffix} file cannot hold what {self.result['encoder']} makes.")

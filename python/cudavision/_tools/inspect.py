@@ -19,8 +19,10 @@ from .filter import filter_file
 from .outputs import output
 from .pictures import open_source, read_picture
 from .runner import Failure, Job, add_job_arguments, print_json, quoted
-from .tolerance import MAX_TOLERANCE, Tolerance
+from .tolerance import Tolerance
 from .videos import Video, open_input
+
+MAX_TOLERANCE = 65535
 
 
 def count(text: str) -> int:
@@ -44,8 +46,10 @@ ALIGN_OPTIONS: dict[str, tuple[str, Callable[[str], object], object, str]] = {
     "--min-area": ("N", between(1, 1 << 28, count), 6, "the pixels of the smallest defect"),
     "--slack": ("N", between(0, 63, count), 1, "how many pixels an edge may be off"),
     "--max-shift": ("SHARE", between(0, 1), 0.25, "how far to search, as a share of each side"),
-    "--max-angle": ("DEGREES", between(0, 180), 15, "how far a part may be turned"),
-    "--min-score": ("SCORE", between(0, 1), 0.5, "the lowest correlation of an aligned part"),
+    "--max-angle": ("DEGREES", between(0, 180), 15, "how far to search, in degrees"),
+    "--min-score": ("SCORE", between(0, 1), 0.5, "the lowest score of an aligned part"),
+    "--min-coverage": ("SHARE", between(0, 1), 0.75, "how much of GOLDEN a frame must show"),
+    "--max-gain": ("FACTOR", between(1, 16), 1.5, "how much darker or brighter a part may be"),
 }
 
 
@@ -146,12 +150,14 @@ class Inspection:
         print(f"{failed} of {self.frames} frames failed")
 
 
-def prepare_golden(options: argparse.Namespace, stack: contextlib.ExitStack) -> int:
-    """Returns the descriptor of a file without a name."""
-    file = stack.enter_context(tempfile.TemporaryFile())
-    job = {"input": options.golden, "output": f"/dev/fd/{file.fileno()}", "encoder": None}
-    filter_file(argparse.Namespace(**{**vars(options), **job}), options.prepare, ".png")
-    return os.dup(file.fileno())
+def prepare_golden(options: argparse.Namespace) -> tuple[int, str]:
+    """Returns a PNG without a name, and the elements that made it, with its conversion."""
+    with tempfile.TemporaryFile() as file:
+        job = {"input": options.golden, "output": f"/dev/fd/{file.fileno()}", "encoder": None}
+        saver = filter_file(argparse.Namespace(**{**vars(options), **job}), options.prepare, ".png")
+        return os.dup(
+            file.fileno()
+        ), f"{options.prepare} ! capsfilter caps=video/x-raw ! {saver.between}"
 
 
 def run(options: argparse.Namespace) -> int:
@@ -159,7 +165,9 @@ def run(options: argparse.Namespace) -> int:
         raise Failure(f"The tolerance can be at most {MAX_TOLERANCE}.")
     fill_in_defaults(options)
     with contextlib.ExitStack() as stack:
-        golden = prepare_golden(options, stack) if options.prepare else open_input(options.golden)
+        golden, before = (
+            prepare_golden(options) if options.prepare else (open_input(options.golden), "")
+        )
         stack.callback(os.close, golden)
         source = open_source(options.input, yuv=not options.prepare)
         if isinstance(source, Video) and not options.prepare and not read_picture(options.golden):
@@ -175,7 +183,7 @@ def run(options: argparse.Namespace) -> int:
         line = defects.elements(options, reference, line) if options.align else f"{line} ! fakesink"
         first = "align" if options.align else "compare"
         if options.prepare:
-            first, line = "start", f"identity name=start ! {options.prepare} ! {line}"
+            first, line = "start", f"identity name=start ! {before} ! {line}"
         job = Job(line, options, "Inspecting")
         job.feed(source, first)
         inspection = Inspection(options, job)

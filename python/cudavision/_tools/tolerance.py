@@ -7,8 +7,6 @@ from typing import Any
 
 from .formats import Format, on_format
 
-MAX_TOLERANCE = 65535
-
 
 def usual_bits(format: Format) -> int:
     """Users' tolerances are on these scales, whatever depth is compared."""
@@ -35,7 +33,7 @@ class Tolerance:
     def _follow(self, format: Format, width: int, height: int) -> None:
         self.depth, self.bits = format.depth, self.options.tolerance_bits or usual_bits(format)
         self.level = level_of(format, self.bits)
-        value = min(int(self.options.tolerance * self.level + 1e-6), MAX_TOLERANCE)
+        value = min(int(self.options.tolerance * self.level + 1e-6), (1 << format.depth) - 1)
         self.element.set_property(self.name, value)
 
     def in_levels(self, error: int) -> int:
