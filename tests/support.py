@@ -188,6 +188,21 @@ def process_each(elements, format, picture, tags="", backend="cpu"):
     return [frames.unpack(format, *picture[0].shape, output)[0] for output in outputs]
 
 
+def process_at_sizes(element, cases, format, picture, backend, tags=""):
+    """A case is the width, the height, and more settings. All run in one process."""
+    with tempfile.TemporaryDirectory() as folder:
+        branches = (
+            f"t. ! queue ! {element} backend={backend} width={width} height={height} {settings}"
+            f" ! filesink location={folder}/{i}"
+            for i, (width, height, settings) in enumerate(cases)
+        )
+        feed("tee name=t " + " ".join(branches), format, [picture], tags)
+        return [
+            frames.unpack(format, height, width, Path(folder, str(i)).read_bytes())[0]
+            for i, (width, height, _) in enumerate(cases)
+        ]
+
+
 def measure(element, format, picture, tags="", backend="cpu"):
     with tempfile.NamedTemporaryFile() as results:
         pipeline = f"{element} backend={backend} location={results.name} ! fakesink"

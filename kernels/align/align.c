@@ -64,7 +64,7 @@ static CuvAlignment
 alignment_of (const CuvAlign *params, const CuvVerdict *verdict)
 {
   const CuvGuess *guess = &verdict->best.guess;
-  const double along = guess->turn.x, across = guess->turn.y, score = fmax (verdict->best.score, 0);
+  const double along = guess->turn.x, across = guess->turn.y;
   /* A level at 8 bits, but a thermal camera may use only a few of its 16-bit values. */
   const double level = params->depth <= 12 ? 1 << (params->depth - 8) : 1;
 
@@ -73,7 +73,7 @@ alignment_of (const CuvAlign *params, const CuvVerdict *verdict)
     .pose = { guess->shift.x / params->canvas.shape + 0.0, guess->shift.y + 0.0,
         atan2 (across, along) + 0.0,
         params->model == CUV_ALIGN_SIMILARITY ? hypot (along, across) : 1 },
-    .score = score * score,
+    .score = fmax (verdict->best.score, 0),
     .best_score = guess->best_score,
     .is_flat = guess->variance < level * level,
     .ambiguous = verdict->best.ambiguous,

@@ -34,10 +34,12 @@ typedef struct {
 
 typedef struct {
   CuvPose pose;
-  /* The squared correlation of the two pictures' detail. Each small cell that has any detail counts
-   * alike. The square sets another part with the same outline well apart. */
+  /* The correlation of the two pictures' detail. Each small cell that has any detail counts alike.
+   * Strong detail that differs counts twice, which sets another part with the same outline apart.
+   */
   double score;
-  /* The correlation on the level where it is highest, which parallax and a codec lower less. */
+  /* The plain correlation on the level where it is highest, which parallax and a codec lower less.
+   */
   double best_score;
   bool is_flat; /* The reference shows at most noise. */
   bool ambiguous; /* Another pose fits almost as well. */

@@ -15,6 +15,7 @@
 /* One Gauss-Newton step for all guesses, on one level. */
 typedef struct {
   CuvLevel reference, frame;
+  CuvMarks marks;
   CuvGrid grid;
   CuvRect box; /* The reference's samples that count. None is at its edge. */
   int stride, across, down; /* Of the cells. */
@@ -23,7 +24,6 @@ typedef struct {
   float unit; /* One over the samples' full scale. */
   float slop; /* The error of a good guess, in samples. */
   int unknowns; /* The first of x, y, angle and scale, or 0 to measure only. */
-  CuvMarks marks;
   bool scores; /* It is the last on its level. */
   bool is_fine; /* And that level is too fine for two pictures to agree by chance. */
   int guesses, keep; /* At most so many before and after. */
@@ -60,6 +60,7 @@ enum {
   CUV_TERM_REFERENCE_POWER,
   CUV_TERM_FRAME_POWER,
   CUV_TERM_AGREEMENT,
+  CUV_TERM_DISSENT,
   CUV_TERM_VOTES,
   CUV_TERM_DETAIL,
   CUV_TERM_SHOWN_DETAIL,
@@ -298,6 +299,7 @@ cuv_cell_terms (const CuvPass *pass, const CuvGuess *guess, float noise, const C
   const float agreement = (power - error) * share,
               strength = power / (power + CUV_VOTE_POWER * cuv_most_noise (pass));
   terms[CUV_TERM_AGREEMENT] = vote * agreement * (1 - strength * (1 - fabsf (agreement)));
+  terms[CUV_TERM_DISSENT] = vote * strength * cuv_limit (1 - agreement, 0, 1);
   terms[CUV_TERM_REFERENCE_POWER] = vote * trust * tt * share;
   terms[CUV_TERM_FRAME_POWER] = vote * trust * c * c * ff * share;
 

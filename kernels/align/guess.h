@@ -22,6 +22,7 @@ typedef struct {
   float variance; /* Of the reference's cells. */
   float score;
   float votes; /* The share of the cells behind that score. */
+  float dissent; /* The share of those votes that is strong detail, and differs. */
   float best_score; /* On any level below the search's. */
   float misfit; /* For ranking: lower is better. */
   float overlap; /* The share of the reference's detail that the frame shows. */

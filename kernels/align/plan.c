@@ -16,13 +16,14 @@
 
 /* More would not make a pose any better. */
 #define MOST_CELLS 8448
+#define HIGHEST_LEVEL 14 /* The largest frame is one sample there. */
 #define FIRST_GUESSES 16
 #define FINALISTS 4
 
 static CuvGrid
 grid_at (const CuvCanvas *canvas, int level)
 {
-  const double side = 1 << level;
+  const double side = ldexp (1, level);
 
   return (CuvGrid){ { (float) (1 / (side * canvas->shape)), (float) (1 / side) },
     { (float) (canvas->width / (2 * side) - 0.5), (float) (canvas->height / (2 * side) - 0.5) } };
@@ -213,7 +214,7 @@ source_of (const CuvAlign *params, float *pyramid, int level, int coarse, CuvRec
   return (CuvDetailSource){ level_of (params, pyramid, level), level_of (params, pyramid, coarse),
     { (float) part.x / side - 0.5f, (float) part.y / side - 0.5f },
     { (float) (part.x + part.width) / side - 0.5f, (float) (part.y + part.height) / side - 0.5f },
-    .marks = { { 0 } } };
+    .marks = { .level.data = NULL } };
 }
 
 void
@@ -235,7 +236,7 @@ pass_at (const CuvAlign *params, int level, float *reference, float *frame, int 
 {
   const CuvRect *region = &params->region;
   CuvPass pass = { level_of (params, reference, level), level_of (params, frame, level),
-    grid_at (&params->canvas, level), .pivot = middle_of (params),
+    .grid = grid_at (&params->canvas, level), .pivot = middle_of (params),
     .marks = marks_at (params, level + 2), .radius = (float) radius_of (params),
     .unit = 1.0f / (float) ((1 << params->depth) - 1) };
   /* The outermost samples of a level are partly made of the repeated edge. */
@@ -286,7 +287,7 @@ int
 cuv_plan_passes (
     const CuvAlign *params, const CuvStage *stage, float *reference, float *frame, CuvPass *passes)
 {
-  const int top = stage->level;
+  const int top = cuv_clamp (stage->level, 1, HIGHEST_LEVEL);
   int count = 0, guesses = stage->search.most;
 
   for (int level = top; level >= (stage->last ? 1 : top); level--) {

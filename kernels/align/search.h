@@ -204,7 +204,7 @@ CUV_INLINE CuvGuess
 cuv_guess_at (const CuvSearch *job, unsigned long long key)
 {
   const int i = (int) ~(uint32_t) key, across = job->shifts.width, down = job->shifts.height;
-  CuvGuess guess = { { 0, 0 }, { 1, 0 }, 1, 0, 0, 0, 1, 1e12f, 0, 0, 0, 0, 0, 0 };
+  CuvGuess guess = { { 0, 0 }, { 1, 0 }, 1, 0, 0, 0, 1, 1e12f, 0, 0, 0, 0, 0, 0, 0 };
 
   if (key) {
     const int x = job->shifts.x + i % across, y = job->shifts.y + i / across % down;

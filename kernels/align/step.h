@@ -91,6 +91,7 @@ cuv_update_guess (const CuvPass *pass, const float totals[CUV_TERMS], CuvGuess *
       (totals[CUV_TERM_VOTES] > 1 ? totals[CUV_TERM_VOTES] : 1);
   if (pass->is_fine && guess->score > guess->best_score)
     guess->best_score = guess->score;
+  guess->dissent = totals[CUV_TERM_DISSENT] / (totals[CUV_TERM_VOTES] + 1e-6f);
   guess->votes = totals[CUV_TERM_VOTES] / (float) (pass->across * pass->down);
   if (totals[CUV_TERM_CELLS] <= 0) {
     guess->noise = 1e12f;
@@ -175,5 +176,6 @@ cuv_end_pass (const CuvPass *pass, CuvGuesses *all, int count)
   /* A finer level overrules a coarser one, as far as it shows more than noise. */
   const float votes = all->guess[0].votes, before = pass->guesses > 1 ? 1e-9f : 0.02f;
   if (pass->keep == 1 && pass->scores)
-    all->score = (before * all->score + votes * all->guess[0].score) / (before + votes);
+    all->score = (before * all->score + votes * all->guess[0].score * (1 - all->guess[0].dissent)) /
+        (before + votes);
 }

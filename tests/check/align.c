@@ -151,7 +151,7 @@ bench_align (Check *check)
     const char *name;
     const Format *format;
     CuvAlignModel model;
-    double degrees;
+    int degrees;
     bool stabilizes;
   } kinds[] = {
     { "rigid", &nv12, CUV_ALIGN_RIGID, 15, false },

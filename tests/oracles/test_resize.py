@@ -1,8 +1,7 @@
 """cudaresize against OpenCV, Pillow, the float64 formula, videoscale and videoflip."""
 
+import functools
 import re
-import tempfile
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -22,21 +21,7 @@ TURNS = {
     "ul-lr": np.transpose,
     "ur-ll": lambda plane: np.rot90(plane, 2).T,
 }
-
-
-def resize_each(cases, format, picture, backend, tags=""):
-    """A case is the width, the height, and more settings. All run in one process."""
-    with tempfile.TemporaryDirectory() as folder:
-        branches = (
-            f"t. ! queue ! cudaresize backend={backend} width={width} height={height} {settings}"
-            f" ! filesink location={folder}/{i}"
-            for i, (width, height, settings) in enumerate(cases)
-        )
-        support.feed("tee name=t " + " ".join(branches), format, [picture], tags)
-        return [
-            frames.unpack(format, height, width, Path(folder, str(i)).read_bytes())[0]
-            for i, (width, height, _) in enumerate(cases)
-        ]
+resize_each = functools.partial(support.process_at_sizes, "cudaresize")
 
 
 def stacked(picture):

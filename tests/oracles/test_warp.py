@@ -1,8 +1,7 @@
 """cudawarp against SciPy's map_coordinates on OpenCV's maps, and OpenCV's bicubic."""
 
+import functools
 import re
-import tempfile
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -22,21 +21,7 @@ LENSES = [
     ("fisheye", [-0.04, 0.03, -0.02, 0.004], 1),
     ("fisheye", [0.05, -0.01, 0.003, -0.001], 0.3),
 ]
-
-
-def warp_each(cases, format, picture, backend, tags=""):
-    """A case is the width, the height, and more settings. All run in one process."""
-    with tempfile.TemporaryDirectory() as folder:
-        branches = (
-            f"t. ! queue ! cudawarp backend={backend} width={width} height={height} {settings}"
-            f" ! filesink location={folder}/{i}"
-            for i, (width, height, settings) in enumerate(cases)
-        )
-        support.feed("tee name=t " + " ".join(branches), format, [picture], tags)
-        return [
-            frames.unpack(format, height, width, Path(folder, str(i)).read_bytes())[0]
-            for i, (width, height, _) in enumerate(cases)
-        ]
+warp_each = functools.partial(support.process_at_sizes, "cudawarp")
 
 
 def camera_for(width, height):

@@ -126,7 +126,9 @@ class Samples:
 class Inspection:
     def __init__(self, options: argparse.Namespace, job: Job) -> None:
         self.json, self.frames, self.backend = options.json, 0, ""
-        self.judge = defects.Defects(options, job) if options.align else Samples(options, job)
+        self.judge: defects.Defects | Samples = (
+            defects.Defects(options, job) if options.align else Samples(options, job)
+        )
 
     def add(self, result: Any) -> None:
         if result.get_string("element") not in ("align", "compare", "blobs"):
