@@ -8,8 +8,13 @@
 #include "warp/pixel.h"
 
 constexpr int THREADS = 128, TILE_WIDTH = 64;
-constexpr int RESIDENT = 8; // Blocks on a multiprocessor, which limits their registers.
-constexpr int GROUP = 4; // Pixels of a column that share their branches.
+// Blocks on a multiprocessor, which limits their registers. Turing has threads for only eight.
+#if __CUDA_ARCH__ >= 800
+constexpr int RESIDENT = 9;
+#else
+constexpr int RESIDENT = 8;
+#endif
+constexpr int GROUP = 8; // Pixels of a column that share their branches.
 constexpr int RUN = 16;
 constexpr int FARTHEST = CUV_MAX_SIDE * 5 / 4; // Of a window's edges, so that its size fits an int.
 
@@ -27,7 +32,7 @@ tile_height (int pixel_bytes)
 static __host__ __device__ constexpr int
 window_bytes (int pixel_bytes)
 {
-  return (pixel_bytes == 1 ? 10 : pixel_bytes == 3 ? 20 : 24) << 10;
+  return (pixel_bytes == 1 ? 10 : pixel_bytes == 3 ? 18 : 24) << 10;
 }
 
 struct Job {
