@@ -3,6 +3,7 @@
 #include "common/base/producer.h"
 #include "common/base/route.h"
 #include "common/support/element.h"
+#include "common/video/bayer.h"
 
 /* Spelled out because a build without CUDA has no libgstcuda. */
 #define CUDA_MEMORY_TYPE "gst.cuda.memory"
@@ -171,7 +172,8 @@ gst_cuda_vision_propose_allocation (
 
   gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
   gst_query_parse_allocation (query, &caps, NULL);
-  if (!caps)
+  /* Bayer gets no pool: rgb2bayer writes through a map for reading, which would upload nothing. */
+  if (!caps || gst_cuda_vision_bayer_from_caps (caps).depth)
     return TRUE;
   /* Without it videocrop fails on CUDA memory. */
   if (gst_cuda_vision_caps_are_cuda (caps))

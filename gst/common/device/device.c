@@ -4,7 +4,6 @@
 #include "common/device/profiler.h"
 #include "common/device/transfers.h"
 #include "common/support/element.h"
-#include "common/video/bayer.h"
 #include "common/video/planar.h"
 #include "copy/copy.h"
 
@@ -109,7 +108,7 @@ gst_cuda_vision_device_new_pool (GstCudaVisionDevice *self, GstCaps *caps, GstBu
   GstStructure *config;
   GstVideoInfo info;
 
-  if (!gst_cuda_vision_layout_from_caps (&info, caps)) {
+  if (!gst_video_info_from_caps (&info, caps)) {
     g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION, "The caps are not raw video");
     return NULL;
   }
@@ -119,12 +118,6 @@ gst_cuda_vision_device_new_pool (GstCudaVisionDevice *self, GstCaps *caps, GstBu
   } else if (!(pool = CLASS (self)->new_pool (self, caps, offered, &config))) {
     gst_cuda_vision_device_fail (self, error);
     return NULL;
-  }
-
-  /* A video pool cannot lay out Bayer frames. The configuration has the device's allocator. */
-  if (gst_cuda_vision_bayer_from_caps (caps).depth) {
-    gst_object_unref (pool);
-    pool = gst_buffer_pool_new ();
   }
 
   gst_buffer_pool_config_set_params (config, caps, info.size, min_buffers, 0);
