@@ -252,6 +252,16 @@ note_event (GstCudaVisionRefPad *self, GstEventType type, guint32 seqnum)
   gst_cuda_vision_flow_unlock (&self->flow);
 }
 
+/* At the output's end GstAggregator drops all that is queued, and nobody sends those caps again. */
+static void
+queue_caps_again (GstCudaVisionRefPad *self)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (GST_PAD (self->pad));
+
+  if (caps)
+    AGGREGATOR_CLASS->sink_event_pre_queue (self->aggregator, self->pad, gst_event_new_caps (caps));
+}
+
 GstFlowReturn
 gst_cuda_vision_ref_pad_queue_event (
     GstCudaVisionRefPad *self, GstAggregatorPad *pad, GstEvent *event)
@@ -266,6 +276,8 @@ gst_cuda_vision_ref_pad_queue_event (
     gst_event_unref (event);
     return GST_FLOW_OK;
   }
+  if (pad == self->pad && type == GST_EVENT_SEGMENT)
+    queue_caps_again (self);
   if (type == GST_EVENT_FLUSH_STOP)
     SET_FLOW (self, sought, TRUE);
   if (pad != self->pad && (type == GST_EVENT_FLUSH_STOP || type == GST_EVENT_STREAM_START))

@@ -247,6 +247,37 @@ the_reference_may_be_linked_after_the_first_frame_has_come (void)
   expect (&run, (Counts){ 5, 0, 0, 0 });
 }
 
+static GstPadProbeReturn
+send_late_caps (GstPad *pad, GstPadProbeInfo *probe, gpointer reference)
+{
+  if (GST_EVENT_TYPE (probe->data) == GST_EVENT_EOS)
+    gst_harness_set_src_caps_str (reference, RAW ("GRAY8", 32, 32));
+  return GST_PAD_PROBE_OK;
+}
+
+static void
+caps_that_reach_the_reference_at_the_end_hold_after_a_flush (void)
+{
+  const gchar *caps = RAW ("GRAY8", 32, 32);
+  g_autoptr (Rig) rig = rig_new ("cudacompare @ name=it", caps, NULL);
+  g_autoptr (GstBuffer) frame = frame_at (caps, 0);
+  g_autoptr (GstPad) output = gst_element_get_static_pad (rig->element, "src");
+
+  rig_add_reference (rig, RAW ("GRAY8", 16, 16));
+  const gulong probe = gst_pad_add_probe (
+      output, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, send_late_caps, rig->reference, NULL);
+  g_assert_true (gst_harness_push_event (rig->harness, gst_event_new_eos ()));
+  while (gst_pad_get_task_state (output) != GST_TASK_PAUSED)
+    g_usleep (1000);
+  gst_pad_remove_probe (output, probe);
+
+  rig_flush (rig);
+  rig_flush (&(Rig){ .harness = rig->reference });
+  g_assert_cmpint (gst_harness_push (rig->reference, gst_buffer_ref (frame)), ==, GST_FLOW_OK);
+  g_autoptr (GstBuffer) compared = rig_process (rig, frame);
+  g_assert_nonnull (result_of (compared, "it"));
+}
+
 void
 add_pairing_tests (void)
 {
@@ -261,4 +292,5 @@ add_pairing_tests (void)
   ADD_CPU_TEST (a_live_stream_goes_on_when_its_reference_stalls);
   ADD_CPU_TEST (a_reference_that_starts_late_has_its_latency_announced);
   ADD_CPU_TEST (the_reference_may_be_linked_after_the_first_frame_has_come);
+  ADD_CPU_TEST (caps_that_reach_the_reference_at_the_end_hold_after_a_flush);
 }
