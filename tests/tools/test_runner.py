@@ -152,6 +152,17 @@ runpy.run_path({str(COUNT[1])!r}, run_name="__main__")
     assert sorted(os.listdir(folder)) == ["in.mov", "out"] and (folder / "out").read_text() == OLD
 
 
+def test_a_tool_that_is_killed_while_gstreamer_starts_leaves_nothing(folder, tmp_path_factory):
+    scanner = tmp_path_factory.mktemp("scan") / "scanner"
+    scanner.write_text("#!/bin/sh\nkill -KILL $PPID\n")
+    scanner.chmod(0o755)
+    env = {**os.environ, **support.sanitizer_environment(), **support.python_environment()}
+    env |= {"GST_PLUGIN_SCANNER": str(scanner), "GST_REGISTRY": f"{scanner.parent}/registry"}
+    done = subprocess.run([*COUNT, "in.mov", "new"], env=env, cwd=folder, timeout=120)
+    assert done.returncode == -signal.SIGKILL
+    assert sorted(os.listdir(folder)) == ["in.mov", "out"]
+
+
 def test_a_finished_job_waits_until_its_elements_have_stopped(folder):
     program = """
 import argparse, time

@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from .._gstreamer import typelib
+from .._gstreamer import gstreamer, typelib
 from .runner import Failure, quoted
 from .signals import cleaning_up
 
@@ -47,6 +47,9 @@ def remove(part: str) -> None:
 @contextlib.contextmanager
 def output(path: str, kind: Kind, inputs: Sequence[str]) -> Iterator[str]:
     """Yields a name to write to, in plain ASCII. Without an exception, that becomes `path`."""
+    # GStreamer starts before the file exists: no signal handler runs during its scan for plugins,
+    # which can take so long that the tool is killed.
+    gstreamer()
     # A device, a pipe or a file that the shell has opened cannot be replaced.
     direct = path.startswith("/dev/") and not path.startswith("/dev/shm/")
     direct |= os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
