@@ -193,5 +193,6 @@ def test_the_inspection_finds_a_scratch_and_lets_noise_pass(tmp_path):
 
 @pytest.mark.parametrize("script", ["encode-quality", "inspect"])
 def test_a_script_names_a_missing_file(script, tmp_path):
-    done = run([ROOT / "pipelines" / script, CLIP, "absent"], ok=False, cwd=tmp_path, env=QUIET)
+    command = [ROOT / "pipelines" / script, CLIP, "absent"]
+    done = run(command, ok=False, cwd=tmp_path, env=support.python_environment())
     assert done.stderr == 'There is no file "absent".\n' and not list(tmp_path.iterdir())
