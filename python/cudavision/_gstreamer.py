@@ -4,27 +4,42 @@ import atexit
 import ctypes
 import functools
 import importlib
+import threading
 from collections.abc import Iterator
 from typing import Any
 
 from ._errors import PipelineError
 from ._library import create, library
 
+# PyGObject 3.42 has no lock of its own around its imports and its classes.
+_loading = threading.Lock()
+
+
+def _make_classes(module: Any, names: list[str]) -> None:
+    """Otherwise each is made on first use. Two threads can then each get their own, and the methods
+    of one refuse the objects of the other."""
+    for name in names:
+        if name[0].isupper() and not name.isupper():
+            getattr(module, name)
+
 
 @functools.cache
 def gstreamer() -> Any:
     """The module Gst, initialised."""
-    try:
-        import gi  # type: ignore[import-not-found]
+    with _loading:
+        try:
+            import gi  # type: ignore[import-not-found]
 
-        gi.require_version("Gst", "1.0")
-        from gi.repository import Gst  # type: ignore[import-not-found]
-    except (ImportError, ValueError) as error:
-        raise ImportError(
-            "cudavision needs PyGObject and GStreamer's typelib, which Debian and Ubuntu have as"
-            f" python3-gi and gir1.2-gstreamer-1.0 ({error})"
-        ) from None
-    Gst.init([])
+            gi.require_version("Gst", "1.0")
+            from gi.repository import GObject, Gst  # type: ignore[import-not-found]
+        except (ImportError, ValueError) as error:
+            raise ImportError(
+                "cudavision needs PyGObject and GStreamer's typelib, which Debian and Ubuntu have"
+                f" as python3-gi and gir1.2-gstreamer-1.0 ({error})"
+            ) from None
+        Gst.init([])
+        _make_classes(Gst, dir(Gst))
+        _make_classes(GObject, ["ObjectClass", "ValueArray"])
     atexit.register(_keep_idle_threads)
     return Gst
 
@@ -41,11 +56,15 @@ def _keep_idle_threads() -> None:
 def typelib(name: str) -> Any:
     """A module such as GstVideo."""
     gstreamer()
-    try:
-        importlib.import_module("gi").require_version(name, "1.0")
-    except ValueError as error:
-        raise ImportError(f"{error}. Debian and Ubuntu have gir1.2-gst-plugins-base-1.0.") from None
-    return importlib.import_module(f"gi.repository.{name}")
+    with _loading:
+        try:
+            importlib.import_module("gi").require_version(name, "1.0")
+        except ValueError as error:
+            cause = f"{error}. Debian and Ubuntu have gir1.2-gst-plugins-base-1.0."
+            raise ImportError(cause) from None
+        module = importlib.import_module(f"gi.repository.{name}")
+        _make_classes(module, dir(module))
+    return module
 
 
 def parse(description: str, source: int) -> Any:

@@ -169,3 +169,28 @@ unused = next(loop).array("net").__dlpack__()
 def test_a_missing_part_is_named_on_first_use():
     program = "import sys; sys.modules['gi'] = None; import cudavision; next(cudavision.frames(''))"
     assert "ImportError: cudavision needs PyGObject" in python("-c", program, ok=False).stderr
+
+
+def test_threads_that_start_together_share_the_classes_of_gstreamer():
+    program = """
+import sys, threading
+from concurrent.futures import ThreadPoolExecutor
+from cudavision._gstreamer import typelib
+
+def classes(_):
+    found = []
+    for library, names in [
+        ("Gst", "Message Structure Caps Event Buffer Sample Query MessageType PadProbeReturn"),
+        ("GstVideo", "VideoInfo VideoFormatInfo VideoFormat"),
+    ]:
+        module = typelib(library)
+        for name in names.split():
+            together.wait(60)
+            found.append(getattr(module, name))
+    return tuple(found)
+
+sys.setswitchinterval(1e-6)
+together = threading.Barrier(8)
+print(len(set(ThreadPoolExecutor(8).map(classes, range(8)))))
+"""
+    assert python("-c", program).stdout == "1\n"
