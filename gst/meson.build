@@ -108,6 +108,8 @@ plugin_sources = files('analysis/blobs.c',
   'profilometry/files.c',
   'profilometry/fringesrc.c',
   'profilometry/ftp.c',
+  'profilometry/ftp_properties.c',
+  'profilometry/raised_planes.c',
   'profilometry/reference_image.c',
 )
 

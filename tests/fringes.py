@@ -32,13 +32,39 @@ def hill(shape):
 
 
 def render(
-    phase, period=PERIOD, angle=0, gamma=1, noise=1, albedo=1, shadow=False, seed=0, full=255
+    phase,
+    period=PERIOD,
+    angle=0,
+    gamma=1,
+    noise=1,
+    albedo=1,
+    shadow=False,
+    seed=0,
+    full=255,
+    swing=0.8,
+    stray=0,
 ):
+    """`stray` is light that has no fringes."""
     x, y = grid(phase.shape)
     across = x * np.cos(np.radians(angle)) + y * np.sin(np.radians(angle))
-    light = np.where(shadow, 0.05, 0.5 + 0.4 * np.cos(TAU * across / period + phase))
-    level = albedo * light**gamma + np.random.default_rng(seed).normal(0, noise / 255, phase.shape)
+    light = np.where(shadow, 0.05, 0.5 + swing / 2 * np.cos(TAU * across / period + phase))
+    level = albedo * light**gamma + stray
+    level += np.random.default_rng(seed).normal(0, noise / 255, phase.shape)
     return np.rint(full * level.clip(0, 1)).astype("u1" if full <= 255 else "<u2")
+
+
+def glints(shape, radius, cover, halo=False, seed=0):
+    """Stray light that saturates at least that share of a gray frame. Radius 0 is single pixels."""
+    random, light, (x, y) = np.random.default_rng(seed), np.zeros(shape), grid(shape)
+    if not radius:
+        return 1.0 * (random.random(shape) < cover)
+    while np.mean(light >= 0.5) < cover:
+        for row, column in random.integers(0, shape, (1 + int(100 * cover / radius**2), 2)):
+            reach = int(5 * radius)
+            near = np.s_[max(row - reach, 0) : row + reach, max(column - reach, 0) : column + reach]
+            squares = ((x[near] - column) ** 2 + (y[near] - row) ** 2) / radius**2
+            light[near] += 3 * np.exp(-squares / 2) if halo else squares < 1
+    return light
 
 
 def branch(folder, index, backend, properties):

@@ -38,7 +38,7 @@ write_ply (FILE *file, gconstpointer content)
 
       if (!isnan (*height)) {
         row[count++] = (gfloat) ((x - map->axis_x) * size);
-        row[count++] = (gfloat) ((y - map->axis_y) * size);
+        row[count++] = (gfloat) ((map->axis_y - y) * size);
         row[count++] = *height;
       }
     }

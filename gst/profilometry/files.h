@@ -1,4 +1,5 @@
-/* Height maps as files: NumPy arrays and PLY point clouds. */
+/* Height maps as files: NumPy arrays and PLY point clouds. A cloud is right-handed: x is to the
+ * right in the picture, y up, and z the height. */
 #pragma once
 
 #include "common/support/series.h"

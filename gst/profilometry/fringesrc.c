@@ -187,6 +187,14 @@ gst_fringe_src_class_init (GstFringeSrcClass *klass)
   gst_cuda_vision_install (klass, offsetof (GstFringeSrc, scene.noise),
       g_param_spec_double ("noise", "Noise", "The deviation of Gaussian noise, in 8-bit levels", 0,
           255, 0, GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstFringeSrc, scene.gamma),
+      g_param_spec_double ("gamma", "Gamma",
+          "The power to which a projector raises the levels, which adds harmonics", 0.1, 10, 1,
+          GST_CUDA_VISION_CONTROLLABLE));
+  gst_cuda_vision_install (klass, offsetof (GstFringeSrc, scene.shading),
+      g_param_spec_double ("shading", "Shading",
+          "The part of the light that is lost far from the centre", 0, 1, 0,
+          GST_CUDA_VISION_CONTROLLABLE));
 
   G_OBJECT_CLASS (klass)->constructed = constructed;
   src_class->start = start;

@@ -7,15 +7,19 @@
 
 constexpr int SWEEP_THREADS = 256, SWEEP_BLOCKS = 1024;
 
+static inline int
+sweep_blocks (int width, int height)
+{
+  return cuv_clamp (cuv_div_up (width * height, SWEEP_THREADS), 1, SWEEP_BLOCKS);
+}
+
 // Queues a kernel that calls sweep with this size. Follow it with CUV_LAUNCHED.
 template <typename... Parameters, typename... Arguments>
 static void
 launch_sweep (CuvRunner *runner, void (*kernel) (Parameters...), int width, int height,
     Arguments... arguments)
 {
-  const int blocks = cuv_clamp (cuv_div_up (width * height, SWEEP_THREADS), 1, SWEEP_BLOCKS);
-
-  kernel<<<blocks, SWEEP_THREADS, 0, runner->stream>>> (arguments...);
+  kernel<<<sweep_blocks (width, height), SWEEP_THREADS, 0, runner->stream>>> (arguments...);
 }
 
 // Calls visit (x, y, index) for this thread's share.

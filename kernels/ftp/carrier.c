@@ -4,12 +4,13 @@
 #define FAINTEST_PEAK 0.02
 
 bool
-cuv_find_peak_c (CuvRunner *runner, const CuvPlane *luma, CuvSpectrum spectrum, CuvPeak *peak)
+cuv_find_peak_c (
+    CuvRunner *runner, const CuvPlane *luma, bool dark, CuvSpectrum spectrum, CuvPeak *peak)
 {
   const int width = spectrum.width, height = spectrum.height,
             columns = cuv_spectrum_columns (&spectrum);
   CuvPeakSearch search = { 0 };
-  CuvMean mean = { 0 };
+  CuvExposure exposure = { 0 };
 
   spectrum.bins =
       cuv_scratch (runner, (sizeof (CuvComplex) * columns + sizeof (float) * width) * height);
@@ -19,10 +20,11 @@ cuv_find_peak_c (CuvRunner *runner, const CuvPlane *luma, CuvSpectrum spectrum, 
   float *windowed = (float *) (spectrum.bins + columns * height);
   for (int y = 0; y < luma->height; y++)
     for (int x = 0; x < luma->width; x++)
-      cuv_mean_add (&mean, cuv_load (luma, cuv_row (luma, y), x), cuv_hann (luma, x, y));
+      cuv_exposure_add (&exposure, luma, x, y);
   for (int y = 0; y < height; y++)
     for (int x = 0; x < width; x++)
-      windowed[y * width + x] = cuv_windowed (luma, (float) (mean.sum / mean.weight), x, y);
+      windowed[y * width + x] =
+          cuv_windowed (luma, dark, (float) (exposure.mean.sum / exposure.mean.weight), x, y);
   if (!cuv_fft_c (
           runner, &(CuvFft){ CUV_FFT_FROM_REAL, width, height, 1 }, windowed, spectrum.bins))
     return false;
@@ -30,7 +32,7 @@ cuv_find_peak_c (CuvRunner *runner, const CuvPlane *luma, CuvSpectrum spectrum, 
   for (int v = 0; v < height; v++)
     for (int u = 0; u < columns; u++)
       cuv_search_add (&search, luma, &spectrum, u, v);
-  *peak = cuv_peak_of (&spectrum, search);
+  *peak = cuv_peak_of (&spectrum, search, exposure.brightest);
   return true;
 }
 
@@ -59,14 +61,16 @@ vertex (double before, double middle, double after)
 }
 
 bool
-cuv_find_carrier (CuvRunner *runner, const CuvPlane *luma, CuvCarrier *carrier)
+cuv_find_carrier (
+    CuvRunner *runner, const CuvPlane *luma, bool dark, CuvCarrier *carrier, int *brightest)
 {
   const CuvSpectrum spectrum = { NULL, cuv_fft_size (luma->width), cuv_fft_size (luma->height) };
   CuvPeak peak;
 
   *carrier = (CuvCarrier){ 0 };
-  if (!CUV_RUN (cuv_find_peak, runner, luma, spectrum, &peak))
+  if (!CUV_RUN (cuv_find_peak, runner, luma, dark, spectrum, &peak))
     return false;
+  *brightest = peak.brightest;
   if (!stands_out (&peak, luma))
     return true;
 

@@ -19,8 +19,10 @@ typedef struct {
 } CuvCarrier;
 
 /* Its larger component is positive, which fixes the sign of heights. It is zero if no peak stands
- * out. Waits for the result. */
-bool cuv_find_carrier (CuvRunner *runner, const CuvPlane *luma, CuvCarrier *carrier);
+ * out. With `dark`, what is above the mean counts as the mean. *brightest is the highest sample.
+ * Waits for the result. */
+bool cuv_find_carrier (
+    CuvRunner *runner, const CuvPlane *luma, bool dark, CuvCarrier *carrier, int *brightest);
 
 /* The spectrum of a real array of width x height, of which half is stored. */
 typedef struct {
@@ -71,6 +73,11 @@ typedef struct {
 } CuvMean;
 
 typedef struct {
+  CuvMean mean; /* Under the window. */
+  int brightest;
+} CuvExposure;
+
+typedef struct {
   float score;
   int index; /* In the stored half. The first wins a tie. */
   CuvMean power; /* Of the bins that could be a carrier. */
@@ -79,12 +86,14 @@ typedef struct {
 typedef struct {
   CuvPeakSearch search;
   float power[5]; /* At the peak, then left, right, above and below it. */
+  int brightest;
 } CuvPeak;
 
 /* spectrum has its size, and gets its bins. *peak is in host memory. */
-bool cuv_find_peak_c (CuvRunner *runner, const CuvPlane *luma, CuvSpectrum spectrum, CuvPeak *peak);
+bool cuv_find_peak_c (
+    CuvRunner *runner, const CuvPlane *luma, bool dark, CuvSpectrum spectrum, CuvPeak *peak);
 bool cuv_find_peak_cuda (
-    CuvRunner *runner, const CuvPlane *luma, CuvSpectrum spectrum, CuvPeak *peak);
+    CuvRunner *runner, const CuvPlane *luma, bool dark, CuvSpectrum spectrum, CuvPeak *peak);
 
 CUV_INLINE float
 cuv_hann (const CuvPlane *luma, int x, int y)
@@ -109,12 +118,30 @@ cuv_mean_merge (CuvMean *into, CuvMean other)
   into->weight += other.weight;
 }
 
-CUV_INLINE float
-cuv_windowed (const CuvPlane *luma, float mean, int x, int y)
+CUV_INLINE void
+cuv_exposure_add (CuvExposure *exposure, const CuvPlane *luma, int x, int y)
 {
-  return x < luma->width && y < luma->height
-      ? ((float) cuv_load (luma, cuv_row (luma, y), x) - mean) * cuv_hann (luma, x, y)
-      : 0;
+  const int value = cuv_load (luma, cuv_row (luma, y), x);
+
+  cuv_mean_add (&exposure->mean, value, cuv_hann (luma, x, y));
+  exposure->brightest = value > exposure->brightest ? value : exposure->brightest;
+}
+
+CUV_INLINE void
+cuv_exposure_merge (CuvExposure *into, CuvExposure other)
+{
+  cuv_mean_merge (&into->mean, other.mean);
+  into->brightest = other.brightest > into->brightest ? other.brightest : into->brightest;
+}
+
+CUV_INLINE float
+cuv_windowed (const CuvPlane *luma, bool dark, float mean, int x, int y)
+{
+  if (x >= luma->width || y >= luma->height)
+    return 0;
+
+  const float detail = (float) cuv_load (luma, cuv_row (luma, y), x) - mean;
+  return dark && detail > 0 ? 0 : detail * cuv_hann (luma, x, y);
 }
 
 CUV_INLINE void
@@ -143,11 +170,11 @@ cuv_search_add (
 }
 
 CUV_INLINE CuvPeak
-cuv_peak_of (const CuvSpectrum *spectrum, CuvPeakSearch search)
+cuv_peak_of (const CuvSpectrum *spectrum, CuvPeakSearch search, int brightest)
 {
   const int u = search.index % cuv_spectrum_columns (spectrum),
             v = search.index / cuv_spectrum_columns (spectrum);
-  CuvPeak peak = { search, { 0 } };
+  CuvPeak peak = { search, { 0 }, brightest };
 
   for (int i = 0; i < 5; i++)
     peak.power[i] =

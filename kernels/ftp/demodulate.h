@@ -1,13 +1,13 @@
 /* The analytic signal of fringes: from a + b cos (θ), b exp (i θ), with the full scale as 1.
  *
- * 1. The local mean is subtracted, so that padding adds no step. Its weights are a bell with a
- *    deviation of one period, cut to the frame. It is found every half period and interpolated.
- * 2. What is left is padded with zeros, by four periods or more, and transformed.
+ * 1. The local mean is subtracted. Its weights are a bell with a deviation of one period.
+ * 2. What is left is padded by four periods or more, and transformed. In the padding the fringes go
+ *    on (border.h), and fade to zero.
  * 3. A radial window on the carrier passes the band: flat out to 4/9 of its radius, and then
- * falling as a cosine. A bell would bias slopes. */
+ *    falling as a cosine. A bell would bias slopes. */
 #pragma once
 
-#include "ftp/carrier.h"
+#include "ftp/border.h"
 
 CUV_BEGIN_DECLS
 
@@ -19,25 +19,25 @@ typedef struct {
 /* The arrays are in the runner's memory. */
 typedef struct {
   int width, height;
-  CuvCarrier carrier;
   float center_x, center_y, radius; /* Of the band, in cycles per pixel. */
-  int reach; /* Of the local mean's weights, in pixels. */
-  int spacing, nodes_x, nodes_y; /* Of its grid. */
 
   CuvSpectrum spectrum; /* Before the window. It has the padded size. */
   CuvComplex *samples; /* So has this. */
-  uint8_t *clipped; /* Whether each pixel is saturated. */
+  float *confidence; /* For confidence.h to fill in, with tight rows. */
   CuvLevels *levels;
 } CuvSignal;
 
-/* Lays a signal out in a buffer. The band's radius is bandwidth times the carrier's frequency. */
+/* These lay out the arrays in a buffer. The band's radius is bandwidth times the carrier's
+ * frequency. */
 bool cuv_place_signal (CuvRunner *runner, CuvBuffer *buffer, int width, int height,
     CuvCarrier carrier, double bandwidth, CuvSignal *signal);
+bool cuv_place_picture (CuvRunner *runner, CuvBuffer *buffer, const CuvPlane *luma,
+    CuvCarrier carrier, CuvFringePicture *picture);
 
-/* Samples from `white` up are saturated. */
-bool cuv_demodulate_c (CuvRunner *runner, const CuvPlane *luma, int white, const CuvSignal *signal);
+/* Also fills in the picture's detail. */
+bool cuv_demodulate_c (CuvRunner *runner, const CuvFringePicture *picture, const CuvSignal *signal);
 bool cuv_demodulate_cuda (
-    CuvRunner *runner, const CuvPlane *luma, int white, const CuvSignal *signal);
+    CuvRunner *runner, const CuvFringePicture *picture, const CuvSignal *signal);
 
 CUV_INLINE CuvComplex
 cuv_signal_at (const CuvSignal *signal, int x, int y)
@@ -56,75 +56,82 @@ cuv_band_distance (const CuvSignal *signal, float x, float y)
 
 /* The rest is what the two versions share. */
 
+#define CUV_MEAN_PERIODS 3
+
 typedef struct {
-  CuvPlane luma;
-  int white;
+  CuvFringePicture picture;
   CuvSignal signal;
-  float *detail; /* Of the padded size. */
-  float *row_means, *means; /* nodes_x wide, and height or nodes_y high. */
+  CuvFringeBorder border;
+  CuvWeighted *columns;
+  float *means;
 } CuvDemodulation;
 
 /* Finds room for the arrays in the scratch memory. */
 bool cuv_plan_demodulation (CuvRunner *runner, CuvDemodulation *job);
 
-/* Within -1 to 1 this has a deviation of a third, and is close to a Gaussian. */
-CUV_INLINE float
-cuv_bell (float position)
+/* Around row y of the nodes. */
+CUV_INLINE void
+cuv_sum_levels (const CuvDemodulation *job, int x, int y)
 {
-  const float root = 1 - position * position;
+  const CuvFringePicture *picture = &job->picture;
+  const CuvWindow window = cuv_window (picture, true, y, CUV_MEAN_PERIODS);
+  CuvWeighted column = { 0, 0 };
 
-  return root * root * root;
-}
+  for (int row = window.first; row <= window.last; row++) {
+    const int level = picture->levels[row * picture->width + x];
 
-/* The weighted mean around a node, along row y of the picture or down column x of the row means. */
-CUV_INLINE float
-cuv_local_mean (const CuvDemodulation *job, bool down, int x, int y)
-{
-  const CuvSignal *signal = &job->signal;
-  const int middle = (down ? y : x) * signal->spacing,
-            end = (down ? signal->height : signal->width) - 1;
-  const int first = cuv_clamp (middle - signal->reach + 1, 0, end),
-            last = cuv_clamp (middle + signal->reach - 1, 0, end);
-  const float step = 1 / (float) signal->reach;
-  float sum = 0, total = 0;
-
-  for (int i = first; i <= last; i++) {
-    const float weight = cuv_bell ((float) (i - middle) * step);
-
-    sum += weight *
-        (down ? job->row_means[i * signal->nodes_x + x]
-              : (float) cuv_load (&job->luma, cuv_row (&job->luma, y), i));
-    total += weight;
+    cuv_weighted_add (
+        &column, (float) level, level == CUV_HOLE ? 0 : cuv_window_weight (&window, row));
   }
-  return sum / total;
+  job->columns[y * picture->width + x] = column;
 }
 
-CUV_INLINE float
-cuv_blend (float from, float to, float fraction)
+CUV_INLINE void
+cuv_find_mean (const CuvDemodulation *job, int x, int y)
 {
-  return from + (to - from) * fraction;
+  job->means[y * job->picture.nodes_x + x] =
+      cuv_node_mean (&job->picture, job->columns, CUV_MEAN_PERIODS, x, y);
+}
+
+/* How far beyond each end of an axis the fringes go on. */
+CUV_INLINE int
+cuv_margin (int size, int padded)
+{
+  return cuv_clamp ((padded - size) / 2, 0, size - 1);
+}
+
+/* Moves a position in the padding's second half to before the picture. Returns its weight. */
+CUV_INLINE float
+cuv_fade (int *position, int size, int padded)
+{
+  *position -= *position >= size + (padded - size) / 2 ? padded : 0;
+
+  const int out = *position < 0 ? -*position : *position - (size - 1);
+  const float part = (float) out / (float) (cuv_margin (size, padded) + 1);
+
+  return out <= 0 ? 1 : part >= 1 ? 0 : 1 - part * part * (3 - 2 * part);
 }
 
 /* Fills in position (x, y) of the padded detail. */
 CUV_INLINE void
 cuv_take_detail (const CuvDemodulation *job, int x, int y)
 {
-  const CuvSignal *signal = &job->signal;
+  const CuvFringePicture *picture = &job->picture;
+  const CuvSpectrum *padded = &job->signal.spectrum;
+  const int i = y * padded->width + x;
   float detail = 0;
 
-  if (x < signal->width && y < signal->height) {
-    const int spacing = signal->spacing, value = cuv_load (&job->luma, cuv_row (&job->luma, y), x);
-    const float *above = job->means + y / spacing * signal->nodes_x + x / spacing,
-                *below = above + signal->nodes_x;
-    const float across = (float) (x % spacing) / (float) spacing,
-                down = (float) (y % spacing) / (float) spacing;
-    const float mean = cuv_blend (
-        cuv_blend (above[0], above[1], across), cuv_blend (below[0], below[1], across), down);
+  if (x < picture->width && y < picture->height) {
+    const int level = picture->levels[y * picture->width + x];
 
-    detail = ((float) value - mean) / (float) cuv_full_scale (&job->luma);
-    signal->clipped[y * signal->width + x] = value >= job->white;
+    detail = level == CUV_HOLE ? 0 : (float) level - cuv_between_nodes (picture, job->means, x, y);
+  } else if (job->border.count) {
+    const float fade = cuv_fade (&x, picture->width, padded->width) *
+        cuv_fade (&y, picture->height, padded->height);
+
+    detail = fade > 0 ? fade * cuv_continue_fringes (picture, &job->border, job->means, x, y) : 0;
   }
-  job->detail[y * signal->spectrum.width + x] = detail;
+  picture->detail[i] = detail * picture->unit;
 }
 
 /* Sums over the whole spectrum. */
@@ -162,15 +169,26 @@ cuv_pass_band (const CuvSignal *signal, int u, int v, CuvBandSums *sums)
   cuv_band_merge (sums, own);
 }
 
+/* The length of an axis, with the part of its margins that the power of the fading fringes fills.
+ */
+CUV_INLINE double
+cuv_filled_length (const CuvDemodulation *job, int size, int padded)
+{
+  return size + (job->border.count ? 2 * 13.0 / 35 * cuv_margin (size, padded) : 0);
+}
+
 /* By Parseval's theorem. The band has a mirror image, which doubles its shares. */
 CUV_INLINE CuvLevels
-cuv_levels_of (const CuvSignal *signal, const CuvBandSums *sums)
+cuv_levels_of (const CuvDemodulation *job, const CuvBandSums *sums)
 {
-  const double bins = (double) signal->spectrum.width * signal->spectrum.height;
-  const double of_noise = 2 * sums->gain / bins,
-               share = sums->power > 0 ? 2 * sums->power_in_band / sums->power : 0;
+  const CuvSignal *signal = &job->signal;
+  const double bins = (double) signal->spectrum.width * signal->spectrum.height,
+               area = cuv_filled_length (job, signal->width, signal->spectrum.width) *
+      cuv_filled_length (job, signal->height, signal->spectrum.height);
+  const double of_noise = 2.0 * sums->gain / bins,
+               share = sums->power > 0 ? 2.0 * sums->power_in_band / sums->power : 0;
   const CuvLevels levels = {
-    (float) sqrt (sums->signal_power * bins / (signal->width * signal->height)),
+    (float) sqrt (sums->signal_power * bins / area),
     (float) ((share - of_noise) / (1 - of_noise)),
   };
 

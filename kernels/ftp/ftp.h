@@ -10,6 +10,7 @@ typedef struct {
   double period, angle; /* In pixels and degrees. A period of 0 finds both in the reference. */
   double bandwidth; /* The pass band's radius over the carrier's frequency. */
   int ideal; /* The reference is a perfect carrier, and its picture serves only to find that. */
+  int linearize; /* Pictures are corrected for the gamma that the reference shows. */
 } CuvFringes;
 
 typedef enum {
@@ -18,11 +19,18 @@ typedef enum {
   CUV_FTP_NO_FRINGES,
 } CuvFtpVerdict;
 
+/* How pictures are demodulated, as a reference has decided. */
+typedef struct {
+  CuvCarrier carrier; /* Zero if there is none. */
+  double bandwidth;
+  float exponent, least_swing; /* As in CuvFringePicture. */
+} CuvTuning;
+
 typedef struct {
   bool has_carrier, has_reference;
-  CuvCarrier carrier;
-  double bandwidth;
-  CuvBuffer frame_signal, reference_signal, phases;
+  uint64_t references; /* How many it has taken, which tells one from the next. */
+  CuvTuning tuning;
+  CuvBuffer picture, frame_signal, reference_signal, phases;
   CuvHistory previous;
   CuvSurfaceJob job; /* Of the last frame. */
 } CuvFtpState;
@@ -35,9 +43,9 @@ void cuv_ftp_restart (CuvFtpState *ftp);
 bool cuv_ftp_offer_reference (CuvRunner *runner, CuvFtpState *ftp, const CuvFringes *fringes,
     const CuvPlane *luma, int white, CuvFtpVerdict *verdict);
 
-/* luma has the reference's size. Without a reference, no height is valid. `heights` is in the
- * runner's memory, and *summary in the host's. */
+/* luma has the reference's size. Without a reference, no height is valid. *survey is in host
+ * memory, and has no spots then. */
 bool cuv_ftp_measure (CuvRunner *runner, CuvFtpState *ftp, const CuvSurface *params,
-    const CuvPlane *luma, int white, float *heights, CuvHeights *summary);
+    const CuvPlane *luma, int white, CuvMaps maps, CuvSurvey *survey);
 
 CUV_END_DECLS

@@ -45,7 +45,7 @@ find_zero (const CuvSurfaceJob *job)
 }
 
 bool
-cuv_surface_c (CuvRunner *runner, const CuvSurfaceJob *job, CuvHeights *summary)
+cuv_surface_c (CuvRunner *runner, const CuvSurfaceJob *job, CuvSurvey *survey)
 {
   const CuvUnwrap *map = &job->map;
 
@@ -60,8 +60,10 @@ cuv_surface_c (CuvRunner *runner, const CuvSurfaceJob *job, CuvHeights *summary)
       return false;
     *job->zero = find_zero (job);
   }
-  *summary = (CuvHeights){ 0 };
+  survey->all = (CuvHeights){ 0 };
   for (int i = 0; i < map->width * map->height; i++)
-    cuv_finish_pixel (job, i, summary);
+    cuv_finish_pixel (job, i, &survey->all);
+  for (int i = 0; i < CUV_SURVEY_SPOTS; i++)
+    survey->spots[i] = cuv_spot (job, i);
   return true;
 }

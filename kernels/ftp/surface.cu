@@ -65,22 +65,23 @@ zero_kernel (const __grid_constant__ CuvSurfaceJob job, Partials *partials)
 }
 
 static __global__ void
-heights_kernel (const __grid_constant__ CuvSurfaceJob job, Partials *partials, CuvHeights *result)
+heights_kernel (const __grid_constant__ CuvSurfaceJob job, Partials *partials, CuvSurvey *result)
 {
   CuvHeights summary = {};
 
+  sweep (CUV_SURVEY_SPOTS, 1, [&] (int, int, int i) { result->spots[i] = cuv_spot (&job, i); });
   sweep (job.map.width, job.map.height,
       [&] (int, int, int i) { cuv_finish_pixel (&job, i, &summary); });
   if (reduce_grid<cuv_heights_merge> (&summary, partials) && threadIdx.x == 0)
-    *result = summary;
+    result->all = summary;
 }
 
 bool
-cuv_surface_cuda (CuvRunner *runner, const CuvSurfaceJob *job, CuvHeights *summary)
+cuv_surface_cuda (CuvRunner *runner, const CuvSurfaceJob *job, CuvSurvey *survey)
 {
   const int width = job->map.width, height = job->map.height;
   Partials *partials = get_partials (runner);
-  CuvHeights *readback = (CuvHeights *) cuv_readback_cuda (runner, sizeof *readback);
+  CuvSurvey *readback = (CuvSurvey *) cuv_readback_cuda (runner, sizeof *readback);
 
   if (!partials || !readback)
     return false;
@@ -94,6 +95,6 @@ cuv_surface_cuda (CuvRunner *runner, const CuvSurfaceJob *job, CuvHeights *summa
   launch_sweep (runner, heights_kernel, width, height, *job, partials, readback);
   if (!CUV_LAUNCHED (runner) || !cuv_wait_cuda (runner))
     return false;
-  *summary = *readback;
+  *survey = *readback;
   return true;
 }

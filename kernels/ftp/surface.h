@@ -1,19 +1,22 @@
 /* Heights from the signals of a frame and of the reference plane.
  *
  * 1. The phase is the argument of frame * conj (reference).
- * 2. A pixel is valid if it is saturated in neither, and its amplitude in each is above
- *    min_modulation times that signal's RMS. In the frame it must also be above 0.4 of the
- *    reference's threshold, which a frame that has gone dark does not reach.
+ * 2. A pixel's confidence is the lower of the two signals'. It is 0 unless the amplitude in each is
+ *    above min_modulation times that signal's RMS. In the frame it must also be above 0.4 of the
+ *    reference's threshold, which a frame that has gone dark does not reach. A pixel is valid if
+ * its confidence is above min_confidence.
  * 3. The phase is unwrapped. A pixel's cost is the norm of its wrapped second differences in four
  *    directions (Herráez et al., 2002), and invalid pixels cost more than any valid one.
  * 4. Whole turns are taken off everywhere, as zero_order says.
- * 5. h = distance * φ / (φ - 2π baseline / plane_period) (Takeda and Mutoh, 1983). */
+ * 5. h = distance * φ / (φ - 2π baseline / plane_period) (Takeda and Mutoh, 1983), or as each
+ *    pixel's response says. */
 #pragma once
 
 #include <string.h>
 
 #include "core/history.h"
 #include "ftp/demodulate.h"
+#include "ftp/planes.h"
 #include "unwrap/unwrap.h"
 
 CUV_BEGIN_DECLS
@@ -27,11 +30,13 @@ typedef enum {
 } CuvZeroOrder;
 
 typedef struct {
-  double min_modulation;
+  double min_modulation, min_confidence;
   int unwrap; /* Without it, phases stay within half a turn of 0. */
   CuvZeroOrder zero_order;
   int point_x, point_y;
   double distance, baseline, plane_period; /* If any is 0, heights are the phase in radians. */
+  const CuvResponse *responses; /* In the runner's memory, or NULL. They replace those lengths. */
+  double turn_height; /* With them, as in CuvPlanesVerdict. */
 } CuvSurface;
 
 /* Of the valid pixels. */
@@ -42,8 +47,27 @@ typedef struct {
 } CuvHeights;
 
 typedef struct {
+  alignas (8) float height;
+  float confidence;
+} CuvSpot;
+
+#define CUV_SURVEY_SPOTS 2048
+
+typedef struct {
+  CuvHeights all;
+  CuvSpot spots[CUV_SURVEY_SPOTS]; /* Pixels that are spread evenly over the map. */
+} CuvSurvey;
+
+/* The results, in the runner's memory and with tight rows. */
+typedef struct {
+  float *heights; /* NaN for invalid pixels. */
+  float *confidence;
+} CuvMaps;
+
+typedef struct {
   CuvSurface params;
   CuvSignal frame, reference; /* A reference without samples is the carrier itself. */
+  CuvFringePicture picture; /* Of the frame. */
   CuvLevels least; /* A frame with less of either has no fringes. */
 
   /* From cuv_place_surface. */
@@ -52,32 +76,22 @@ typedef struct {
   bool continues; /* That is what the last frame left. */
   int *order_counts, *zero;
 
-  float *heights; /* The result, with tight rows and NaN for invalid pixels. */
+  CuvMaps maps;
 } CuvSurfaceJob;
 
 /* Lays out the arrays for the size of job->frame. */
 bool cuv_place_surface (
     CuvRunner *runner, CuvBuffer *buffer, CuvHistory *previous, CuvSurfaceJob *job);
 
-/* *summary is in host memory, and complete on return. */
-bool cuv_surface_c (CuvRunner *runner, const CuvSurfaceJob *job, CuvHeights *summary);
-bool cuv_surface_cuda (CuvRunner *runner, const CuvSurfaceJob *job, CuvHeights *summary);
+/* *survey is in host memory, and complete on return. */
+bool cuv_surface_c (CuvRunner *runner, const CuvSurfaceJob *job, CuvSurvey *survey);
+bool cuv_surface_cuda (CuvRunner *runner, const CuvSurfaceJob *job, CuvSurvey *survey);
 
 CUV_INLINE bool
 cuv_is_metric (const CuvSurface *params)
 {
-  return params->distance != 0 && params->baseline != 0 && params->plane_period != 0;
-}
-
-/* NaN for a phase that no point in front of the camera has. */
-CUV_INLINE float
-cuv_height_of (const CuvSurface *params, float turns)
-{
-  if (!cuv_is_metric (params))
-    return (float) CUV_TAU * turns;
-
-  const float shift = turns * (float) params->plane_period, baseline = (float) params->baseline;
-  return shift / baseline < 1 ? (float) params->distance * shift / (shift - baseline) : NAN;
+  return params->responses ||
+      (params->distance != 0 && params->baseline != 0 && params->plane_period != 0);
 }
 
 /* The rest is what the two versions share. */
@@ -96,7 +110,8 @@ cuv_is_valid (const CuvUnwrap *map, int i)
   return map->cost[i] < CUV_INVALID_COST;
 }
 
-/* Fills in a pixel's phase, and the part of its cost that says whether it is valid. */
+/* Fills in a pixel's phase and confidence, and the part of its cost that says whether it is valid.
+ */
 CUV_INLINE void
 cuv_compare_signals (const CuvSurfaceJob *job, int x, int y)
 {
@@ -106,24 +121,25 @@ cuv_compare_signals (const CuvSurfaceJob *job, int x, int y)
   const float modulation = (float) job->params.min_modulation;
   CuvComplex value = cuv_signal_at (frame, x, y);
   const float amplitude = sqrtf (cuv_power (value));
-  bool valid = levels.share > job->least.share && levels.amplitude > job->least.amplitude &&
-      amplitude > modulation * levels.amplitude && !frame->clipped[i];
-  float carrier = 0;
+  bool usable = levels.share > job->least.share && levels.amplitude > job->least.amplitude &&
+      amplitude > modulation * levels.amplitude &&
+      !(job->params.responses && isnan (job->params.responses[i].a));
+  float carrier = 0, confidence = frame->confidence[i];
 
   if (reference->samples) {
     const CuvComplex plane = cuv_signal_at (reference, x, y);
     const float least = modulation * reference->levels->amplitude;
 
-    valid = valid && amplitude > 0.4f * least && sqrtf (cuv_power (plane)) > least &&
-        !reference->clipped[i];
+    usable = usable && amplitude > 0.4f * least && sqrtf (cuv_power (plane)) > least;
+    confidence = fminf (confidence, reference->confidence[i]);
     value = cuv_times_conjugate (value, plane);
   } else {
-    const double cycles = frame->carrier.x * x + frame->carrier.y * y;
-
-    carrier = (float) (cycles - rint (cycles));
+    carrier = cuv_carrier_turns (&job->picture, x, y);
   }
   job->map.phase[i] = cuv_wrap (atan2f (value.im, value.re) * (float) (1 / CUV_TAU) - carrier);
-  job->map.cost[i] = valid ? 0 : CUV_INVALID_COST;
+  job->map.cost[i] =
+      usable && confidence > (float) job->params.min_confidence ? 0 : CUV_INVALID_COST;
+  job->maps.confidence[i] = usable ? confidence : 0;
 }
 
 CUV_INLINE float
@@ -196,20 +212,60 @@ cuv_heights_merge (CuvHeights *into, CuvHeights other)
   }
 }
 
+CUV_INLINE float
+cuv_turns_at (const CuvSurfaceJob *job, int i)
+{
+  return job->map.phase[i] + (float) (job->params.unwrap ? job->map.turns[i] - *job->zero : 0);
+}
+
+/* NaN for an invalid pixel, and for a phase that no point in front of the camera has. */
+CUV_INLINE float
+cuv_height_at (const CuvSurfaceJob *job, int i)
+{
+  const CuvSurface *params = &job->params;
+  const float turns = cuv_turns_at (job, i);
+
+  if (!cuv_is_valid (&job->map, i))
+    return NAN;
+  if (params->responses)
+    return cuv_height_from_response (params->responses[i], turns);
+  if (!cuv_is_metric (params))
+    return (float) CUV_TAU * turns;
+
+  const float shift = turns * (float) params->plane_period, baseline = (float) params->baseline;
+  return shift / baseline < 1 ? (float) params->distance * shift / (shift - baseline) : NAN;
+}
+
 /* Fills in a pixel's height, and keeps its phase for the next frame. */
 CUV_INLINE void
 cuv_finish_pixel (const CuvSurfaceJob *job, int i, CuvHeights *summary)
 {
   const bool valid = cuv_is_valid (&job->map, i);
-  const float turns =
-      job->map.phase[i] + (float) (job->params.unwrap ? job->map.turns[i] - *job->zero : 0);
-  const float height = valid ? cuv_height_of (&job->params, turns) : NAN;
+  const float turns = cuv_turns_at (job, i), height = cuv_height_at (job, i);
   const CuvHeights own = { height, !isnan (height), height, height };
 
-  job->heights[i] = height;
+  job->maps.heights[i] = height;
   if (valid || !job->continues)
     job->previous[i] = valid ? turns : 0;
   cuv_heights_merge (summary, own);
+}
+
+/* Steps of the golden ratio leave no large gap, and do not keep in step with the fringes. */
+CUV_INLINE int
+cuv_spot_pixel (int width, int height, int number)
+{
+  const uint32_t across = (uint32_t) number * 0x9e3779b9u >> 16;
+
+  return number * height / CUV_SURVEY_SPOTS * width + (int) (across * (uint32_t) width >> 16);
+}
+
+CUV_INLINE CuvSpot
+cuv_spot (const CuvSurfaceJob *job, int number)
+{
+  const int i = cuv_spot_pixel (job->map.width, job->map.height, number);
+  const CuvSpot spot = { cuv_height_at (job, i), job->maps.confidence[i] };
+
+  return spot;
 }
 
 CUV_END_DECLS

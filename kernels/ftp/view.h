@@ -2,34 +2,37 @@
 #pragma once
 
 #include "ftp/ftp.h"
+#include "ftp/scale.h"
 
 CUV_BEGIN_DECLS
 
 typedef enum {
   CUV_VIEW_COLOR, /* RGBA: heights from low to high, in the viridis colour map. */
   CUV_VIEW_HEIGHT, /* 16 bits: the same, from 1 to 65535. */
-  CUV_VIEW_PHASE, /* 8 bits, as are the rest: -π to π, from 1 to 255. */
+  CUV_VIEW_PHASE, /* 8 bits, as are the next three: -π to π, from 1 to 255. */
   CUV_VIEW_AMPLITUDE, /* 255 for fringes that swing over the whole scale. */
-  CUV_VIEW_SPECTRUM, /* 100 dB up to those fringes, with 0 in the middle and the band's edge white.
-                      */
+  /* 100 dB up to those fringes, with 0 in the middle and the band's edge white. */
+  CUV_VIEW_SPECTRUM,
+  CUV_VIEW_CONFIDENCE,
+  CUV_VIEW_RELIEF, /* RGBA: see relief.h. */
+  CUV_VIEW_REFERENCE, /* 16 bits: the reference's picture. Only its saturated pixels are 65535. */
 } CuvViewKind;
 
-/* The heights at the ends of a view's range. They differ. */
 typedef struct {
-  double low, high;
-} CuvScale;
-
-/* Widens a scale at once to hold a frame's heights, and narrows it slowly. Start from zeros. */
-void cuv_follow_heights (CuvScale *scale, const CuvSurface *params, const CuvHeights *summary);
+  CuvViewKind kind;
+  CuvScale scale;
+  CuvPlane reference; /* It may have no data. */
+  int white; /* Its samples from here up are saturated. */
+} CuvViewing;
 
 /* Shows the frame that ftp measured last. */
-bool cuv_ftp_view (CuvRunner *runner, const CuvFtpState *ftp, CuvViewKind kind, CuvScale scale,
-    const CuvPlane *dst);
+bool cuv_ftp_view (
+    CuvRunner *runner, const CuvFtpState *ftp, const CuvViewing *params, const CuvPlane *dst);
 
 /* The rest is what the two versions share. */
 
 typedef struct {
-  CuvViewKind kind;
+  CuvViewing params;
   float low, gain; /* From a height to 0..1. */
   bool has_signal, has_phase;
   CuvSurfaceJob job;
@@ -91,27 +94,41 @@ cuv_spectrum_level (const CuvSignal *signal, int x, int y)
       1 + 0.2f * log10f (sqrtf (power) / full), 1.5f - fabsf (off_edge) * fminf (width, height));
 }
 
+CUV_INLINE uint32_t
+cuv_reference_level (const CuvViewing *params, int x, int y)
+{
+  const CuvPlane *picture = &params->reference;
+  const int value = picture->data ? cuv_load (picture, cuv_row (picture, y), x) : 0;
+
+  return value ? (uint32_t) cuv_clamp (value, 0, params->white) * 65535 / params->white : 0;
+}
+
 /* A pixel's bytes, the first lowest. */
 CUV_INLINE uint32_t
 cuv_view_pixel (const CuvView *view, int x, int y)
 {
   const CuvSurfaceJob *job = &view->job;
+  const CuvViewKind kind = view->params.kind;
   const int i = y * view->dst.width + x;
 
-  if (view->kind == CUV_VIEW_COLOR || view->kind == CUV_VIEW_HEIGHT) {
-    const float fraction = (job->heights[i] - view->low) * view->gain;
+  if (kind == CUV_VIEW_COLOR || kind == CUV_VIEW_HEIGHT) {
+    const float fraction = (job->maps.heights[i] - view->low) * view->gain;
 
-    if (view->kind == CUV_VIEW_COLOR)
+    if (kind == CUV_VIEW_COLOR)
       return 0xff000000 | (isnan (fraction) ? 0 : cuv_viridis (fraction));
     return isnan (fraction) ? 0 : 1 + cuv_level (fraction, 65534);
   }
-  if (view->kind == CUV_VIEW_PHASE)
+  if (kind == CUV_VIEW_CONFIDENCE)
+    return cuv_level (job->maps.confidence[i], 255);
+  if (kind == CUV_VIEW_REFERENCE)
+    return cuv_reference_level (&view->params, x, y);
+  if (kind == CUV_VIEW_PHASE)
     return view->has_phase && cuv_is_valid (&job->map, i)
         ? 1 + cuv_level (job->map.phase[i] + 0.5f, 254)
         : 0;
   if (!view->has_signal)
     return 0;
-  return cuv_level (view->kind == CUV_VIEW_SPECTRUM
+  return cuv_level (kind == CUV_VIEW_SPECTRUM
           ? cuv_spectrum_level (&job->frame, x, y)
           : 2 * sqrtf (cuv_power (cuv_signal_at (&job->frame, x, y))),
       255);

@@ -40,6 +40,15 @@ shape (CuvSceneKind kind, const Pose *pose, float x, float y)
   }
 }
 
+static float
+reflect (const CuvScene *scene, float light, float x, float y)
+{
+  if (scene->gamma != 1)
+    light = powf (light, (float) scene->gamma);
+  return scene->shading > 0 ? light * (1 + (float) scene->shading * expm1f (-x * x - y * y))
+                            : light;
+}
+
 /* Box and Muller's method, on the halves of a number from SplitMix64. */
 static float
 gaussian (uint64_t *state)
@@ -68,11 +77,12 @@ cuv_draw_scene (const CuvScene *scene, uint64_t nanoseconds, const CuvPlane *dst
   for (int y = 0; y < dst->height; y++) {
     for (int x = 0; x < dst->width; x++) {
       const double cycles = carrier.x * x + carrier.y * y;
+      const float across = (float) (2 * x + 1 - dst->width) / side,
+                  down = (float) (2 * y + 1 - dst->height) / side;
       const float phase = (float) (CUV_TAU * (cycles - rint (cycles))) +
-          top *
-              shape (scene->kind, &pose, (float) (2 * x + 1 - dst->width) / side,
-                  (float) (2 * y + 1 - dst->height) / side);
-      const float level = 0.5f + 0.4f * cosf (phase) + (noise > 0 ? noise * gaussian (&random) : 0);
+          top * shape (scene->kind, &pose, across, down);
+      const float level = reflect (scene, 0.5f + 0.4f * cosf (phase), across, down) +
+          (noise > 0 ? noise * gaussian (&random) : 0);
 
       cuv_store (dst, cuv_row (dst, y), x, (int) lrintf (level * (float) cuv_full_scale (dst)));
     }

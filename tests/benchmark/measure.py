@@ -68,6 +68,11 @@ def kernels(options, run):
         yield from check_rows(size, match, run["errors"])
 
 
+def fftw(options, run):
+    sizes = ["{}x{}".format(*row["fft_size"]) for row in run["kernels"] if "fft_size" in row]
+    return script_rows("fftw_peer.py", sizes, options, run) if sizes else []
+
+
 def opencv_rows(options, run):
     for size in options.sizes:
         for name in chosen_names(options):
@@ -146,6 +151,7 @@ def batches(options, run):
 # The part that asks for a step, and the key of its rows.
 STEPS = [
     ("kernels", kernels, "kernels"),
+    ("kernels", fftw, "fftw"),
     ("opencv", opencv_rows, "opencv"),
     ("pipelines", pipelines, "pipelines"),
     ("networks", networks, "networks"),
@@ -195,7 +201,7 @@ def parse_options():
 
 def main():
     options = parse_options()
-    run = {key: [] for key in (*PARTS, "cvcuda", "errors")}
+    run = {key: [] for key in (*PARTS, "cvcuda", "fftw", "errors")}
     for part, step, key in STEPS:
         if part not in options.parts:
             continue

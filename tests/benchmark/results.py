@@ -21,6 +21,7 @@ class Results:
     cameras: dict = field(default_factory=dict)  # The same.
     inspection: dict = field(default_factory=dict)  # The same.
     cvcuda: dict = field(default_factory=dict)
+    fftw: dict = field(default_factory=dict)  # Times, by the size of the transforms.
 
     def add(self, run):
         for rows, new in (
@@ -33,6 +34,7 @@ class Results:
         ):
             rows.update({(row["name"], (row["width"], row["height"])): row for row in new})
         self.pipelines.update({(row["case"], release(row)): row for row in run["pipelines"]})
+        self.fftw.update({tuple(row["fft_size"]): row["time"] for row in run.get("fftw", [])})
         return self
 
     def kernel(self, name, size):

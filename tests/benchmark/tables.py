@@ -181,24 +181,29 @@ def details(results):
         yield marker, (grid if "<row>" in pattern else listing)(found)
 
 
+def milliseconds(time):
+    return "" if time is None else f"{time / 1000:.{3 if time < 10000 else 1}f}"
+
+
 def profilometry(results):
     header = [
         "cudaftp",
         "GPU, ms",
-        "With transfers, ms",
-        "CPU, ms",
-        "GPU against CPU",
+        "With glints",
+        "With planes",
+        "With transfers",
+        "Our CPU backend, one core",
+        "FFTW's transforms, all cores",
         "Largest difference, rad",
         "Pixels with different order or validity",
         "GPU memory, MB",
     ]
+    times = "time", "with_glints", "with_planes", "with_transfers", "cpu"
     rows = [
         [
             f"{row['width']}x{row['height']}",
-            f"{row['time'] / 1000:.3f}",
-            f"{row['with_transfers'] / 1000:.3f}",
-            f"{row['cpu'] / 1000:.1f}",
-            speed(row["cpu"], row["time"]),
+            *(milliseconds(row.get(name)) for name in times),
+            milliseconds(results.fftw.get(tuple(row.get("fft_size", ())))),
             f"{row['largest_difference']:.1e}",
             row["other_pixels"],
             row["memory_mb"],

@@ -39,7 +39,7 @@ KERNELS = [
     Target("1000 corners, block 3", "1000 corners", npp=1),
     Target("1000 corners, block 5", "1000 corners, block 5", npp=1),
     Target("Best match of 64x64", "Best match of 64x64", npp=2, size="1080p"),
-    Target("cudaftp", "cudaftp", microseconds=1000, size="1080p"),
+    Target("cudaftp", "cudaftp", microseconds=800, size="1080p"),
 ]
 # cudaftp has sizes of its own.
 AT_EVERY_SIZE = [target for target in KERNELS if target.name != "cudaftp"]

@@ -15,7 +15,7 @@ import targets
 from results import SIZES, Results
 from skimage.metrics import structural_similarity
 
-from support import BUILD, CLIP, IN_BUNDLE, ROOT
+from support import BUILD, CLIP, IN_BUNDLE, ROOT, python_environment
 from support import run as run_program
 
 GPU = "Test GPU"
@@ -101,14 +101,23 @@ def report(docs, *runs):
         ("1000 corners, block 5", {"npp": 9.9}, "short"),
         ("Best match of 64x64", {"size": "1080p", "npp": 20}, "met"),
         ("Best match of 64x64", {"size": "4K", "npp": 20}, "not judged"),
-        ("cudaftp", {"size": "1080p", "time": 1000}, "met"),
-        ("cudaftp", {"size": "1080p", "time": 1001}, "short"),
+        ("cudaftp", {"size": "1080p", "time": 800}, "met"),
+        ("cudaftp", {"size": "1080p", "time": 801}, "short"),
     ],
 )
 def test_a_kernel_is_held_to_its_target(label, figures, status):
     (target,) = (target for target in targets.KERNELS if target.label == label)
     verdicts = targets.judge_kernels(Results().add(run_of([kernel(target.name, **figures)])))
     assert verdicts[targets.KERNELS.index(target)].status == status
+
+
+def test_fftw_is_timed_on_the_padded_size_and_shown_beside_cudaftp():
+    command = [sys.executable, ROOT / "tests/benchmark/fftw_peer.py", "96x80"]
+    peer = json.loads(run_program(command, env=python_environment()).stdout)
+    figures = {"cpu": 5e4, "largest_difference": 0, "other_pixels": 0, "memory_mb": 7}
+    ours = kernel("cudaftp", "1080p", fft_size=[96, 80], **figures)
+    shown = tables.profilometry(Results().add({**run_of([ours]), "fftw": [peer]}))
+    assert peer["time"] > 0 and f"| 50.0 | {tables.milliseconds(peer['time'])} |" in shown
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,8 @@
 
 #define PERIOD 12.3
 #define GPU_RUNS 31
+#define GLINTS 50
+#define GLINT_RADIUS 5
 #define CPU_MICROSECONDS 500000 /* After which the CPU gets no further run. */
 
 static const CuvFringes fringes = { .period = PERIOD, .bandwidth = 0.9 };
@@ -22,7 +24,7 @@ compare_times (const void *a, const void *b)
 }
 
 static double
-microseconds (Side *side, const Frame *frame, bool transfers)
+microseconds (Side *side, const CuvSurface *surface, const Frame *frame, bool transfers)
 {
   const Picture *picture = &frame->picture;
   const size_t size = sizeof (float) * picture->host.plane->width * picture->host.plane->height;
@@ -34,9 +36,9 @@ microseconds (Side *side, const Frame *frame, bool transfers)
     if (transfers)
       MUST (cudaMemcpyAsync (picture->block[0].device, frame->pinned_picture,
           picture->block[0].size, cudaMemcpyHostToDevice, side->runner->stream));
-    side_measure (side, &params, picture);
+    side_measure (side, surface, picture);
     if (transfers &&
-        !cuv_download (side->runner, frame->pinned_heights, side->ftp.job.heights, size, NULL))
+        !cuv_download (side->runner, frame->pinned_heights, side->ftp.job.maps.heights, size, NULL))
       g_error ("%s", side->runner->error);
     times[runs] = g_get_monotonic_time () - now;
     now += times[runs++];
@@ -50,7 +52,7 @@ microseconds (Side *side, const Frame *frame, bool transfers)
 static void
 print_difference (Side *c, Side *cuda, int pixels)
 {
-  g_autofree float *want = side_heights (c), *got = side_heights (cuda);
+  g_autofree float *want = side_maps (c), *got = side_maps (cuda);
   double largest = 0;
   int others = 0;
 
@@ -77,11 +79,41 @@ free_memory (void)
 static void
 draw (Frame *frame, uint64_t nanoseconds)
 {
-  static const CuvScene scene = { CUV_SCENE_PEAKS, PERIOD, 0, 8, 1 };
+  static const CuvScene scene = { CUV_SCENE_PEAKS, PERIOD, 0, 8, 1, 1, 0 };
 
   cuv_draw_scene (&scene, nanoseconds, frame->picture.host.plane);
   send_picture (&frame->picture);
   memcpy (frame->pinned_picture, frame->picture.block[0].host, frame->picture.block[0].size);
+}
+
+static double
+time_glints (Side *side, const Frame *frame)
+{
+  const CuvPlane *luma = frame->picture.host.plane;
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+
+  for (int i = 0; i < GLINTS; i++) {
+    const int x = g_rand_int_range (rand, 0, luma->width);
+
+    add_glint (&frame->picture, x, g_rand_int_range (rand, 0, luma->height), GLINT_RADIUS);
+  }
+  send_picture (&frame->picture);
+  return microseconds (side, &params, frame, false);
+}
+
+static double
+time_planes (Side *side, Frame *frame)
+{
+  CuvFringes linear = fringes;
+  CuvSurface calibrated = params;
+
+  linear.linearize = true;
+  draw (frame, 0);
+  side_offer (side, &linear, &frame->picture);
+  side_calibrate (
+      side, &calibrated, frame->picture.host.plane->width * frame->picture.host.plane->height);
+  draw (frame, 1000000000);
+  return microseconds (side, &calibrated, frame, false);
 }
 
 static void
@@ -90,6 +122,7 @@ bench_size (Check *check, int width, int height)
   CuvRunner host = { 0 }, device = { .cuda = true, .stream = check->device->stream };
   Side c = { .runner = &host }, cuda = { .runner = &device, .on_device = true };
   CuvCarrier carrier;
+  int brightest;
   Frame frame;
 
   picture_init (&frame.picture, &gray8, width, height, NULL, false);
@@ -99,7 +132,7 @@ bench_size (Check *check, int width, int height)
 
   /* Finding the carrier leaves a plan behind, which counts as memory in use. */
   const size_t before = free_memory ();
-  if (!cuv_find_carrier (&device, frame.picture.device.plane, &carrier))
+  if (!cuv_find_carrier (&device, frame.picture.device.plane, false, &carrier, &brightest))
     g_error ("%s", device.error);
   side_offer (&c, &fringes, &frame.picture);
   side_offer (&cuda, &fringes, &frame.picture);
@@ -108,12 +141,17 @@ bench_size (Check *check, int width, int height)
   /* The first frame allocates. */
   side_measure (&c, &params, &frame.picture);
   side_measure (&cuda, &params, &frame.picture);
-  const double cpu = microseconds (&c, &frame, false), gpu = microseconds (&cuda, &frame, false);
+  const double cpu = microseconds (&c, &params, &frame, false),
+               gpu = microseconds (&cuda, &params, &frame, false);
   g_print ("{\"name\": \"cudaftp\", \"width\": %d, \"height\": %d, \"time\": %.0f, "
            "\"with_transfers\": %.0f, \"cpu\": %.0f, ",
-      width, height, gpu, microseconds (&cuda, &frame, true), cpu);
+      width, height, gpu, microseconds (&cuda, &params, &frame, true), cpu);
   print_difference (&c, &cuda, width * height);
-  g_print ("\"memory_mb\": %.0f}\n", ((double) before - (double) free_memory ()) / 1e6);
+  g_print ("\"memory_mb\": %.0f, \"fft_size\": [%d, %d], ",
+      ((double) before - (double) free_memory ()) / 1e6, cuda.ftp.job.frame.spectrum.width,
+      cuda.ftp.job.frame.spectrum.height);
+  g_print ("\"with_glints\": %.0f, ", time_glints (&cuda, &frame));
+  g_print ("\"with_planes\": %.0f}\n", time_planes (&cuda, &frame));
 
   if (!cuv_release (&host) || !cuv_release (&device))
     g_error ("%s", device.error);

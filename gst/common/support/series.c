@@ -44,8 +44,8 @@ gst_cuda_vision_parse_series (const gchar *text, GError **error)
   return fill_name (name, text, error) ? g_steal_pointer (&name) : NULL;
 }
 
-static gchar *
-make_path (const GstCudaVisionSeries *name, guint64 number)
+gchar *
+gst_cuda_vision_series_path (const GstCudaVisionSeries *name, guint64 number)
 {
   if (name->number_at < 0)
     return g_strdup (name->text);
@@ -101,7 +101,7 @@ gboolean
 gst_cuda_vision_series_write (const GstCudaVisionSeries *name, GstCudaVisionSeriesClaim *claim,
     guint64 number, GstCudaVisionWriteFunc writer, gconstpointer content, GError **error)
 {
-  g_autofree gchar *path = make_path (name, number);
+  g_autofree gchar *path = gst_cuda_vision_series_path (name, number);
 
   if (!claim_file (claim, path))
     return GST_CUDA_VISION_FAIL (

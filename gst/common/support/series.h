@@ -14,6 +14,8 @@ typedef struct {
 
 /* A GstCudaVisionParseFunc, for names such as h%05d.npy. */
 gpointer gst_cuda_vision_parse_series (const gchar *text, GError **error);
+/* For g_free. */
+gchar *gst_cuda_vision_series_path (const GstCudaVisionSeries *name, guint64 number);
 
 /* A lock on the first file of a series. Any other writer of the series, in any process and under
  * any path, starts with that file too, and is refused. Start from zeros. */

@@ -17,10 +17,17 @@ as_list (const gchar *text)
 }
 
 gpointer
-gst_cuda_vision_parse_triple (const gchar *text, GError **error)
+gst_cuda_vision_parse_numbers (const gchar *text, GError **error)
 {
   g_autofree gchar *list = as_list (text);
-  g_autofree GstCudaVisionKernel *numbers = gst_cuda_vision_parse_kernel (list, error);
+
+  return gst_cuda_vision_parse_kernel (list, error);
+}
+
+gpointer
+gst_cuda_vision_parse_triple (const gchar *text, GError **error)
+{
+  g_autofree GstCudaVisionKernel *numbers = gst_cuda_vision_parse_numbers (text, error);
 
   if (!numbers)
     return NULL;

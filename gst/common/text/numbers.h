@@ -3,6 +3,9 @@
 
 #include <glib.h>
 
+/* A GstCudaVisionParseFunc that returns a GstCudaVisionKernel, of any shape. */
+gpointer gst_cuda_vision_parse_numbers (const gchar *text, GError **error);
+
 /* One value for each channel. A single number in the text stands for all three. */
 typedef struct {
   gint count; /* In the text: 1 or 3. */
