@@ -172,7 +172,6 @@ gpu_specific = [
   'denoise/temporal.cu',
   'ftp/confidence.cu',
   'ftp/demodulate.cu',
-  'ftp/glints.cu',
   'health/health.cu',
   'histeq/histeq.cu',
   'histeq/luts.cu',

@@ -105,5 +105,11 @@ def scan_apart(streams, backend, settings=None):
         return [collect(folder, i) for i in range(len(streams))]
 
 
+def read_cloud(path):
+    return np.frombuffer(Path(path).read_bytes().partition(b"end_header\n")[2], "<f4").reshape(
+        -1, 3
+    )
+
+
 def rms(error):
     return np.sqrt(np.nanmean(np.square(error)))

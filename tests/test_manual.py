@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 import pytest
 
+from fringes import render
 from manual import PAGES, table_rows
 from support import CLIP, IN_BUNDLE, ROOT, launch, python_environment, read_results, run
 
@@ -70,6 +71,8 @@ def put_inputs(folder, clip):
     for name, side in ("page", 96), ("part", 24):
         picture = np.random.default_rng(side).integers(0, 256, (side, side), np.uint8)
         cv2.imwrite(str(folder / f"{name}.png"), picture)
+    for name in "frame0000", "frame0001":
+        cv2.imwrite(str(folder / f"{name}.tif"), render(np.zeros((48, 64)), full=65535))
 
 
 def run_as_printed(command, folder, clip):
@@ -119,6 +122,10 @@ if not IN_BUNDLE:
         exists = ["gst-inspect-1.0", "--exists", "openh264enc"]
         if "openh264enc" in command and run(exists, ok=None, env=QUIET).returncode:
             pytest.skip("this GStreamer has no H.264 encoder")
+        if "avdec_" in command and not shutil.which("gst-launch-1.0").startswith(
+            ("/usr/", "/bin/")
+        ):
+            pytest.skip("only the system's GStreamer has FFmpeg's decoders")
         run_as_printed(substitute(command, WITHOUT_GPU), tmp_path, jpeg_clip)
 
     def test_the_printed_queue_lets_every_encoded_frame_be_compared(tmp_path, jpeg_clip):

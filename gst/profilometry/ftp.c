@@ -14,7 +14,7 @@ GST_CUDA_VISION_DEFINE_ELEMENT (cudaftp, GstCudaFtp, gst_cuda_ftp, GST_TYPE_CUDA
 static const gchar *
 format_of (CuvViewKind output)
 {
-  if (output == CUV_VIEW_COLOR || output == CUV_VIEW_RELIEF)
+  if (output == CUV_VIEW_COLOR || output == CUV_VIEW_RELIEF || output == CUV_VIEW_OVERVIEW)
     return "RGBA";
   return output == CUV_VIEW_HEIGHT || output == CUV_VIEW_REFERENCE ? "GRAY16_LE" : "GRAY8";
 }

@@ -102,6 +102,8 @@ install_output_properties (gpointer klass)
     { CUV_VIEW_SPECTRUM, "The log spectrum, with the pass band marked (GRAY8)", "spectrum" },
     { CUV_VIEW_CONFIDENCE, "How well a fringe explains each pixel (GRAY8)", "confidence" },
     { CUV_VIEW_RELIEF, "The surface in a shaded 3D view (RGBA)", "relief" },
+    { CUV_VIEW_OVERVIEW, "The colour map beside that view, each at half the size (RGBA)",
+        "overview" },
     { CUV_VIEW_REFERENCE, "The reference image, to save (GRAY16_LE)", "reference" },
     { 0 },
   };

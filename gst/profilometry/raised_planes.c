@@ -119,7 +119,7 @@ describe (const GstCudaVisionRaisedPlanes *self, CuvPlanesVerdict verdict)
 {
   static const gchar *const causes[] = {
     [CUV_PLANES_EMPTY] = "has no fringes like the reference's",
-    [CUV_PLANES_UNMOVED] = "has not moved the fringes from the reference's",
+    [CUV_PLANES_UNMOVED] = "shows the same fringes as the reference or a nearer plane",
     [CUV_PLANES_OFF] = "contradicts the reference or the nearer planes",
     [CUV_PLANES_NO_RIG] = "and the nearer planes contradict each other",
   };
@@ -178,7 +178,7 @@ fit (GstCudaVisionRaisedPlanes *self, CuvRunner *runner, GstCudaVisionRefImage *
   /* With all bits set, a float is NaN. */
   if (verdict.fault)
     return cuv_fill (runner, to, 0xff, sizeof *to * pixels);
-  self->turn_height = verdict.turn_height;
+  self->range = verdict.range;
   self->has_fitted = TRUE;
   return cuv_upload (runner, to, responses, sizeof *to * pixels, "for a new calibration");
 }
@@ -200,6 +200,6 @@ gst_cuda_vision_raised_planes_update (GstCudaVisionRaisedPlanes *self, CuvRunner
   if (responses && !self->responses.valid)
     self->responses.valid = fit (self, runner, reference, stream, surface, maps, responses);
   surface->responses = responses;
-  surface->turn_height = self->turn_height;
+  surface->range = self->range;
   return responses && self->responses.valid;
 }

@@ -17,7 +17,7 @@ typedef struct {
   GPtrArray *stills;
   GstCudaVisionStillCache still_cache;
   CuvCache responses;
-  gdouble turn_height;
+  CuvCalibratedRange range;
   gboolean has_fitted;
 } GstCudaVisionRaisedPlanes;
 

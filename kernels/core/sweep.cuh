@@ -27,9 +27,21 @@ template <typename Visit>
 static __device__ __forceinline__ void
 sweep (int width, int height, Visit visit)
 {
-  for (unsigned i = blockIdx.x * SWEEP_THREADS + threadIdx.x; i < (unsigned) (width * height);
-       i += gridDim.x * SWEEP_THREADS)
-    visit ((int) (i % width), (int) (i / width), (int) i);
+  const unsigned first = blockIdx.x * SWEEP_THREADS + threadIdx.x, step = gridDim.x * SWEEP_THREADS,
+                 count = width * height;
+
+  if (first >= count)
+    return;
+
+  // A division for each element would cost as much as a simple visit.
+  const int across = step % width, down = step / width;
+  int x = first % width, y = first / width;
+  for (unsigned i = first; i < count; i += step) {
+    visit (x, y, (int) i);
+    x += across;
+    y += down + (x >= width);
+    x -= x >= width ? width : 0;
+  }
 }
 
 // Working memory for reduce_grid, which leaves it as zeros.

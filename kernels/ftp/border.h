@@ -169,9 +169,10 @@ cuv_continue_fringes (const CuvFringePicture *picture, const CuvFringeBorder *bo
     const float *means, int x, int y)
 {
   const int u = border->down ? y : x, v = border->down ? x : y, last = border->size[0] - 1;
-  /* A mirror along the fringes, since a repeated row would add up its noise. */
-  const int inner_u = cuv_clamp (u, 0, last),
-            inner_v = cuv_border_index (v, border->size[1], CUV_BORDER_REFLECT101);
+  /* Along the fringes it repeats a pixel half as far inside. The border's own row would add up its
+   * noise, and one as far inside would double the error of the frequency. */
+  const int inner_u = cuv_clamp (u, 0, last), edge = cuv_clamp (v, 0, border->size[1] - 1),
+            inner_v = edge - (v - edge) / 2;
   const CuvPost post =
       border
           ->posts[u == inner_u ? 2 * (u / picture->spacing) + (v > 0)

@@ -41,14 +41,14 @@ bool cuv_plan_appraisal (CuvRunner *runner, CuvAppraisal *job);
 CUV_INLINE void
 cuv_sum_errors (const CuvAppraisal *job, int x, int y)
 {
-  const CuvWindow window = cuv_window (&job->picture, true, y, CUV_ERROR_PERIODS);
+  CuvWindow window = cuv_window (&job->picture, true, y, CUV_ERROR_PERIODS);
   CuvWeighted column = { 0, 0 };
 
-  for (int row = window.first; row <= window.last; row++) {
-    const int i = row * job->signal.spectrum.width + x;
+  for (; window.at <= window.last; cuv_window_step (&window)) {
+    const int i = window.at * job->signal.spectrum.width + x;
     const float error = job->picture.detail[i] - job->signal.samples[i].re;
 
-    cuv_weighted_add (&column, error * error, cuv_window_weight (&window, row));
+    cuv_weighted_add (&column, error * error, cuv_window_weight (&window));
   }
   job->columns[y * job->picture.width + x] = column;
 }

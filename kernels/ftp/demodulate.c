@@ -57,6 +57,7 @@ cuv_place_picture (CuvRunner *runner, CuvBuffer *buffer, const CuvPlane *luma, C
     .step_x = step_of (carrier.x),
     .step_y = step_of (carrier.y),
     .spacing = spacing,
+    .per_spacing = 1 / (float) spacing,
     .nodes_x = (width - 1) / spacing + 2,
     .nodes_y = (height - 1) / spacing + 2,
     .unit = 1 / (float) (cuv_full_scale (luma) << (16 - luma->depth)),

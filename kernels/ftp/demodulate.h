@@ -74,14 +74,13 @@ CUV_INLINE void
 cuv_sum_levels (const CuvDemodulation *job, int x, int y)
 {
   const CuvFringePicture *picture = &job->picture;
-  const CuvWindow window = cuv_window (picture, true, y, CUV_MEAN_PERIODS);
+  CuvWindow window = cuv_window (picture, true, y, CUV_MEAN_PERIODS);
   CuvWeighted column = { 0, 0 };
 
-  for (int row = window.first; row <= window.last; row++) {
-    const int level = picture->levels[row * picture->width + x];
+  for (; window.at <= window.last; cuv_window_step (&window)) {
+    const int level = picture->levels[window.at * picture->width + x];
 
-    cuv_weighted_add (
-        &column, (float) level, level == CUV_HOLE ? 0 : cuv_window_weight (&window, row));
+    cuv_weighted_add (&column, (float) level, level == CUV_HOLE ? 0 : cuv_window_weight (&window));
   }
   job->columns[y * picture->width + x] = column;
 }

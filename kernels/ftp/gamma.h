@@ -36,12 +36,14 @@ cuv_linearize_pixel (const CuvFringePicture *picture, int x, int y)
         0, CUV_HOLE - 1);
 }
 
-/* How far apart two linearized levels were before, with the full scale as 1. */
+/* About how far apart two linearized levels were before, with the full scale as 1. */
 CUV_INLINE float
 cuv_swing_before (const CuvFringePicture *picture, int low, int high)
 {
-  return powf ((float) high * picture->unit, 1 / picture->exponent) -
-      powf ((float) low * picture->unit, 1 / picture->exponent);
+  const float gamma = 1 / picture->exponent;
+
+  return (float) (high - low) * picture->unit * gamma *
+      powf ((float) (low + high) * picture->unit / 2, gamma - 1);
 }
 
 CUV_END_DECLS

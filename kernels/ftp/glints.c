@@ -1,5 +1,7 @@
 #include "ftp/glints.h"
 
+#define MOST_ZONE_REACH 6
+
 bool
 cuv_plan_glints (CuvRunner *runner, CuvGlints *job)
 {
@@ -10,8 +12,9 @@ cuv_plan_glints (CuvRunner *runner, CuvGlints *job)
   /* From a saturated pixel to the last column that the fit of a marked pixel reads. */
   const int reach = (CUV_GLINT_ROUNDS - 1) * job->halo + picture->spacing +
       (int) ceilf (CUV_FIT_PERIODS * picture->period);
-  while (1 << job->zone_bits < reach)
+  while (MOST_ZONE_REACH << job->zone_bits < reach)
     job->zone_bits++;
+  job->zone_reach = cuv_div_up (reach, 1 << job->zone_bits);
   job->zones_x = cuv_div_up (picture->width, 1 << job->zone_bits);
   job->zones_y = cuv_div_up (picture->height, 1 << job->zone_bits);
 
@@ -20,13 +23,14 @@ cuv_plan_glints (CuvRunner *runner, CuvGlints *job)
                nodes = (size_t) picture->nodes_x * picture->nodes_y,
                zones = (size_t) job->zones_x * job->zones_y;
   job->columns = cuv_scratch (runner,
-      sizeof (CuvFitSums) * columns + sizeof (CuvFit) * nodes + sizeof (CuvGlintCounts) + zones +
-          2 * pixels);
+      sizeof (CuvFitSums) * columns + sizeof (CuvFit) * nodes + sizeof (CuvGlintCounts) +
+          2 * zones + 2 * pixels);
   if (!job->columns)
     return false;
   job->fits = (CuvFit *) (job->columns + columns);
   job->counts = (CuvGlintCounts *) (job->fits + nodes);
-  job->zones = (uint8_t *) (job->counts + 1);
+  job->seeds = (uint8_t *) (job->counts + 1);
+  job->zones = job->seeds + zones;
   job->gaps = job->zones + zones;
   job->distances = job->gaps + pixels;
   return cuv_fill (runner, job->counts, 0, sizeof *job->counts + zones);
@@ -48,7 +52,11 @@ cuv_fill_glints_c (
   if (!cuv_plan_glints (runner, &job))
     return false;
   CUV_SWEEP_C (cuv_take_level, &job, width, height);
-  while (job.counts->any && job.round < CUV_GLINT_ROUNDS) {
+  if (!job.counts->any)
+    return true;
+  CUV_SWEEP_C (cuv_find_zone, &job, job.zones_x, job.zones_y);
+  CUV_SWEEP_C (cuv_clear_distance, &job, width, height);
+  while (job.round < CUV_GLINT_ROUNDS) {
     CUV_SWEEP_C (cuv_sum_fit_column, &job, width, picture->nodes_y);
     CUV_SWEEP_C (cuv_fit_node, &job, picture->nodes_x, picture->nodes_y);
     CUV_SWEEP_C (mark, &job, width, height);

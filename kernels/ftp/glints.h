@@ -52,16 +52,16 @@ typedef struct {
   int round, halo;
 
   /* Work is skipped in the square zones that are far from any saturated pixel. */
-  int zone_bits, zones_x, zones_y;
+  int zone_bits, zones_x, zones_y, zone_reach;
   CuvGlintCounts *counts;
-  uint8_t *zones;
+  uint8_t *seeds, *zones; /* Whether each has such a pixel, and whether it is near one. */
 
   uint8_t *gaps, *distances; /* To the nearest mark: in the row, and squared in any direction. */
   CuvFitSums *columns;
   CuvFit *fits;
 } CuvGlints;
 
-/* Finds room for the arrays in the scratch memory, and clears the counts and zones. */
+/* Finds room for the arrays in the scratch memory, and clears the counts and seeds. */
 bool cuv_plan_glints (CuvRunner *runner, CuvGlints *job);
 
 CUV_INLINE bool
@@ -82,18 +82,39 @@ cuv_take_level (const CuvGlints *job, int x, int y)
 {
   const int i = y * job->picture.width + x,
             value = cuv_load (&job->luma, cuv_row (&job->luma, y), x);
-  const int zone_x = x >> job->zone_bits, zone_y = y >> job->zone_bits;
 
   job->picture.levels[i] = (uint16_t) cuv_clamp (value << (16 - job->luma.depth), 0, CUV_HOLE - 1);
   job->picture.flags[i] = value >= job->white ? CUV_SATURATED : 0;
-  job->gaps[i] = (uint8_t) (job->halo + 1);
-  job->distances[i] = (uint8_t) cuv_beyond_halo (job);
-  if (value < job->white)
-    return;
-  job->counts->any = true;
-  for (int v = zone_y - (zone_y > 0); v <= zone_y + 1 && v < job->zones_y; v++)
-    for (int u = zone_x - (zone_x > 0); u <= zone_x + 1 && u < job->zones_x; u++)
-      job->zones[v * job->zones_x + u] = true;
+  if (value >= job->white) {
+    job->counts->any = true;
+    job->seeds[(y >> job->zone_bits) * job->zones_x + (x >> job->zone_bits)] = true;
+  }
+}
+
+CUV_INLINE void
+cuv_find_zone (const CuvGlints *job, int x, int y)
+{
+  const int reach = job->zone_reach;
+  uint8_t near = false;
+
+  for (int v = cuv_clamp (y - reach, 0, y); v <= y + reach && v < job->zones_y; v++)
+    for (int u = cuv_clamp (x - reach, 0, x); u <= x + reach && u < job->zones_x; u++)
+      near |= job->seeds[v * job->zones_x + u];
+  job->zones[y * job->zones_x + x] = near;
+}
+
+CUV_INLINE void
+cuv_clear_distance (const CuvGlints *job, int x, int y)
+{
+  job->gaps[y * job->picture.width + x] = (uint8_t) (job->halo + 1);
+  job->distances[y * job->picture.width + x] = (uint8_t) cuv_beyond_halo (job);
+}
+
+/* After the first round: whether saturation is mostly not the fringes' own. */
+CUV_INLINE bool
+cuv_is_glinting (const CuvGlints *job)
+{
+  return job->counts->off_crest > job->counts->saturated / 5;
 }
 
 CUV_INLINE void
@@ -103,8 +124,9 @@ cuv_find_gap (const CuvGlints *job, int x, int y)
     return;
 
   const int width = job->picture.width;
-  const bool glinting = job->round == 1 && job->counts->off_crest > job->counts->saturated / 5;
-  const int marks = glinting || job->round == CUV_GLINT_ROUNDS ? CUV_SUSPECT : CUV_GLINT;
+  const int marks = job->round == CUV_GLINT_ROUNDS ? CUV_LONG_HALO
+      : job->round == 1 && cuv_is_glinting (job)   ? CUV_SUSPECT
+                                                   : CUV_GLINT;
   const uint8_t *flags = job->picture.flags + y * width;
   int gap = 0;
 
@@ -152,18 +174,18 @@ CUV_INLINE void
 cuv_sum_fit_column (const CuvGlints *job, int x, int y)
 {
   const CuvFringePicture *picture = &job->picture;
-  const CuvWindow window = cuv_window (picture, true, y, CUV_FIT_PERIODS);
+  CuvWindow window = cuv_window (picture, true, y, CUV_FIT_PERIODS);
 
-  if (!cuv_near_saturation (job, x, cuv_clamp (window.middle, 0, window.last)))
+  if (!cuv_near_saturation (job, x, cuv_clamp (y * picture->spacing, 0, window.last)))
     return;
 
   const CuvComplex step = cuv_carrier_at (picture, 0, 1);
   const float per_distance = 1 / (float) cuv_beyond_halo (job);
-  CuvComplex wave = cuv_carrier_at (picture, x, window.first);
+  CuvComplex wave = cuv_carrier_at (picture, x, window.at);
   CuvFitSums sums = { 0, 0, 0, 0, 0, 0, 0, 0, 0 };
 
-  for (int row = window.first; row <= window.last; row++, wave = cuv_times (wave, step)) {
-    const int i = row * picture->width + x;
+  for (; window.at <= window.last; cuv_window_step (&window), wave = cuv_times (wave, step)) {
+    const int i = window.at * picture->width + x;
     const float c = wave.re, s = wave.im, l = (float) picture->levels[i] * picture->unit,
                 far = (float) job->distances[i] * per_distance;
     const CuvFitSums own = { 1, c, s, c * c, c * s, l, l * c, l * s, l * l };
@@ -171,7 +193,7 @@ cuv_sum_fit_column (const CuvGlints *job, int x, int y)
     cuv_fit_sums_add (&sums, own,
         picture->flags[i] & CUV_SATURATED
             ? 0
-            : cuv_window_weight (&window, row) * window.scale * (far * far) * (far * far));
+            : cuv_window_weight (&window) * window.scale * (far * far) * (far * far));
   }
   job->columns[y * picture->width + x] = sums;
 }
@@ -197,17 +219,18 @@ CUV_INLINE void
 cuv_fit_node (const CuvGlints *job, int x, int y)
 {
   const CuvFringePicture *picture = &job->picture;
-  const CuvWindow window = cuv_window (picture, false, x, CUV_FIT_PERIODS);
+  CuvWindow window = cuv_window (picture, false, x, CUV_FIT_PERIODS);
   const int row = cuv_clamp (y * picture->spacing, 0, picture->height - 1);
   const CuvFit none = { 0, 0, 0, 0, 0 };
   CuvFitSums sums = { 0, 0, 0, 0, 0, 0, 0, 0, 0 };
 
   /* The windows that a marked pixel needs lie wholly in those zones. */
-  if (cuv_near_saturation (job, window.first, row) && cuv_near_saturation (job, window.last, row))
-    for (int i = window.first; i <= window.last; i++)
-      if (cuv_near_saturation (job, i, row))
-        cuv_fit_sums_add (&sums, job->columns[y * picture->width + i],
-            cuv_window_weight (&window, i) * window.scale);
+  const bool may_be_needed =
+      cuv_near_saturation (job, window.at, row) && cuv_near_saturation (job, window.last, row);
+  for (; may_be_needed && window.at <= window.last; cuv_window_step (&window))
+    if (cuv_near_saturation (job, window.at, row))
+      cuv_fit_sums_add (&sums, job->columns[y * picture->width + window.at],
+          cuv_window_weight (&window) * window.scale);
   job->fits[y * picture->nodes_x + x] = sums.weight > 1e-12f ? cuv_solve_fit (&sums) : none;
 }
 
@@ -254,12 +277,13 @@ cuv_mark_glint (const CuvGlints *job, int x, int y, CuvGlintCounts *counts)
                   fit.weight > 0 ? (float) picture->levels[i] * picture->unit - level : INFINITY;
   const bool marked = job->round ? excess > 0.2f * amplitude + fit.noise
                                  : excess > 0.5f * amplitude + 2.5f * fit.noise;
-  const bool suspect = job->round
-      ? marked && job->distances[i] > (job->halo - 1) * (job->halo - 1) && excess > 0.5f * amplitude
-      : excess > 0.5f * amplitude;
+  const bool is_bright = excess > 0.5f * amplitude,
+             at_the_end = job->distances[i] > (job->halo - 1) * (job->halo - 1);
 
   picture->flags[i] = (uint8_t) ((picture->flags[i] & CUV_SATURATED) | (marked ? CUV_GLINT : 0) |
-      (suspect ? CUV_SUSPECT : 0));
+      (!job->round && is_bright ? CUV_SUSPECT : 0) |
+      (job->round && marked && is_bright && at_the_end && cuv_is_glinting (job) ? CUV_LONG_HALO
+                                                                                : 0));
   counts->saturated += !job->round;
   counts->off_crest += !job->round && excess > amplitude;
   if (marked && job->round == CUV_GLINT_ROUNDS - 1)

@@ -15,7 +15,9 @@ CUV_BEGIN_DECLS
 enum {
   CUV_SATURATED = 1,
   CUV_GLINT = 2,
-  CUV_SUSPECT = 4, /* Only glints.h uses this one. */
+  /* Only glints.h uses these, and only on pixels that have one of those. */
+  CUV_SUSPECT = 4,
+  CUV_LONG_HALO = 8,
 };
 
 /* The arrays are in the runner's memory. */
@@ -24,6 +26,7 @@ typedef struct {
   float period;
   uint32_t step_x, step_y; /* The carrier's, in 2^-32 turns for each pixel. */
   int spacing, nodes_x, nodes_y;
+  float per_spacing;
 
   uint16_t *levels; /* Code values, moved up to 16 bits. Rows are tight. */
   float unit; /* From those to the full scale as 1. */
@@ -60,27 +63,35 @@ cuv_bell (float position)
   return root * root * root;
 }
 
-/* The pixels around a node on one axis, cut to the picture. */
+/* The pixels around a node on one axis, cut to the picture, and a walk through them. */
 typedef struct {
-  int first, last, middle;
-  float scale;
+  int at, last;
+  float offset, scale; /* From the node to `at`, and one over the reach. */
 } CuvWindow;
 
 CUV_INLINE CuvWindow
 cuv_window (const CuvFringePicture *picture, bool down, int node, float periods)
 {
   const int middle = node * picture->spacing, end = (down ? picture->height : picture->width) - 1,
-            reach = (int) rintf (periods * picture->period);
-  const CuvWindow window = { cuv_clamp (middle - reach + 1, 0, end),
-    cuv_clamp (middle + reach - 1, 0, end), middle, 1 / (float) reach };
+            reach = (int) rintf (periods * picture->period),
+            first = cuv_clamp (middle - reach + 1, 0, end);
+  const CuvWindow window = { first, cuv_clamp (middle + reach - 1, 0, end),
+    (float) (first - middle), 1 / (float) reach };
 
   return window;
 }
 
-CUV_INLINE float
-cuv_window_weight (const CuvWindow *window, int i)
+CUV_INLINE void
+cuv_window_step (CuvWindow *window)
 {
-  return cuv_bell ((float) (i - window->middle) * window->scale);
+  window->at++;
+  window->offset++;
+}
+
+CUV_INLINE float
+cuv_window_weight (const CuvWindow *window)
+{
+  return cuv_bell (window->offset * window->scale);
 }
 
 typedef struct {
@@ -100,12 +111,12 @@ CUV_INLINE float
 cuv_node_mean (
     const CuvFringePicture *picture, const CuvWeighted *columns, float periods, int x, int y)
 {
-  const CuvWindow window = cuv_window (picture, false, x, periods);
+  CuvWindow window = cuv_window (picture, false, x, periods);
   float sum = 0, total = 0;
 
-  for (int i = window.first; i <= window.last; i++) {
-    const CuvWeighted column = columns[y * picture->width + i];
-    const float weight = cuv_window_weight (&window, i);
+  for (; window.at <= window.last; cuv_window_step (&window)) {
+    const CuvWeighted column = columns[y * picture->width + window.at];
+    const float weight = cuv_window_weight (&window);
 
     sum += weight * column.sum;
     total += weight * column.weight;
@@ -122,10 +133,12 @@ typedef struct {
 CUV_INLINE CuvNodeWeights
 cuv_nodes_around (const CuvFringePicture *picture, int x, int y)
 {
-  const int spacing = picture->spacing, above = y / spacing * picture->nodes_x + x / spacing,
-            below = above + picture->nodes_x;
-  const float across = (float) (x % spacing) / (float) spacing,
-              down = (float) (y % spacing) / (float) spacing;
+  /* Dividing integers is slow. The half keeps rounding from choosing the wrong node. */
+  const int column = (int) (((float) x + 0.5f) * picture->per_spacing),
+            row = (int) (((float) y + 0.5f) * picture->per_spacing),
+            above = row * picture->nodes_x + column, below = above + picture->nodes_x;
+  const float across = (float) (x - column * picture->spacing) * picture->per_spacing,
+              down = (float) (y - row * picture->spacing) * picture->per_spacing;
   const CuvNodeWeights nodes = { { above, above + 1, below, below + 1 },
     { (1 - across) * (1 - down), across * (1 - down), (1 - across) * down, across * down } };
 

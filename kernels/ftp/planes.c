@@ -6,9 +6,12 @@
 #define BLOCKS (SIDE * SIDE)
 
 /* In turns. */
-#define LEAST_SHIFT 0.005
+#define LEAST_SHIFT 0.003
 #define MAX_MISS 0.25 /* Of a block. Twice that would be another fringe order. */
-#define MAX_PIXEL_MISS 0.15
+#define MAX_MISFIT 0.02 /* Of a block, after the fit. */
+#define MAX_PIXEL_MISFIT 0.15
+/* Of a whole plane, over the furthest plane's turns. */
+#define MAX_MEAN_MISFIT 0.002
 
 /* b is one over the height at which the ray passes the projector, or 0 for parallel light. These
  * bound the furthest plane's height over that. */
@@ -134,7 +137,7 @@ average_blocks (Calibration *self)
   }
   for (int plane = 1; plane < planes->count; plane++)
     worst = lost[plane] > lost[worst] ? plane : worst;
-  return (CuvPlanesVerdict){ used ? CUV_PLANES_FINE : CUV_PLANES_EMPTY, worst, 0 };
+  return (CuvPlanesVerdict){ used ? CUV_PLANES_FINE : CUV_PLANES_EMPTY, .plane = worst };
 }
 
 /* A few blocks may be off, as at a mark on the plate. Those get no heights. */
@@ -150,6 +153,19 @@ most_agree (const Calibration *self)
   return off <= all / 10;
 }
 
+/* Whether its picture is that of a nearer plane, or of the reference for -1. With whole turns
+ * added, it could pass for any height. */
+static bool
+repeats (const Calibration *self, int plane, int other)
+{
+  for (const Block *block = self->blocks; block < self->blocks + BLOCKS; block++)
+    if (block->pixels &&
+        fabs (remainder (block->turns[plane] - (other < 0 ? 0 : block->turns[other]), 1)) >
+            LEAST_SHIFT)
+      return false;
+  return true;
+}
+
 /* Finds the order of the plane that is number `rank` by distance. */
 static CuvPlanesFault
 place_plane (Calibration *self, int rank)
@@ -160,6 +176,9 @@ place_plane (Calibration *self, int rank)
   CuvMean miss = { 0 };
   int before = 0;
 
+  for (int other = -1; height != 0 && other < rank; other++)
+    if (repeats (self, plane, other < 0 ? other : self->by_distance[other]))
+      return CUV_PLANES_UNMOVED;
   for (int i = 0; i < BLOCKS; i++) {
     const Block *block = &self->blocks[i];
     const Sums sums = sum_planes (self, block->turns, rank);
@@ -175,8 +194,6 @@ place_plane (Calibration *self, int rank)
 
   const double shift = miss.sum / miss.weight + self->orders[plane];
   const bool is_nearest = !before && height != 0;
-  if (is_nearest && fabs (shift) < LEAST_SHIFT)
-    return CUV_PLANES_UNMOVED;
   for (int i = 0; i < BLOCKS; i++) {
     const double own = misses[i] + self->orders[plane];
     /* A straight line falls short by the curve, which the next plane will check. */
@@ -187,6 +204,12 @@ place_plane (Calibration *self, int rank)
   return most_agree (self) ? CUV_PLANES_FINE : CUV_PLANES_OFF;
 }
 
+static double
+misfit (const Calibration *self, const double *turns, int plane, Curve curve)
+{
+  return turns[plane] + self->orders[plane] - predict (curve, self->planes->heights[plane]);
+}
+
 static Curve
 fit_block (const Calibration *self, const Block *block)
 {
@@ -195,12 +218,34 @@ fit_block (const Calibration *self, const Block *block)
   return fit (&sums);
 }
 
+/* Whether one curve goes through all the planes. If not, any of them may be the wrong one. */
+static bool
+lies_on_the_curve (Calibration *self, int plane, int furthest)
+{
+  double sum = 0, allowed = 0;
+
+  for (Block *block = self->blocks; block < self->blocks + BLOCKS; block++) {
+    const double own = misfit (self, block->turns, plane, fit_block (self, block)),
+                 range = fabs (block->turns[furthest] + self->orders[furthest]);
+
+    block->is_off |= !(fabs (own) < MAX_MISFIT + MAX_MEAN_MISFIT * range);
+    if (block->pixels && !block->is_off) {
+      sum += own;
+      allowed += MAX_MEAN_MISFIT * fmax (range, 0.5);
+    }
+  }
+  return fabs (sum) <= allowed;
+}
+
 static CuvPlanesVerdict
 check_rig (Calibration *self)
 {
   const int furthest = self->by_distance[self->planes->count - 1];
   CuvMean rate = { 0 };
+  bool fits = true;
 
+  for (int plane = 0; plane < self->planes->count; plane++)
+    fits = fits && lies_on_the_curve (self, plane, furthest);
   for (Block *block = self->blocks; block < self->blocks + BLOCKS; block++) {
     const Curve curve = fit_block (self, block);
     const double nearness = curve.b * fabs (self->planes->heights[furthest]);
@@ -209,8 +254,15 @@ check_rig (Calibration *self)
     if (block->pixels && !block->is_off)
       cuv_mean_add (&rate, fabs (curve.a), block->pixels);
   }
-  return most_agree (self) ? (CuvPlanesVerdict){ CUV_PLANES_FINE, 0, rate.weight / rate.sum }
-                           : (CuvPlanesVerdict){ CUV_PLANES_NO_RIG, furthest, 0 };
+  if (!fits || !most_agree (self))
+    return (CuvPlanesVerdict){ CUV_PLANES_NO_RIG, .plane = furthest };
+
+  CuvCalibratedRange range = { .turn_height = (float) (rate.weight / rate.sum) };
+  for (int plane = 0; plane < self->planes->count; plane++) {
+    range.lowest = fminf (range.lowest, (float) self->planes->heights[plane]);
+    range.highest = fmaxf (range.highest, (float) self->planes->heights[plane]);
+  }
+  return (CuvPlanesVerdict){ .range = range };
 }
 
 /* With a b of its own, a pixel would fit even a wrong order. So it is checked with its block's. */
@@ -227,8 +279,7 @@ fit_pixel (const Calibration *self, int x, int y, double block_b)
   const Sums sums = sum_planes (self, turns, planes->count);
   const Curve usual = fit_with (&sums, block_b), own = fit (&sums);
   for (int plane = 0; plane < planes->count; plane++)
-    if (!(fabs (turns[plane] + self->orders[plane] - predict (usual, planes->heights[plane])) <
-            MAX_PIXEL_MISS))
+    if (!(fabs (misfit (self, turns, plane, usual)) < MAX_PIXEL_MISFIT))
       return none;
   return (CuvResponse){ (float) own.a, (float) own.b };
 }
@@ -271,7 +322,7 @@ cuv_fit_planes (const CuvPlanes *planes, CuvResponse *responses)
 
   CuvPlanesVerdict verdict = average_blocks (&self);
   for (int rank = 0; !verdict.fault && rank < planes->count; rank++)
-    verdict = (CuvPlanesVerdict){ place_plane (&self, rank), self.by_distance[rank], 0 };
+    verdict = (CuvPlanesVerdict){ place_plane (&self, rank), .plane = self.by_distance[rank] };
   if (!verdict.fault)
     verdict = check_rig (&self);
   if (!verdict.fault)

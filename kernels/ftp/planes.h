@@ -33,15 +33,21 @@ typedef struct {
 typedef enum {
   CUV_PLANES_FINE,
   CUV_PLANES_EMPTY, /* The plane has next to no valid pixels where the others have. */
-  CUV_PLANES_UNMOVED, /* The nearest plane is like the reference. */
+  CUV_PLANES_UNMOVED, /* The plane looks like the reference, or like a nearer one. */
   CUV_PLANES_OFF, /* The plane is not where the nearer ones put it. */
   CUV_PLANES_NO_RIG, /* No projector in front of the planes gives these phases. */
 } CuvPlanesFault;
 
+/* In mm. */
+typedef struct {
+  float lowest, highest; /* Of the planes and the reference. */
+  float turn_height; /* Near the reference, and on average. */
+} CuvCalibratedRange;
+
 typedef struct {
   CuvPlanesFault fault;
   int plane; /* The one at fault. */
-  double turn_height; /* If there is none: the mm of a turn, near the reference and on average. */
+  CuvCalibratedRange range; /* If there is none. */
 } CuvPlanesVerdict;
 
 /* Fills in a response for each pixel, unless there is a fault. */

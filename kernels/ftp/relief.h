@@ -21,7 +21,7 @@ CUV_BEGIN_DECLS
 CUV_INLINE float
 cuv_relief_level (const CuvView *view, int x, int y)
 {
-  const float fraction = (view->job.maps.heights[y * view->dst.width + x] - view->low) * view->gain;
+  const float fraction = (view->job.maps.heights[y * view->width + x] - view->low) * view->gain;
 
   return isnan (fraction) ? fraction : fminf (fmaxf (fraction, 0), 1);
 }
@@ -30,7 +30,7 @@ cuv_relief_level (const CuvView *view, int x, int y)
 CUV_INLINE float
 cuv_relief_slope (const CuvView *view, int x, int y, int dx, int dy)
 {
-  const int width = view->dst.width, height = view->dst.height;
+  const int width = view->width, height = view->height;
   const float own = cuv_relief_level (view, x, y),
               before = cuv_relief_level (view, cuv_clamp (x - dx, 0, x), cuv_clamp (y - dy, 0, y)),
               after = cuv_relief_level (
@@ -49,7 +49,7 @@ cuv_relief_color (const CuvView *view, int x, int y)
       (0.6f * across - 0.3f * down + 0.74f) / sqrtf (across * across + down * down + 1);
   const float light = 0.2f + 0.8f * fmaxf (facing, 0);
   const uint32_t plain = cuv_viridis (cuv_relief_level (view, x, y));
-  uint32_t color = 0xff000000;
+  uint32_t color = CUV_OPAQUE_BLACK;
 
   /* Some white is mixed in, or the dark end of the colour map would show no shading. */
   for (int shift = 0; shift < 24; shift += 8)
@@ -57,42 +57,50 @@ cuv_relief_color (const CuvView *view, int x, int y)
   return color;
 }
 
-/* Fills a column from the row above *drawn up to `top`. */
-CUV_INLINE void
-cuv_relief_fill (const CuvView *view, int x, int *drawn, int top, uint32_t color)
+/* Where the line of a column crosses row y of the surface. */
+typedef struct {
+  int x;
+  int top; /* The row of the picture that shows it. Its height, if there is no surface. */
+} CuvReliefPoint;
+
+CUV_INLINE CuvReliefPoint
+cuv_relief_point (const CuvView *view, int column, int y)
 {
-  for (; *drawn > top; --*drawn)
-    for (int byte = 0; byte < 4; byte++)
-      cuv_row (&view->dst, *drawn - 1)[4 * x + byte] = (uint8_t) (color >> 8 * byte);
+  const int width = view->width, height = view->height, rows = view->dst.height;
+  const float middle = (float) (width - 1) / 2,
+              distance = 1 + (float) (height - 1 - y) / (CUV_RELIEF_DISTANCE * (float) height);
+  const int x = (int) rintf (
+      middle + ((float) (column << view->shift) - middle) * distance / CUV_RELIEF_WIDTH);
+  const float level =
+      x >= 0 && x < width && y >= 0 && y < height ? cuv_relief_level (view, x, y) : NAN;
+  const float place = CUV_RELIEF_HORIZON + (CUV_RELIEF_DROP - CUV_RELIEF_RISE * level) / distance;
+  const CuvReliefPoint point = { x,
+    isnan (level) ? rows : cuv_clamp ((int) (place * (float) rows), 0, rows - 1) };
+
+  return point;
 }
 
 CUV_INLINE void
-cuv_draw_relief_column (const CuvView *view, int column)
+cuv_relief_put (const CuvView *view, int column, int row, uint32_t color)
 {
-  const int width = view->dst.width, height = view->dst.height;
-  const float middle = (float) (width - 1) / 2;
-  int drawn = height;
-  bool follows_surface = false;
+  for (int byte = 0; byte < 4; byte++)
+    cuv_row (&view->dst, row)[4 * column + byte] = (uint8_t) (color >> 8 * byte);
+}
 
-  for (int y = height - 1; y >= 0; y--) {
-    const float distance = 1 + (float) (height - 1 - y) / (CUV_RELIEF_DISTANCE * (float) height);
-    const int x = (int) rintf (middle + ((float) column - middle) * distance / CUV_RELIEF_WIDTH);
-    const float level = x >= 0 && x < width ? cuv_relief_level (view, x, y) : NAN;
+/* Draws from a point down to the row `drawn`, where those in front of it have ended. */
+CUV_INLINE void
+cuv_relief_draw (const CuvView *view, int column, int y, CuvReliefPoint point, int drawn)
+{
+  if (point.top >= drawn)
+    return;
 
-    if (!isnan (level)) {
-      const float place =
-          CUV_RELIEF_HORIZON + (CUV_RELIEF_DROP - CUV_RELIEF_RISE * level) / distance;
-      const int top = cuv_clamp ((int) (place * (float) height), 0, height - 1);
+  const uint32_t color = cuv_relief_color (view, point.x, y);
+  /* Behind a gap the surface starts afresh, with no wall below it. */
+  const bool has_wall =
+      drawn > point.top + 1 && cuv_relief_point (view, column, y + 1).top < view->dst.height;
 
-      /* Behind a gap the surface starts afresh, with no wall below it. */
-      if (!follows_surface)
-        cuv_relief_fill (view, column, &drawn, top + 1, 0xff000000);
-      if (drawn > top)
-        cuv_relief_fill (view, column, &drawn, top, cuv_relief_color (view, x, y));
-    }
-    follows_surface = !isnan (level);
-  }
-  cuv_relief_fill (view, column, &drawn, 0, 0xff000000);
+  for (int row = point.top; row < drawn; row++)
+    cuv_relief_put (view, column, row, row == point.top || has_wall ? color : CUV_OPAQUE_BLACK);
 }
 
 CUV_END_DECLS

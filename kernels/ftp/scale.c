@@ -46,7 +46,7 @@ without_spikes (const CuvSurvey *survey)
   for (int sum = 0; total && high > low && (sum += weights[high]) <= total / 1000;)
     high--;
 
-  const double margin = (high + 1 - low) / 4.0;
+  const double margin = (high + 1 - low) / 8.0;
   return (CuvScale){ fmax (all->min + (low - margin) * step, all->min),
     fmin (all->min + (high + 1 + margin) * step, all->max) };
 }
@@ -55,7 +55,7 @@ static double
 turn_height (const CuvSurface *params)
 {
   if (params->responses)
-    return params->turn_height;
+    return params->range.turn_height;
   return cuv_is_metric (params) ? fabs (params->distance * params->plane_period / params->baseline)
                                 : CUV_TAU;
 }

@@ -12,7 +12,7 @@ typedef struct {
 
 /* Widens a scale at once to hold a frame's heights, and narrows it slowly. Start from zeros.
  *
- * With `trim`, spikes do not count. The ends are then percentiles, moved out by a quarter of their
+ * With `trim`, spikes do not count. The ends are then percentiles, moved out by an eighth of their
  * distance if there are such heights. They leave out 0.1% of the pixels at each end, or 5% if those
  * have a low confidence. So a small object still gets its colours. */
 void cuv_follow_heights (

@@ -23,6 +23,19 @@ cuv_place_surface (CuvRunner *runner, CuvBuffer *buffer, CuvHistory *previous, C
 }
 
 static int
+find_plate (const CuvSurfaceJob *job, int zero)
+{
+  CuvPlateSpot spots[CUV_PLATE_SPOTS];
+  CuvPlateTrial trials[CUV_PLATE_ORDERS];
+
+  for (int i = 0; i < CUV_PLATE_SPOTS; i++)
+    spots[i] = cuv_plate_spot (job, i, zero);
+  for (int i = 0; i < CUV_PLATE_ORDERS; i++)
+    trials[i] = cuv_try_plate (spots, i);
+  return cuv_plate_order (trials, job->params.range);
+}
+
+static int
 find_zero (const CuvSurfaceJob *job)
 {
   const CuvUnwrap *map = &job->map;
@@ -59,6 +72,8 @@ cuv_surface_c (CuvRunner *runner, const CuvSurfaceJob *job, CuvSurvey *survey)
     if (!cuv_unwrap_c (runner, map))
       return false;
     *job->zero = find_zero (job);
+    if (cuv_may_be_plate (job))
+      *job->zero -= find_plate (job, *job->zero);
   }
   survey->all = (CuvHeights){ 0 };
   for (int i = 0; i < map->width * map->height; i++)

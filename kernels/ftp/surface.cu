@@ -65,6 +65,21 @@ zero_kernel (const __grid_constant__ CuvSurfaceJob job, Partials *partials)
 }
 
 static __global__ void
+plate_kernel (const __grid_constant__ CuvSurfaceJob job)
+{
+  __shared__ CuvPlateSpot spots[CUV_PLATE_SPOTS];
+  __shared__ CuvPlateTrial trials[CUV_PLATE_ORDERS];
+
+  spots[threadIdx.x] = cuv_plate_spot (&job, threadIdx.x, *job.zero);
+  __syncthreads ();
+  if (threadIdx.x < CUV_PLATE_ORDERS)
+    trials[threadIdx.x] = cuv_try_plate (spots, threadIdx.x);
+  __syncthreads ();
+  if (threadIdx.x == 0)
+    *job.zero -= cuv_plate_order (trials, job.params.range);
+}
+
+static __global__ void
 heights_kernel (const __grid_constant__ CuvSurfaceJob job, Partials *partials, CuvSurvey *result)
 {
   CuvHeights summary = {};
@@ -91,6 +106,8 @@ cuv_surface_cuda (CuvRunner *runner, const CuvSurfaceJob *job, CuvSurvey *survey
     if (!CUV_LAUNCHED (runner) || !cuv_unwrap_cuda (runner, &job->map))
       return false;
     launch_sweep (runner, zero_kernel, width, height, *job, partials);
+    if (cuv_may_be_plate (job))
+      plate_kernel<<<1, CUV_PLATE_SPOTS, 0, runner->stream>>> (*job);
   }
   launch_sweep (runner, heights_kernel, width, height, *job, partials, readback);
   if (!CUV_LAUNCHED (runner) || !cuv_wait_cuda (runner))

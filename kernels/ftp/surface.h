@@ -16,15 +16,16 @@
 
 #include "core/history.h"
 #include "ftp/demodulate.h"
-#include "ftp/planes.h"
+#include "ftp/plate.h"
 #include "unwrap/unwrap.h"
 
 CUV_BEGIN_DECLS
 
 typedef enum {
-  CUV_ZERO_COMMONEST, /* The most pixels are within half a turn of 0. The lowest order wins a tie.
-                       */
-  CUV_ZERO_MEAN, /* The mean is. */
+  /* The most pixels are within half a turn of 0, and the lowest order wins a tie. With responses,
+   * plate.h comes first. */
+  CUV_ZERO_COMMONEST,
+  CUV_ZERO_MEAN, /* The mean is within half a turn of 0. */
   CUV_ZERO_POINT, /* One pixel is, or if it is invalid, as COMMONEST. */
   CUV_ZERO_PREVIOUS, /* The most pixels are within half a turn of their last valid phase. */
 } CuvZeroOrder;
@@ -36,7 +37,7 @@ typedef struct {
   int point_x, point_y;
   double distance, baseline, plane_period; /* If any is 0, heights are the phase in radians. */
   const CuvResponse *responses; /* In the runner's memory, or NULL. They replace those lengths. */
-  double turn_height; /* With them, as in CuvPlanesVerdict. */
+  CuvCalibratedRange range; /* With them. */
 } CuvSurface;
 
 /* Of the valid pixels. */
@@ -201,6 +202,31 @@ cuv_choose_zero (const CuvSurfaceJob *job, CuvMean mean, int commonest)
   return commonest - cuv_orders (&job->map) / 2;
 }
 
+/* Steps of the golden ratio leave no large gap, and do not keep in step with the fringes. */
+CUV_INLINE int
+cuv_spot_pixel (int width, int height, int number, int count)
+{
+  const uint32_t across = (uint32_t) number * 0x9e3779b9u >> 16;
+
+  return number * height / count * width + (int) (across * (uint32_t) width >> 16);
+}
+
+CUV_INLINE bool
+cuv_may_be_plate (const CuvSurfaceJob *job)
+{
+  return job->params.responses && job->params.zero_order == CUV_ZERO_COMMONEST;
+}
+
+CUV_INLINE CuvPlateSpot
+cuv_plate_spot (const CuvSurfaceJob *job, int number, int zero)
+{
+  const int i = cuv_spot_pixel (job->map.width, job->map.height, number, CUV_PLATE_SPOTS);
+  const CuvPlateSpot spot = { job->params.responses[i],
+    cuv_is_valid (&job->map, i) ? job->map.phase[i] + (float) (job->map.turns[i] - zero) : NAN };
+
+  return spot;
+}
+
 CUV_INLINE void
 cuv_heights_merge (CuvHeights *into, CuvHeights other)
 {
@@ -250,19 +276,10 @@ cuv_finish_pixel (const CuvSurfaceJob *job, int i, CuvHeights *summary)
   cuv_heights_merge (summary, own);
 }
 
-/* Steps of the golden ratio leave no large gap, and do not keep in step with the fringes. */
-CUV_INLINE int
-cuv_spot_pixel (int width, int height, int number)
-{
-  const uint32_t across = (uint32_t) number * 0x9e3779b9u >> 16;
-
-  return number * height / CUV_SURVEY_SPOTS * width + (int) (across * (uint32_t) width >> 16);
-}
-
 CUV_INLINE CuvSpot
 cuv_spot (const CuvSurfaceJob *job, int number)
 {
-  const int i = cuv_spot_pixel (job->map.width, job->map.height, number);
+  const int i = cuv_spot_pixel (job->map.width, job->map.height, number, CUV_SURVEY_SPOTS);
   const CuvSpot spot = { cuv_height_at (job, i), job->maps.confidence[i] };
 
   return spot;

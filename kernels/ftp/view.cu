@@ -13,21 +13,37 @@ view_kernel (const __grid_constant__ CuvView view)
   });
 }
 
-// There are few columns, and small blocks spread them over the GPU.
-constexpr int RELIEF_THREADS = 32;
+constexpr int RELIEF_COLUMNS = 8;
 
+// A warp has a column, and takes 32 of its points at a time.
 static __global__ void
 relief_kernel (const __grid_constant__ CuvView view)
 {
-  if (const int x = blockIdx.x * RELIEF_THREADS + threadIdx.x; x < view.dst.width)
-    cuv_draw_relief_column (&view, x);
+  const int column = blockIdx.x * RELIEF_COLUMNS + threadIdx.x / 32, lane = threadIdx.x % 32;
+  int drawn = view.dst.height;
+
+  if (column >= view.dst.width)
+    return;
+  for (int front = view.height - 1; front >= 0; front -= 32) {
+    const CuvReliefPoint point = cuv_relief_point (&view, column, front - lane);
+    int through = min (point.top, drawn);
+
+    for (int step = 1; step < 32; step *= 2)
+      through = min (through, __shfl_up_sync (~0u, through, step));
+
+    const int before = __shfl_up_sync (~0u, through, 1);
+    cuv_relief_draw (&view, column, front - lane, point, lane ? before : drawn);
+    drawn = __shfl_sync (~0u, through, 31);
+  }
+  for (int row = lane; row < drawn; row += 32)
+    cuv_relief_put (&view, column, row, CUV_OPAQUE_BLACK);
 }
 
 bool
 cuv_view_cuda (CuvRunner *runner, const CuvView *view)
 {
   if (view->params.kind == CUV_VIEW_RELIEF)
-    relief_kernel<<<cuv_div_up (view->dst.width, RELIEF_THREADS), RELIEF_THREADS, 0,
+    relief_kernel<<<cuv_div_up (view->dst.width, RELIEF_COLUMNS), 32 * RELIEF_COLUMNS, 0,
         runner->stream>>> (*view);
   else
     launch_sweep (runner, view_kernel, view->dst.width, view->dst.height, *view);

@@ -15,6 +15,7 @@ typedef enum {
   CUV_VIEW_SPECTRUM,
   CUV_VIEW_CONFIDENCE,
   CUV_VIEW_RELIEF, /* RGBA: see relief.h. */
+  CUV_VIEW_OVERVIEW, /* RGBA: COLOR and RELIEF side by side, at half the size. */
   CUV_VIEW_REFERENCE, /* 16 bits: the reference's picture. Only its saturated pixels are 65535. */
 } CuvViewKind;
 
@@ -31,12 +32,16 @@ bool cuv_ftp_view (
 
 /* The rest is what the two versions share. */
 
+#define CUV_OPAQUE_BLACK 0xff000000
+
 typedef struct {
   CuvViewing params;
   float low, gain; /* From a height to 0..1. */
   bool has_signal, has_phase;
   CuvSurfaceJob job;
   CuvPlane dst;
+  int width, height; /* Of the maps. */
+  int shift; /* 1 if dst has half that size. */
 } CuvView;
 
 bool cuv_view_c (CuvRunner *runner, const CuvView *view);
@@ -109,15 +114,18 @@ cuv_view_pixel (const CuvView *view, int x, int y)
 {
   const CuvSurfaceJob *job = &view->job;
   const CuvViewKind kind = view->params.kind;
-  const int i = y * view->dst.width + x;
+  const int i = (y * view->width + x) << view->shift;
 
   if (kind == CUV_VIEW_COLOR || kind == CUV_VIEW_HEIGHT) {
     const float fraction = (job->maps.heights[i] - view->low) * view->gain;
 
     if (kind == CUV_VIEW_COLOR)
-      return 0xff000000 | (isnan (fraction) ? 0 : cuv_viridis (fraction));
+      return CUV_OPAQUE_BLACK | (isnan (fraction) ? 0 : cuv_viridis (fraction));
     return isnan (fraction) ? 0 : 1 + cuv_level (fraction, 65534);
   }
+  /* The background. Its halves are views of their own. */
+  if (kind == CUV_VIEW_OVERVIEW)
+    return CUV_OPAQUE_BLACK;
   if (kind == CUV_VIEW_CONFIDENCE)
     return cuv_level (job->maps.confidence[i], 255);
   if (kind == CUV_VIEW_REFERENCE)

@@ -1,18 +1,20 @@
 // Borůvka's algorithm. The first round needs no atomics, since each tree is one pixel. After it,
-// each warp keeps a list of its pixels' edges that still part two trees, and a round is two
-// launches: trees vote for their cheapest edge, and then hook on to the tree across it.
+// each warp keeps a list of its pixels' edges that still part two trees, and a round is two steps:
+// trees vote for their cheapest edge, and then hook on to the tree across it.
 //
 // A round at least halves the trees, so the host queues enough of them for any input and never
-// waits. Those after the last useful one find their lists empty.
+// waits. Pictures seldom need more than eight, so the rest are one kernel, which ends when it can.
 //
 // Threads shorten paths while others follow them. That is safe because a link is read and written
 // as one word, and every value that it ever has is true: an ancestor, and the turns to it.
 #include "core/sweep.cuh"
+#include "core/together.cuh"
 #include "unwrap/unwrap.h"
 
 using Word = unsigned long long;
 
 constexpr int THREADS = 256, WARP_PIXELS = 256, WARP_EDGES = 2 * WARP_PIXELS;
+constexpr int USUAL_ROUNDS = 8;
 
 struct Forest {
   CuvUnwrap job;
@@ -20,6 +22,8 @@ struct Forest {
   Word *votes; // For each root, the least ballot of its edges.
   uint16_t *lists; // Of each warp. An entry is twice the pixel's place there, plus 1 for down.
   int *lengths;
+  int warps;
+  int *last_round; // The latest in which a list had an edge.
 
   static __device__ CuvLink unpack (Word word)
   {
@@ -79,10 +83,12 @@ struct Forest {
 };
 
 struct Warp {
-  int index = (blockIdx.x * THREADS + threadIdx.x) / 32, lane = threadIdx.x % 32, kept = 0;
+  int index, lane = threadIdx.x % 32, kept = 0;
   uint16_t *list;
 
-  __device__ explicit Warp (const Forest &forest) : list (forest.lists + index * WARP_EDGES)
+  __device__ explicit Warp (const Forest &forest, int skipped = 0)
+      : index ((blockIdx.x * THREADS + threadIdx.x) / 32 + skipped),
+        list (forest.lists + index * WARP_EDGES)
   {
   }
 
@@ -167,13 +173,14 @@ list_kernel (const __grid_constant__ Forest forest)
   }
   if (warp.lane == 0)
     forest.lengths[warp.index] = warp.kept;
+  if (warp.lane == 0 && warp.index == 0)
+    *forest.last_round = 0;
 }
 
 // Leaves both ends of every listed edge linked straight to their roots.
-static __global__ void
-vote_kernel (const __grid_constant__ Forest forest, int round)
+static __device__ void
+vote (const Forest &forest, Warp warp, int round)
 {
-  Warp warp (forest);
   const int length = forest.lengths[warp.index];
 
   for (int first = 0; first < length; first += 32) {
@@ -194,14 +201,15 @@ vote_kernel (const __grid_constant__ Forest forest, int round)
   }
   if (warp.lane == 0 && warp.kept != length)
     forest.lengths[warp.index] = warp.kept;
+  if (warp.lane == 0 && warp.kept && round >= USUAL_ROUNDS)
+    *forest.last_round = round;
 }
 
 // A pixel that is a root may have been hooked already, by another edge. Its new parent did not vote
 // for this edge, since votes form no cycles, and serves as well to hook on to.
-static __global__ void
-hook_kernel (const __grid_constant__ Forest forest, int round)
+static __device__ void
+hook (const Forest &forest, const Warp &warp, int round)
 {
-  const Warp warp (forest);
   const int length = forest.lengths[warp.index];
 
   for (int i = warp.lane; i < length; i += 32) {
@@ -215,6 +223,35 @@ hook_kernel (const __grid_constant__ Forest forest, int round)
       forest.set_link (end.parent, { start.parent, turns });
     else if (forest.votes[start.parent] == ballot)
       forest.set_link (start.parent, { end.parent, -turns });
+  }
+}
+
+static __global__ void
+vote_kernel (const __grid_constant__ Forest forest, int round)
+{
+  vote (forest, Warp (forest), round);
+}
+
+static __global__ void
+hook_kernel (const __grid_constant__ Forest forest, int round)
+{
+  hook (forest, Warp (forest), round);
+}
+
+static __global__ void
+late_rounds_kernel (const __grid_constant__ Forest forest)
+{
+  const int own = Warp (forest).index, step = gridDim.x * THREADS / 32;
+
+  for (int round = USUAL_ROUNDS;; round++) {
+    for (int skipped = 0; own + skipped < forest.warps; skipped += step)
+      vote (forest, Warp (forest, skipped), round);
+    wait_for_all ();
+    if (*forest.last_round != round)
+      return;
+    for (int skipped = 0; own + skipped < forest.warps; skipped += step)
+      hook (forest, Warp (forest, skipped), round);
+    wait_for_all ();
   }
 }
 
@@ -246,21 +283,25 @@ cuv_unwrap_cuda (CuvRunner *runner, const CuvUnwrap *job)
   if (pixels == 1)
     return CUV_CHECK (runner, cudaMemsetAsync, job->turns, 0, sizeof *job->turns, stream);
 
-  Word *words = (Word *) cuv_scratch (
-      runner, 2 * sizeof (Word) * pixels + (WARP_EDGES * sizeof (uint16_t) + sizeof (int)) * warps);
+  Word *words = (Word *) cuv_scratch (runner,
+      2 * sizeof (Word) * pixels + (WARP_EDGES * sizeof (uint16_t) + sizeof (int)) * warps +
+          sizeof (int));
   if (!words)
     return false;
   uint16_t *lists = (uint16_t *) (words + 2 * pixels);
-  const Forest forest = { *job, words, words + pixels, lists,
-    (int *) (lists + warps * WARP_EDGES) };
+  int *lengths = (int *) (lists + warps * WARP_EDGES);
+  const Forest forest = { *job, words, words + pixels, lists, lengths, warps, lengths + warps };
 
   launch_sweep (runner, first_round_kernel, job->width, job->height, forest);
   flatten_kernel<<<cuv_div_up (pixels, THREADS), THREADS, 0, stream>>> (forest);
   list_kernel<<<blocks, THREADS, 0, stream>>> (forest);
-  for (int round = 1; pixels >> round > 1; round++) {
+  for (int round = 1; round < USUAL_ROUNDS && pixels >> round > 1; round++) {
     vote_kernel<<<blocks, THREADS, 0, stream>>> (forest, round);
     hook_kernel<<<blocks, THREADS, 0, stream>>> (forest, round);
   }
+  if (!CUV_LAUNCHED (runner) ||
+      !launch_together (runner, late_rounds_kernel, blocks, THREADS, forest))
+    return false;
   launch_sweep (runner, turns_kernel, job->width, job->height, forest);
   return CUV_LAUNCHED (runner);
 }

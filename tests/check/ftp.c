@@ -58,7 +58,7 @@ side_calibrate (Side *side, CuvSurface *params, int pixels)
   if (!responses || !cuv_upload (side->runner, responses, table, sizeof *table * pixels, NULL))
     g_error ("%s", side->runner->error);
   params->responses = responses;
-  params->turn_height = 5;
+  params->range = (CuvCalibratedRange){ 0, 50, 5 };
 }
 
 void
@@ -129,7 +129,7 @@ compare_heights (const Check *check, Side *c, Side *cuda)
   if (other_confidence > 2 + pixels / 1000)
     return "the confidence differs";
   for (int i = 0; cuda->ftp.has_reference && i < CUV_SURVEY_SPOTS; i++) {
-    const int at = cuv_spot_pixel (check->width, check->height, i);
+    const int at = cuv_spot_pixel (check->width, check->height, i, CUV_SURVEY_SPOTS);
     const CuvSpot spot = cuda->survey.spots[i];
 
     if (spot.confidence != got[pixels + at] ||
@@ -174,9 +174,9 @@ compare_views (Check *check, Side *c, Side *cuda, const Picture *src, CuvViewKin
 
   got.reference = average (cuda, src, 3);
   picture_init (&dst,
-      kind == CUV_VIEW_COLOR || kind == CUV_VIEW_RELIEF           ? &rgba
-          : kind == CUV_VIEW_HEIGHT || kind == CUV_VIEW_REFERENCE ? &gray16
-                                                                  : &gray8,
+      kind == CUV_VIEW_COLOR || kind == CUV_VIEW_RELIEF || kind == CUV_VIEW_OVERVIEW ? &rgba
+          : kind == CUV_VIEW_HEIGHT || kind == CUV_VIEW_REFERENCE                    ? &gray16
+                                                                                     : &gray8,
       check->width, check->height, check->rand, true);
   picture_poison (&dst);
   device_copy (to->maps.heights, from->maps.heights, 2 * size);
@@ -269,7 +269,7 @@ check_ftp (Check *check)
   const CuvSurface params = { check_pick (check, 1, 5) / 10.0, check_pick (check, 0, 1) * 0.7,
     check_pick (check, 0, 7) > 0, check->index % 4, check_pick (check, 0, width - 1),
     check_pick (check, 0, height - 1), check_pick (check, 0, 1) * 500,
-    check_pick (check, 0, 1) ? 200 : -200, 2, NULL, 0 };
+    check_pick (check, 0, 1) ? 200 : -200, 2, .responses = NULL };
   g_auto (Picture) src;
 
   picture_init (&src, format, width, height, check->rand, false);

@@ -10,6 +10,7 @@ static const struct {
   { "cudaintegral @", "squared-integral" },
   { "cudamatch @ score-map=true template-file=$TEMPLATE", "score-map" },
   { "cudaftp @ output=phase", "height-map" },
+  { "cudaftp @ output=confidence", "confidence-map" },
 };
 
 /* Expects a result with its numbers at the end of `rest`, and returns whether it has its array. */

@@ -165,6 +165,59 @@ ftp_follows_the_phase_until_a_seek (void)
   EXPECT_HEIGHT (rig, CAPS, 8, 8 - 2 * G_PI);
 }
 
+static void
+ftp_averages_each_captured_reference (void)
+{
+  g_autoptr (Rig) rig = rig_new ("cudaftp @ name=it reference-frames=2", CAPS, NULL);
+
+  EXPECT_HEIGHT (rig, CAPS, 0, 0);
+  EXPECT_HEIGHT (rig, CAPS, 1, 0.5);
+  g_object_set (rig->element, "bandwidth", 0.7, "reference-frames", 3, NULL);
+  EXPECT_HEIGHT (rig, CAPS, 2, 1.5);
+
+  /* The second frame would cancel the first, so it starts the mean again. */
+  g_signal_emit_by_name (rig->element, "capture-reference");
+  EXPECT_HEIGHT (rig, CAPS, 0, 0);
+  EXPECT_HEIGHT (rig, CAPS, G_PI, 0);
+  EXPECT_HEIGHT (rig, CAPS, G_PI + 1, 0.5);
+  EXPECT_HEIGHT (rig, CAPS, G_PI + 0.5, 0);
+  EXPECT_HEIGHT (rig, CAPS, G_PI + 2, 1.5);
+}
+
+/* Its rig has 2 mm for each radian. */
+static void
+ftp_fits_its_planes_to_each_reference (void)
+{
+  static const gdouble phases[] = { 1, 4, 8 };
+  g_autofree gchar *folder = g_dir_make_tmp (NULL, NULL);
+  g_autofree gchar *description = g_strdup_printf (
+      "cudaftp @ name=it calibration-location=%s/%%d calibration-heights=2,8,16", folder);
+  g_auto (GStrv) paths = g_new0 (gchar *, G_N_ELEMENTS (phases) + 1);
+
+  for (guint i = 0; i < G_N_ELEMENTS (phases); i++) {
+    g_autoptr (GstBuffer) picture = fringes (CAPS, phases[i]);
+    g_autofree gchar *saved = save_picture ("pngenc", CAPS, picture);
+
+    paths[i] = g_strdup_printf ("%s/%u", folder, i);
+    g_assert_cmpint (g_rename (saved, paths[i]), ==, 0);
+  }
+
+  g_autoptr (Rig) rig = rig_new (description, CAPS, NULL);
+  EXPECT_HEIGHT (rig, CAPS, 0, 0);
+  for (gchar **path = paths; *path; path++)
+    g_assert_cmpint (g_remove (*path), ==, 0);
+  g_assert_cmpint (g_rmdir (folder), ==, 0);
+  EXPECT_HEIGHT (rig, CAPS, 2, 4);
+
+  g_signal_emit_by_name (rig->element, "capture-reference");
+  expect_problem (rig, 0.4, "contradict");
+  expect_problem (rig, 2, NULL);
+  g_signal_emit_by_name (rig->element, "capture-reference");
+  EXPECT_HEIGHT (rig, CAPS, 0, 0);
+  g_object_set (rig->element, "roi", "5,3,80,60", NULL);
+  EXPECT_HEIGHT (rig, CAPS, -1, -2);
+}
+
 static GstBuffer *
 preroll (GstElement *pipeline)
 {
@@ -202,6 +255,8 @@ add_ftp_tests (void)
 {
   ADD_TEST (ftp_keeps_its_reference);
   ADD_TEST (ftp_takes_a_file_while_playing);
+  ADD_TEST (ftp_averages_each_captured_reference);
+  ADD_TEST (ftp_fits_its_planes_to_each_reference);
   ADD_CPU_TEST (ftp_goes_on_searching_after_a_file_without_fringes);
   add_test ("cpu", "ftp_follows_the_phase_until_a_seek", ftp_follows_the_phase_until_a_seek);
   add_test ("cpu", "fringesrc_seeks_and_changes_while_playing",

@@ -343,9 +343,10 @@ the_reference_may_be_in_another_context_than_the_frames (void)
 }
 
 static void
-ftp_takes_its_reference_along_to_another_context (void)
+move_ftp (guint averaged)
 {
-  const gchar *description = "cudaftp @ name=it output-min=-4 output-max=4";
+  g_autofree gchar *description = g_strdup_printf (
+      "cudaftp @ name=it output-min=-4 output-max=4 reference-frames=%u", averaged);
   GstCudaContext *other = another_context ();
   g_autoptr (Rig) staying = rig_new (description, CAPS, NULL);
   g_autoptr (Rig) moving = rig_new (description, CUDA_CAPS, NULL);
@@ -357,10 +358,18 @@ ftp_takes_its_reference_along_to_another_context (void)
     g_autoptr (GstBuffer) want = rig_process (staying, plain);
     g_autoptr (GstBuffer) got = rig_process (moving, input);
 
-    g_assert_cmpfloat_with_epsilon (FIELD (double, result_of (got, "it"), "height-mean"), i, 0.1);
+    g_assert_cmpfloat_with_epsilon (
+        FIELD (double, result_of (got, "it"), "height-mean"), i - MIN (i, averaged - 1) / 2.0, 0.1);
     g_assert_true (rig_same_output (staying, want, got));
   }
   gst_object_unref (other);
+}
+
+static void
+ftp_takes_its_reference_along_to_another_context (void)
+{
+  move_ftp (1);
+  move_ftp (2);
 }
 
 static void

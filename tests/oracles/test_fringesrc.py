@@ -37,6 +37,13 @@ def test_scenes_follow_their_formulas(scene, tmp_path):
     frames.assert_within(got, want, 1)
 
 
+def test_gamma_and_shading_follow_their_formulas(tmp_path):
+    column, row = grid(SHAPE)
+    squares = ((2 * column + 1 - SHAPE[1]) ** 2 + (2 * row + 1 - SHAPE[0]) ** 2) / min(SHAPE) ** 2
+    want = render(0 * row, 12, gamma=2.2, noise=0, albedo=1 - 0.7 * (1 - np.exp(-squares)))
+    frames.assert_within(generate("gamma=2.2 shading=0.7", tmp_path), [want], 1)
+
+
 def test_16_bits(tmp_path):
     got = generate("", tmp_path, format="GRAY16_LE")
     frames.assert_within(got, [render(np.zeros(SHAPE), 12, noise=0, full=65535)], 1)

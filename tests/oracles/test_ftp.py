@@ -229,7 +229,11 @@ def test_shadows_and_glints_in_either_picture_are_invalid():
     (usual, _), (lax, _) = scan(
         ["bit-depth=12", "bit-depth=12 min-modulation=0"], [reference, picture], "GRAY16_LE"
     )
-    assert np.array_equal(np.isnan(lax[1]), (reference == 4095) | (picture == 4095))
+    # Beside the bright part, the dim one's swing is too low for the signal that spreads there.
+    edges = ndimage.minimum_filter(albedo * albedo[::-1], 5) < ndimage.maximum_filter(
+        albedo * albedo[::-1], 5
+    )
+    assert np.array_equal(np.isnan(lax[1]) & ~edges, (reference == 4095) | (picture == 4095))
     assert np.isnan(usual[1][134:176, 214:276]).all() and np.isnan(usual[1][24:66, 214:276]).all()
     assert np.isnan(usual[1][:, :190]).sum() == 10
 
@@ -371,6 +375,6 @@ if not IN_BUNDLE:
         )
         x, y, z = meshio.read(tmp_path / "mm.ply").points.T
         assert len(z) == 400 * 300 - 1 and z.max() > 0.99 * TOP
-        assert np.percentile(abs(z - mound(x, y)), 99) < 0.005 * TOP
+        assert np.percentile(abs(z - mound(x, -y)), 99) < 0.005 * TOP
         points = meshio.read(tmp_path / "radians.ply").points
-        assert points[[0, -1], :2].tolist() == [[-179.5, -159.5], [219.5, 139.5]]
+        assert points[[0, -1], :2].tolist() == [[-179.5, 159.5], [219.5, -139.5]]

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import tracing
-from fringes import grid, peaks, render, rms, scan
+from fringes import grid, hill, peaks, render, rms, scan
 from support import ROOT, launch, python_environment, quote, read_results, refusal, run
 
 # GStreamer's codecs and the shell's tools are not ours to keep free of leaks.
@@ -103,7 +103,15 @@ def test_a_frame_too_small_for_fringes_is_invalid(shape, properties):
 
 @pytest.mark.parametrize(
     "output, format",
-    [("color", "RGBA"), ("height", "GRAY16_LE"), ("phase", "GRAY8"), ("spectrum", "GRAY8")],
+    [
+        ("color", "RGBA"),
+        ("height", "GRAY16_LE"),
+        ("phase", "GRAY8"),
+        ("spectrum", "GRAY8"),
+        ("confidence", "GRAY8"),
+        ("overview", "RGBA"),
+        ("reference", "GRAY16_LE"),
+    ],
 )
 def test_the_output_sets_the_format(output, format):
     line = f"{source(1)} ! cudaftp backend=cpu output={output}"
@@ -152,6 +160,20 @@ if shutil.which("gst-launch-1.0").startswith(("/usr/bin/", "/bin/")):
     def test_h264_from_a_software_decoder(tmp_path):
         scan_clip("decodebin force-sw-decoders=true", "cpu", tmp_path)
 
+    @pytest.mark.parametrize("kind, full", [("tiff", 65535), ("tiff", 255), ("bmp", 255)])
+    def test_a_folder_of_frames_as_the_manual_reads_it(kind, full, tmp_path):
+        phases = [top * hill((121, 163)) for top in (0, 2, 4)]
+        for number, phase in enumerate(phases, 1):
+            cv2.imwrite(str(tmp_path / f"{number}.{kind}"), render(phase, 7, noise=0, full=full))
+        launch(
+            f"multifilesrc location=%d.{kind} index=1 caps=image/{kind},framerate=30/1"
+            f" ! avdec_{kind} ! videoconvert ! cudaftp backend=cpu height-location=%d.npy"
+            " ! fakesink",
+            cwd=tmp_path,
+            env=QUIET,
+        )
+        assert rms([np.load(tmp_path / f"{i}.npy") for i in range(3)] - np.array(phases)) < 0.01
+
 
 READER = """
 import sys, gi, numpy as np
@@ -168,14 +190,21 @@ result = results.get_value("ftp")
 array = result.get_value("height-map")
 heights = np.frombuffer(array.extract_dup(0, array.get_size()), np.float32)
 np.save(sys.argv[2], heights.reshape(result.get_value("map-height"), result.get_value("map-width")))
+array = result.get_value("confidence-map")
+confidence = np.frombuffer(array.extract_dup(0, array.get_size()), np.float32)
+print(np.median(confidence), confidence.nbytes)
 pipeline.set_state(Gst.State.NULL)
 """
 
 
-def test_python_reads_the_height_map_from_the_meta(backend, tmp_path):
+def test_python_reads_the_maps_from_the_meta(backend, tmp_path):
     element = f"cudaftp name=ftp backend={backend} roi=8,8,150,100"
     line = f"{source(2)} ! {element} height-location={tmp_path}/%d.npy"
-    run([sys.executable, "-c", READER, line, tmp_path / "meta.npy"], env=python_environment())
+    done = run(
+        [sys.executable, "-c", READER, line, tmp_path / "meta.npy"], env=python_environment()
+    )
+    confidence, size = map(float, done.stdout.split())
+    assert 0.99 < confidence < 1 and size == 4 * 150 * 100
     heights = np.load(tmp_path / "meta.npy")
     assert heights.shape == (100, 150) and np.nanmax(heights) > 2
     np.testing.assert_array_equal(heights, np.load(tmp_path / "1.npy"))

@@ -1,4 +1,4 @@
-"""Tools that filter, compare and watch pictures and video on the GPU."""
+"""Tools that filter, compare and watch pictures and video, and scan surfaces, on the GPU."""
 
 import argparse
 import contextlib
@@ -14,7 +14,7 @@ from .signals import end_on_signals
 
 # Each is a module with add_arguments(parser), and run(options), which returns the exit status.
 # One with parse_arguments(parser, arguments) reads its arguments itself.
-TOOLS = ["quality", "inspect", "filter", "live", "watch", "batch", "batch-job", "doctor"]
+TOOLS = ["quality", "inspect", "filter", "live", "watch", "scan", "batch", "batch-job", "doctor"]
 
 
 class Parser(argparse.ArgumentParser):

@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from typing import Any, NoReturn
 
@@ -20,6 +20,7 @@ WEBCAM = {
     "mjpeg": "v4l2src name=camera ! image/jpeg{size} ! jpegdec",
 }
 SOURCE_END = "capsfilter name=last caps=video/x-raw(ANY)"
+ADDRESS = re.compile(r"/|rtsps?://.")
 RETRY_SECONDS = 1
 
 stopping = threading.Event()
@@ -68,13 +69,15 @@ def address(text: str) -> str:
     text = trimmed(text)
     if not text.isprintable():
         raise argparse.ArgumentTypeError("must be printable text in UTF-8")
-    if not re.match(r"/|rtsps?://.", text):
+    if not ADDRESS.match(text):
         raise argparse.ArgumentTypeError("must be a device such as /dev/video0, or an rtsp:// URL")
     return text
 
 
 def open_source(where: str, options: argparse.Namespace) -> Any:
-    """A bin that ends with SOURCE_END."""
+    """A bin that ends with SOURCE_END. What is not an address is elements."""
+    if not ADDRESS.match(where):
+        return parse(f"bin.( {where} ! {SOURCE_END} )")
     # The address is set as a property, so no character in it has a meaning.
     webcam = where.startswith("/")
     elements = WEBCAM[options.format].format(size=options.size) if webcam else RTSP
@@ -84,14 +87,21 @@ def open_source(where: str, options: argparse.Namespace) -> Any:
 
 
 class Camera:
-    """`elements` get its frames as NV12. Up to `backlog` wait for them; then the oldest go."""
+    """`elements` get its frames in `format`. Up to `backlog` wait for them; then the oldest go."""
 
-    def __init__(self, where: str, options: argparse.Namespace, elements: str, backlog: int):
+    def __init__(
+        self,
+        where: str,
+        options: argparse.Namespace,
+        elements: str,
+        backlog: int,
+        format: str = "NV12",
+    ):
         self.where, self.options, self.name = where, options, without_passwords(where)
         self.frames = 0
         self.pipeline = parse(
             f"queue name=backlog leaky=downstream max-size-buffers={backlog} max-size-bytes=0"
-            " max-size-time=0 ! cudanv12convert ! capsfilter caps=video/x-raw(ANY),format=NV12"
+            f" max-size-time=0 ! cudanv12convert ! capsfilter caps=video/x-raw(ANY),format={format}"
             f" ! {elements}"
         )
         # A camera's own clock would go away with it.
@@ -125,7 +135,7 @@ class Camera:
         source.add_pad(outlet)
         return source
 
-    def connection(self) -> Iterator[Any]:
+    def connection(self) -> Generator[Any, None, None]:
         """Connects, and yields the elements' results, or None to say that time passes. Raises
         ConnectionError when the camera is lost, and returns when the program is to stop."""
         Gst = gstreamer()

@@ -10,7 +10,7 @@ from .._gstreamer import gstreamer, typelib
 from .runner import Failure, quoted
 from .signals import cleaning_up
 
-Kind = Literal["report", "plot", "picture", "video"]
+Kind = Literal["report", "plot", "picture", "video", "scan"]
 HEAD_BYTES = 1 << 16
 
 
