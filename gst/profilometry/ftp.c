@@ -277,9 +277,11 @@ annotate (GstCudaVisionFilter *filter, GstBuffer *output)
 
   if (self->reference.refusal)
     GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS, ("%s", self->reference.refusal), (NULL));
+  if (self->planes.warning)
+    GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS, ("%s", self->planes.warning), (NULL));
   if (self->problem && g_strcmp0 (self->problem, self->last_problem) != 0)
     GST_ELEMENT_WARNING (self, STREAM, FAILED, ("No height is valid: %s", self->problem), (NULL));
-  self->reference.refusal = NULL;
+  self->reference.refusal = self->planes.warning = NULL;
   self->last_problem = self->problem;
 }
 

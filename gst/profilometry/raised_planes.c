@@ -11,6 +11,16 @@ count_of (const GstCudaVisionKernel *heights)
   return heights->width * heights->height;
 }
 
+static gint
+count_raised (const GstCudaVisionKernel *heights)
+{
+  gint raised = 0;
+
+  for (gint i = 0; i < count_of (heights); i++)
+    raised += heights->weights[i] != 0;
+  return raised;
+}
+
 gpointer
 gst_cuda_vision_parse_plane_names (const gchar *text, GError **error)
 {
@@ -25,8 +35,6 @@ gst_cuda_vision_parse_plane_names (const gchar *text, GError **error)
 static gboolean
 check_heights (const GstCudaVisionKernel *heights, GError **error)
 {
-  gint raised = 0;
-
   if (count_of (heights) > CUV_MAX_CALIBRATION_PLANES)
     return GST_CUDA_VISION_REFUSE (error, "there are %d heights, and the most is %d",
         count_of (heights), CUV_MAX_CALIBRATION_PLANES);
@@ -38,9 +46,8 @@ check_heights (const GstCudaVisionKernel *heights, GError **error)
     for (gint other = 0; other < i; other++)
       if (heights->weights[other] == height)
         return GST_CUDA_VISION_REFUSE (error, "two planes are at %g mm", height);
-    raised += height != 0;
   }
-  return raised >= 2 ||
+  return count_raised (heights) >= 2 ||
       GST_CUDA_VISION_REFUSE (error, "give at least two heights besides 0, such as \"2,20,50\"");
 }
 
@@ -108,7 +115,7 @@ void
 gst_cuda_vision_raised_planes_clear (GstCudaVisionRaisedPlanes *self)
 {
   g_clear_pointer (&self->stills, g_ptr_array_unref);
-  self->problem = NULL;
+  self->problem = self->warning = NULL;
   self->responses.valid = false;
   self->has_fitted = FALSE;
 }
@@ -124,12 +131,14 @@ describe (const GstCudaVisionRaisedPlanes *self, CuvPlanesVerdict verdict)
     [CUV_PLANES_NO_RIG] = "and the nearer planes contradict each other",
   };
   g_autofree gchar *path = gst_cuda_vision_series_path (self->location, verdict.plane);
-  g_autofree gchar *text =
-      g_strdup_printf ("calibration-location: the plane at %g mm %s%s (\"%s\")",
-          self->heights->weights[verdict.plane], causes[verdict.fault],
-          verdict.fault >= CUV_PLANES_OFF ? ". Check the heights, and that each plane fills the roi"
-                                          : "",
-          path);
+  g_autofree gchar *text = g_strdup_printf (
+      "calibration-location: the plane at %g mm %s%s (\"%s\")",
+      self->heights->weights[verdict.plane], causes[verdict.fault],
+      verdict.fault >= CUV_PLANES_OFF
+          ? ". Check the heights and the roi, and that the lowest plane shifts the fringes by under "
+            "half a period"
+          : "",
+      path);
 
   return g_intern_string (text);
 }
@@ -179,6 +188,10 @@ fit (GstCudaVisionRaisedPlanes *self, CuvRunner *runner, GstCudaVisionRefImage *
   if (verdict.fault)
     return cuv_fill (runner, to, 0xff, sizeof *to * pixels);
   self->range = verdict.range;
+  if (!self->has_fitted && count_raised (self->heights) < 3)
+    self->warning =
+        "calibration-heights: two planes cannot check each other, so a wrong one would go "
+        "unnoticed. Take a third";
   self->has_fitted = TRUE;
   return cuv_upload (runner, to, responses, sizeof *to * pixels, "for a new calibration");
 }

@@ -12,6 +12,7 @@ typedef struct {
   const GstCudaVisionSeries *location;
   const GstCudaVisionKernel *heights;
   const gchar *problem; /* Why they do not fit the reference, which came after one that they fit. */
+  const gchar *warning; /* For the element to take. */
 
   /*< private >*/
   GPtrArray *stills;

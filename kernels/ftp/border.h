@@ -15,6 +15,10 @@ CUV_BEGIN_DECLS
 /* The bell of this reach passes nothing one fringe frequency away, where the harmonic is. */
 #define CUV_PROBE_PERIODS 1.11f
 #define CUV_PROBES 4
+/* In a picture with fewer, the windows would reach the object. Its border is better left as it is,
+ * to cancel the reference's. That fails only for calibration planes, which come with an exponent.
+ */
+#define CUV_BORDER_PERIODS 20
 
 /* What one window sees. */
 typedef struct {
@@ -51,7 +55,8 @@ cuv_plan_border (const CuvFringePicture *picture)
     border.stride[axis] = axis != down ? picture->width : 1;
     border.per_side[axis] = cuv_div_up (border.size[axis], picture->spacing);
   }
-  if (border.size[0] > 2 * border.reach + border.apart &&
+  if ((picture->exponent > 0 || border.size[0] >= CUV_BORDER_PERIODS * border.apart) &&
+      border.size[0] > 2 * border.reach + border.apart &&
       border.size[1] > 2 * border.reach + border.apart)
     border.count = 2 * (border.per_side[0] + border.per_side[1]);
   return border;

@@ -37,7 +37,7 @@ cuv_appraise_c (CuvRunner *runner, const CuvFringePicture *picture, const CuvSig
 
   if (!cuv_plan_appraisal (runner, &job))
     return false;
-  CUV_SWEEP_C (cuv_sum_errors, &job, picture->width, picture->nodes_y);
+  CUV_SUM_COLUMNS_C (cuv_add_error, job, CUV_ERROR_PERIODS);
   CUV_SWEEP_C (cuv_find_error, &job, picture->nodes_x, picture->nodes_y);
   CUV_SWEEP_C (cuv_find_swing, &job, picture->width, picture->height);
   CUV_SWEEP_C (cuv_judge_pixel, &job, picture->width, picture->height);

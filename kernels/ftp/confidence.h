@@ -37,20 +37,14 @@ typedef struct {
 /* Finds room for the arrays in the scratch memory. */
 bool cuv_plan_appraisal (CuvRunner *runner, CuvAppraisal *job);
 
-/* Around row y of the nodes. */
+/* A pixel's part in the sums down a column. */
 CUV_INLINE void
-cuv_sum_errors (const CuvAppraisal *job, int x, int y)
+cuv_add_error (const CuvAppraisal *job, int x, int y, float weight, CuvWeighted *column)
 {
-  CuvWindow window = cuv_window (&job->picture, true, y, CUV_ERROR_PERIODS);
-  CuvWeighted column = { 0, 0 };
+  const int i = y * job->signal.spectrum.width + x;
+  const float error = job->picture.detail[i] - job->signal.samples[i].re;
 
-  for (; window.at <= window.last; cuv_window_step (&window)) {
-    const int i = window.at * job->signal.spectrum.width + x;
-    const float error = job->picture.detail[i] - job->signal.samples[i].re;
-
-    cuv_weighted_add (&column, error * error, cuv_window_weight (&window));
-  }
-  job->columns[y * job->picture.width + x] = column;
+  cuv_weighted_add (column, error * error, weight);
 }
 
 CUV_INLINE void

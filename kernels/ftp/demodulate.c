@@ -105,7 +105,7 @@ cuv_demodulate_c (CuvRunner *runner, const CuvFringePicture *picture, const CuvS
       cuv_take_probe (picture, &job.border, post, probe);
     cuv_read_probes (picture, &job.border, post);
   }
-  CUV_SWEEP_C (cuv_sum_levels, &job, picture->width, picture->nodes_y);
+  CUV_SUM_COLUMNS_C (cuv_add_level, job, CUV_MEAN_PERIODS);
   CUV_SWEEP_C (cuv_find_mean, &job, picture->nodes_x, picture->nodes_y);
   CUV_SWEEP_C (cuv_take_detail, &job, width, height);
   if (!cuv_fft_c (runner, &(CuvFft){ CUV_FFT_FROM_REAL, width, height, 1 }, picture->detail,

@@ -9,7 +9,7 @@ columns_kernel (const __grid_constant__ CuvDemodulation job)
   sweep (job.border.count, CUV_PROBES,
       [&] (int post, int probe, int) { cuv_take_probe (&job.picture, &job.border, post, probe); });
   sweep (job.picture.width, job.picture.nodes_y,
-      [&] (int x, int y, int) { cuv_sum_levels (&job, x, y); });
+      [&] (int x, int y, int) { sum_column<cuv_add_level, CUV_MEAN_PERIODS> (&job, x, y); });
 }
 
 static __global__ void

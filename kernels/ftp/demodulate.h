@@ -69,20 +69,13 @@ typedef struct {
 /* Finds room for the arrays in the scratch memory. */
 bool cuv_plan_demodulation (CuvRunner *runner, CuvDemodulation *job);
 
-/* Around row y of the nodes. */
+/* A pixel's part in the sums down a column. */
 CUV_INLINE void
-cuv_sum_levels (const CuvDemodulation *job, int x, int y)
+cuv_add_level (const CuvDemodulation *job, int x, int y, float weight, CuvWeighted *column)
 {
-  const CuvFringePicture *picture = &job->picture;
-  CuvWindow window = cuv_window (picture, true, y, CUV_MEAN_PERIODS);
-  CuvWeighted column = { 0, 0 };
+  const int level = job->picture.levels[y * job->picture.width + x];
 
-  for (; window.at <= window.last; cuv_window_step (&window)) {
-    const int level = picture->levels[window.at * picture->width + x];
-
-    cuv_weighted_add (&column, (float) level, level == CUV_HOLE ? 0 : cuv_window_weight (&window));
-  }
-  job->columns[y * picture->width + x] = column;
+  cuv_weighted_add (column, (float) level, weight * (float) (level != CUV_HOLE));
 }
 
 CUV_INLINE void

@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
   float weight; /* 1 for a window that counts in full. */
   float a, p, q, noise;
+  float lock; /* How much the pixels keep to one phase: 0 if evenly spread, 0.64 for half a turn. */
 } CuvFit;
 
 typedef struct {
@@ -210,7 +211,8 @@ cuv_solve_fit (const CuvFitSums *sums)
   const float determinant = cc * ss - cs * cs, p = (lc * ss - ls * cs) / determinant,
               q = (ls * cc - lc * cs) / determinant;
   const float variance = sums->ll * per_weight - l * l - p * lc - q * ls - ridge * (p * p + q * q);
-  const CuvFit fit = { sums->weight, l - p * c - q * s, p, q, sqrtf (fmaxf (variance, 0)) };
+  const CuvFit fit = { sums->weight, l - p * c - q * s, p, q, sqrtf (fmaxf (variance, 0)),
+    sqrtf (c * c + s * s) };
 
   return fit;
 }
@@ -221,7 +223,7 @@ cuv_fit_node (const CuvGlints *job, int x, int y)
   const CuvFringePicture *picture = &job->picture;
   CuvWindow window = cuv_window (picture, false, x, CUV_FIT_PERIODS);
   const int row = cuv_clamp (y * picture->spacing, 0, picture->height - 1);
-  const CuvFit none = { 0, 0, 0, 0, 0 };
+  const CuvFit none = { 0, 0, 0, 0, 0, 0 };
   CuvFitSums sums = { 0, 0, 0, 0, 0, 0, 0, 0, 0 };
 
   /* The windows that a marked pixel needs lie wholly in those zones. */
@@ -239,7 +241,7 @@ CUV_INLINE CuvFit
 cuv_fit_at (const CuvGlints *job, int x, int y)
 {
   const CuvNodeWeights nodes = cuv_nodes_around (&job->picture, x, y);
-  CuvFit sum = { 0, 0, 0, 0, 0 };
+  CuvFit sum = { 0, 0, 0, 0, 0, 0 };
 
   for (int i = 0; i < 4; i++) {
     const CuvFit fit = job->fits[nodes.node[i]];
@@ -250,11 +252,12 @@ cuv_fit_at (const CuvGlints *job, int x, int y)
     sum.p += weight * fit.p;
     sum.q += weight * fit.q;
     sum.noise += weight * fit.noise;
+    sum.lock += weight * fit.lock;
   }
 
   const float scale = sum.weight > 1e-8f ? 1 / sum.weight : 0;
   const CuvFit fit = { sum.weight * scale, sum.a * scale, sum.p * scale, sum.q * scale,
-    sum.noise * scale };
+    sum.noise * scale, sum.lock * scale };
   return fit;
 }
 
@@ -275,8 +278,10 @@ cuv_mark_glint (const CuvGlints *job, int x, int y, CuvGlintCounts *counts)
               amplitude = sqrtf (fit.p * fit.p + fit.q * fit.q),
               excess =
                   fit.weight > 0 ? (float) picture->levels[i] * picture->unit - level : INFINITY;
+  /* Where saturation itself forms the fringes, what is left of them may be flat. */
+  const bool may_be_glint = fit.lock < 0.45f;
   const bool marked = job->round ? excess > 0.2f * amplitude + fit.noise
-                                 : excess > 0.5f * amplitude + 2.5f * fit.noise;
+                                 : may_be_glint && excess > 0.5f * amplitude + 2.5f * fit.noise;
   const bool is_bright = excess > 0.5f * amplitude,
              at_the_end = job->distances[i] > (job->halo - 1) * (job->halo - 1);
 
@@ -285,7 +290,7 @@ cuv_mark_glint (const CuvGlints *job, int x, int y, CuvGlintCounts *counts)
       (job->round && marked && is_bright && at_the_end && cuv_is_glinting (job) ? CUV_LONG_HALO
                                                                                 : 0));
   counts->saturated += !job->round;
-  counts->off_crest += !job->round && excess > amplitude;
+  counts->off_crest += !job->round && may_be_glint && excess > amplitude;
   if (marked && job->round == CUV_GLINT_ROUNDS - 1)
     picture->levels[i] = (uint16_t) (fit.weight > 0
             ? cuv_clamp ((int) rintf (level / picture->unit), 0, CUV_HOLE - 1)

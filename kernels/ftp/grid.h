@@ -5,6 +5,8 @@
  * each pixel does not depend on the period. */
 #pragma once
 
+#include <string.h>
+
 #include "ftp/carrier.h"
 
 CUV_BEGIN_DECLS
@@ -173,5 +175,18 @@ cuv_crosses_down (const CuvFringePicture *picture)
   for (int y_ = 0; y_ < (height); y_++)       \
     for (int x_ = 0; x_ < (width); x_++)      \
   step (job, x_, y_)
+
+/* Fills in job.columns for job.picture with add (&job, x, y, weight, column). Whole rows at a time
+ * suit the CPU's cache. */
+#define CUV_SUM_COLUMNS_C(add, job, periods)                                   \
+  for (int y_ = 0; y_ < (job).picture.nodes_y; y_++) {                         \
+    CuvWeighted *row_ = (job).columns + y_ * (job).picture.width;              \
+    CuvWindow window_ = cuv_window (&(job).picture, true, y_, periods);        \
+                                                                               \
+    memset (row_, 0, sizeof *row_ *(job).picture.width);                       \
+    for (; window_.at <= window_.last; cuv_window_step (&window_))             \
+      for (int x_ = 0; x_ < (job).picture.width; x_++)                         \
+        add (&(job), x_, window_.at, cuv_window_weight (&window_), &row_[x_]); \
+  }
 
 CUV_END_DECLS

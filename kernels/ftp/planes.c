@@ -7,6 +7,7 @@
 
 /* In turns. */
 #define LEAST_SHIFT 0.003
+#define CLOSE_MISS 0.04
 #define MAX_MISS 0.25 /* Of a block. Twice that would be another fringe order. */
 #define MAX_MISFIT 0.02 /* Of a block, after the fit. */
 #define MAX_PIXEL_MISFIT 0.15
@@ -16,7 +17,7 @@
 /* b is one over the height at which the ray passes the projector, or 0 for parallel light. These
  * bound the furthest plane's height over that. */
 #define LEAST_NEARNESS (-0.03)
-#define MOST_NEARNESS 0.6
+#define MOST_NEARNESS 0.35
 
 typedef struct {
   int pixels; /* That are valid in every plane. 0 for a block that takes no part. */
@@ -176,9 +177,6 @@ place_plane (Calibration *self, int rank)
   CuvMean miss = { 0 };
   int before = 0;
 
-  for (int other = -1; height != 0 && other < rank; other++)
-    if (repeats (self, plane, other < 0 ? other : self->by_distance[other]))
-      return CUV_PLANES_UNMOVED;
   for (int i = 0; i < BLOCKS; i++) {
     const Block *block = &self->blocks[i];
     const Sums sums = sum_planes (self, block->turns, rank);
@@ -194,13 +192,19 @@ place_plane (Calibration *self, int rank)
 
   const double shift = miss.sum / miss.weight + self->orders[plane];
   const bool is_nearest = !before && height != 0;
+  bool is_expected = !is_nearest;
   for (int i = 0; i < BLOCKS; i++) {
     const double own = misses[i] + self->orders[plane];
     /* A straight line falls short by the curve, which the next plane will check. */
     const double most = before == 1 && own * rates[i] > 0 ? 2 * MAX_MISS : MAX_MISS;
 
     self->blocks[i].is_off |= is_nearest ? own * shift <= 0 : !(fabs (own) < most);
+    is_expected = is_expected && (!self->blocks[i].pixels || fabs (own) < CLOSE_MISS);
   }
+  /* A parallel projector can shift the fringes by whole turns. */
+  for (int other = -1; height != 0 && !is_expected && other < rank; other++)
+    if (repeats (self, plane, other < 0 ? other : self->by_distance[other]))
+      return CUV_PLANES_UNMOVED;
   return most_agree (self) ? CUV_PLANES_FINE : CUV_PLANES_OFF;
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/chain.cuh"
 #include "core/sweep.cuh"
+#include "ftp/grid.h"
 
 template <typename... Parameters, typename... Arguments>
 static bool
@@ -27,4 +28,17 @@ static bool
 launch_step (CuvRunner *runner, const Job &job, int width, int height)
 {
   return chain_sweep (runner, step_kernel<step, Job>, width, height, job, width, height);
+}
+
+// A step that fills in job->columns around row y of the nodes, as CUV_SUM_COLUMNS_C does.
+template <auto add, int periods, typename Job>
+static __device__ __forceinline__ void
+sum_column (const Job *job, int x, int y)
+{
+  CuvWeighted column = {};
+
+  for (CuvWindow window = cuv_window (&job->picture, true, y, periods); window.at <= window.last;
+       cuv_window_step (&window))
+    add (job, x, window.at, cuv_window_weight (&window), &column);
+  job->columns[y * job->picture.width + x] = column;
 }

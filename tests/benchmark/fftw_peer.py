@@ -15,7 +15,7 @@ import time
 import numpy as np
 
 MEASURE, BACKWARD = 0, 1
-PLANNING_SECONDS, RUNS = 2, 21
+PLANNING_SECONDS, RUNS = 4, 21
 
 
 def load():

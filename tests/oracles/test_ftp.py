@@ -201,6 +201,12 @@ def test_any_size_and_period(shape, period, angle):
     assert results[1]["valid-fraction"] > 0.99 and np.nanmedian(abs(maps[1] - phase)) < 0.02
 
 
+def test_an_object_among_few_fringes_leaves_the_border_alone():
+    phase = 2 * hill((480, 640))
+    ((maps, _),) = scan([""], [render(part, 60) for part in (0 * phase, phase)])
+    assert abs(maps[1] - phase).max() < 0.02
+
+
 def test_an_ideal_reference_and_the_carriers_side():
     phase = 2.5 * hill(SMALL)
     given = "ideal-reference=true period=7"

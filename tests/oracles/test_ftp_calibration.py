@@ -78,6 +78,16 @@ def test_planes_in_any_order_and_number(real, stated, tmp_path):
         assert abs(maps[1] - 4).max() < 0.3 and np.mean(maps[1]) == pytest.approx(4, abs=0.02)
 
 
+def test_two_planes_get_a_warning_and_a_shift_of_a_whole_fringe_none(tmp_path):
+    # The plane at 20 mm looks like the reference.
+    rig = Rig(0, 800, 195, plane_period=5 * np.hypot(195, 800) / 800, shape=(120, 160))
+    for heights in (2, 20, 50), (2, 20):
+        properties = calibration(rig, tmp_path / str(len(heights)), heights)
+        pictures = [[rig.photograph(0, 9)]] * 2
+        done = feed(f"cudaftp backend=cpu {properties} ! fakesink", "GRAY8", pictures)
+        assert (done.stdout + done.stderr).count("cannot check each other") == (len(heights) == 2)
+
+
 def test_12_bit_planes_with_a_reference_file_and_a_glint(tmp_path):
     glinting = SMALL.photograph(20, 1, 4095)
     glinting[50:54, 60:64] = 4095

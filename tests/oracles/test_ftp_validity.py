@@ -71,6 +71,12 @@ def test_overexposed_crests_are_not_taken_for_glints(backend):
     assert rms(maps[1] - phase) < 0.01
 
 
+def test_nor_are_black_and_white_stripes():
+    stripes = (255 * (X % 12 < 6)).astype("u1")
+    ((maps, _),) = scan([""], [stripes, np.roll(stripes, 1, axis=1)])
+    assert np.nanmedian(maps[1]) == pytest.approx(-TAU / 12, abs=0.01)
+
+
 def confidence(pictures, properties=""):
     shown = process_all(f"cudaftp output=confidence {properties}", "GRAY8", [[p] for p in pictures])
     return shown[-1][0] / 255

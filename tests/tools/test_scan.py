@@ -19,7 +19,7 @@ from rigs import Rig, mound
 from support import python_environment, sanitizer_environment
 
 RIG = Rig(shape=(180, 240), pixel_size=1, plane_period=8, noise=4)
-VIEWS = 8
+VIEWS, PLANES = 8, "planes_2_20_50"
 CAMERA = (
     f"multifilesrc location=view%d loop=true stop-index={VIEWS - 1}"
     " caps=video/x-raw,format=GRAY8,width=240,height=180,framerate=30/1 ! identity sleep-time=30000"
@@ -76,10 +76,10 @@ def scanning(folder, *arguments, surface=0):
 
 
 def calibrated(folder, heights=(2, 20, 50)):
-    folder.mkdir()
+    (folder / PLANES).mkdir(parents=True)
     cv2.imwrite(str(folder / "reference.png"), RIG.photograph(0))
     for number, height in enumerate(heights):
-        cv2.imwrite(str(folder / f"plane{number}.png"), RIG.photograph(height, number + 1))
+        cv2.imwrite(str(folder / PLANES / f"plane{number}.png"), RIG.photograph(height, number + 1))
 
 
 def shown_when(path, is_ready):
@@ -116,7 +116,7 @@ def test_it_leads_through_the_calibration_and_then_scans(backend, tmp_path):
     x, y, z = read_cloud(tmp_path / saved["file"]).T
     assert len(z) == round(saved["valid-fraction"] * 180 * 240) > 0.99 * 180 * 240
     assert np.percentile(abs(z - mound(x, y)), 99) < 0.5 and z.max() == saved["height-max"]
-    assert len(list(folder.iterdir())) == 5
+    assert sorted(os.listdir(folder)) == [PLANES, "reference.png", "scan-0001.ply"]
 
     # In the 3D view beside it, the mound is lit from the left.
     relief = screen[45:135, 120:].sum(axis=2)
@@ -124,14 +124,14 @@ def test_it_leads_through_the_calibration_and_then_scans(backend, tmp_path):
 
     projected = cv2.imread(str(tmp_path / "projector.png"), cv2.IMREAD_GRAYSCALE)
     assert abs(projected - render(np.zeros((2, 64)), 20, noise=0).astype(int)).max() <= 1
-    plane = cv2.imread(str(folder / "plane2.png"), cv2.IMREAD_UNCHANGED) / 257
+    plane = cv2.imread(str(folder / PLANES / "plane2.png"), cv2.IMREAD_UNCHANGED) / 257
     clean = Rig(**{**vars(RIG), "noise": 0}).photograph(50)
     assert np.std(plane - clean) < 0.6 * RIG.noise
 
 
 def test_a_later_run_asks_only_for_what_is_missing_and_keeps_the_scans(tmp_path):
     calibrated(tmp_path / "rig")
-    (tmp_path / "rig/plane1.png").unlink()
+    (tmp_path / f"rig/{PLANES}/plane1.png").unlink()
     (tmp_path / "rig/scan-0001.npy").write_text("earlier")
     with scanning(tmp_path, "rig", *QUICK, "--backend=cpu") as user:
         user.answer("Step 1 of 1: Put the flat plate at 20 mm", 20)
@@ -142,6 +142,19 @@ def test_a_later_run_asks_only_for_what_is_missing_and_keeps_the_scans(tmp_path)
         assert user.process.wait(60) == 0
     assert np.load(tmp_path / "rig/scan-0003.npy").shape == RIG.shape
     assert (tmp_path / "rig/scan-0001.npy").read_text() == "earlier"
+
+
+def test_other_heights_need_pictures_of_their_own(tmp_path):
+    calibrated(tmp_path / "rig")
+    with scanning(tmp_path, "rig", *QUICK, "--heights=4,40,100", "--backend=cpu") as user:
+        user.expect("Step 1 of 3: Put the flat plate at 4 mm")
+
+
+def test_properties_cannot_make_it_wait_for_ever(tmp_path):
+    properties = "--properties=ideal-reference=true period=8 post-messages=false"
+    with scanning(tmp_path, "rig", *QUICK, properties, "--timeout=5", "--backend=cpu") as user:
+        user.answer("Clear the plane", 0)
+        user.expect("That did not work: only 0 frames were averaged")
 
 
 def test_without_fringes_it_asks_again_and_saves_nothing(tmp_path):
@@ -164,7 +177,7 @@ def test_a_wrong_plate_is_named(tmp_path):
     with scanning(tmp_path, "rig", *QUICK, "--backend=cpu") as user:
         said = user.expect("To take a picture again, delete it.")
         assert user.process.wait(60) == 1
-    assert "the plane at 50 mm" in said and '"rig/plane2.png"' in said
+    assert "the plane at 50 mm" in said and f'"rig/{PLANES}/plane2.png"' in said
 
 
 def test_input_that_ends_early_is_an_error(tmp_path):

@@ -102,17 +102,6 @@ class Station:
         for result in self.connection:
             yield result if result and result.has_field("valid-fraction") else None
 
-    def results_until_idle(self, is_progress: Callable[[Any], bool]) -> Iterator[Any]:
-        """They end when none has been progress for the timeout."""
-        deadline = time.monotonic() + self.options.timeout
-        for result in self.results():
-            if result:
-                yield result
-            if result and is_progress(result):
-                deadline = time.monotonic() + self.options.timeout
-            elif time.monotonic() > deadline:
-                return
-
     def pass_time(self, seconds: float) -> None:
         """Also until every frame that the camera has delivered so far is gone."""
         passed = 0

@@ -12,6 +12,7 @@ import os
 import re
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -26,22 +27,30 @@ from .runner import Failure, Progress, positive, print_json, quoted
 MAX_PLANES, MAX_FRAMES = 16, 1000
 # For a hand to leave the picture, and for the frames that were on their way.
 SETTLING_SECONDS = 0.5
+# What the tool relies on comes after the user's properties.
+FTP = "{properties} name=ftp post-messages=true interval=0"
 CAPTURE = (
-    "tee name=both both. ! valve name=valve drop=true ! cudaftp {properties} name=ftp"
-    ' output=reference location="" reference-frames={frames} ! fakesink name=sink both.'
+    f"tee name=both both. ! valve name=valve drop=true ! cudaftp {FTP} output=reference"
+    ' location="" reference-frames={frames} ! fakesink name=sink both.'
 )
-SCAN = "cudaftp output=overview {properties} name=ftp"
+SCAN = f"cudaftp output=overview {FTP}"
 
 
 def say(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
+def planes_of(options: argparse.Namespace) -> str:
+    """The folder's name has the heights, so that no picture can pass for another height."""
+    return "_".join(["planes", *(f"{height:.12g}" for height in options.heights)])
+
+
 def missing_pictures(options: argparse.Namespace) -> dict[str, str]:
     """Their paths, and what the user is to do for each."""
     steps = {"reference.png": "Clear the plane"}
     for number, height in enumerate(options.heights):
-        steps[f"plane{number}.png"] = f"Put the flat plate at {height:g} mm, over the whole view"
+        step = f"Put the flat plate at {height:g} mm, over the whole view"
+        steps[f"{planes_of(options)}/plane{number}.png"] = step
     paths = {os.path.join(options.folder, name): step for name, step in steps.items()}
     return {path: step for path, step in paths.items() if not os.path.lexists(path)}
 
@@ -51,15 +60,19 @@ def average_frames(station: Station) -> str | None:
     station.pass_time(SETTLING_SECONDS)
     station["ftp"].emit("capture-reference")
     station["valve"].set_property("drop", False)
-    complete, problem = 0, None
-    for result in station.results_until_idle(lambda result: not result.has_field("problem")):
-        problem = result.get_string("problem")
-        complete += not problem and result.get_value("reference-frames") == station.options.frames
-        # A result comes before its frame has reached the sink.
-        if complete == 2:
+    most, complete, problem = 0, 0, None
+    deadline = time.monotonic() + station.options.timeout
+    for result in station.results():
+        problem = result.get_string("problem") if result else problem
+        count = result.get_value("reference-frames") if result and not problem else 0
+        complete += count == station.options.frames
+        if count > most:
+            most, deadline = count, time.monotonic() + station.options.timeout
+        # A result comes before its frame has reached the sink, so it takes one more.
+        if complete == 2 or time.monotonic() > deadline:
             break
     station["valve"].set_property("drop", True)
-    return None if complete == 2 else problem or "no frame came"
+    return None if complete == 2 else problem or f"only {most} frames were averaged"
 
 
 def take_pictures(options: argparse.Namespace, steps: dict[str, str], keys: Keyboard) -> None:
@@ -72,6 +85,7 @@ def take_pictures(options: argparse.Namespace, steps: dict[str, str], keys: Keyb
                 if not (problem := average_frames(station)):
                     break
                 say(f"That did not work: {problem}. Check the projector and the exposure.")
+            os.makedirs(os.path.dirname(path), exist_ok=True)
             with output(path, "picture", []) as target:
                 save_picture(station["sink"], target, "png", path)
 
@@ -149,7 +163,7 @@ def scan(options: argparse.Namespace, folder: str, keys: Keyboard) -> None:
     ftp, scanner = station["ftp"], Scanner(station)
     ftp.set_property("reference-file", f"{folder}/reference.png")
     if options.heights:
-        ftp.set_property("calibration-location", f"{folder}/plane%d.png")
+        ftp.set_property("calibration-location", f"{folder}/{planes_of(options)}/plane%d.png")
         ftp.set_property("calibration-heights", ", ".join(map(repr, options.heights)))
     if options.pixel_size:
         ftp.set_property("pixel-size", options.pixel_size)
