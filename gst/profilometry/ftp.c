@@ -239,7 +239,7 @@ measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, Gs
       "valid-fraction", G_TYPE_DOUBLE, (gdouble) summary->count / (region.width * region.height),
       "height-min", G_TYPE_DOUBLE, summary->count ? summary->min : NAN,
       "height-max", G_TYPE_DOUBLE, summary->count ? summary->max : NAN,
-      "height-mean", G_TYPE_DOUBLE, summary->count ? summary->sum / summary->count : NAN,
+      "height-mean", G_TYPE_DOUBLE, summary->count ? cuv_sum_value (summary->sum) / summary->count : NAN,
       "output-min", G_TYPE_DOUBLE, scale.low != scale.high ? scale.low : NAN,
       "output-max", G_TYPE_DOUBLE, scale.low != scale.high ? scale.high : NAN, NULL);
   /* clang-format on */

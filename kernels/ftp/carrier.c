@@ -24,7 +24,7 @@ cuv_find_peak_c (
   for (int y = 0; y < height; y++)
     for (int x = 0; x < width; x++)
       windowed[y * width + x] =
-          cuv_windowed (luma, dark, (float) (exposure.mean.sum / exposure.mean.weight), x, y);
+          cuv_windowed (luma, dark, (float) cuv_mean_value (exposure.mean), x, y);
   if (!cuv_fft_c (
           runner, &(CuvFft){ CUV_FFT_FROM_REAL, width, height, 1 }, windowed, spectrum.bins))
     return false;
@@ -48,7 +48,7 @@ stands_out (const CuvPeak *peak, const CuvPlane *luma)
       return false;
   /* The strongest of n bins of noise has about ln (n) times their mean power. */
   return peak->search.score > 0 && power > faintest * faintest &&
-      power > 2 * log (all->weight) * all->sum / all->weight;
+      power > 2 * log (cuv_sum_value (all->weight)) * cuv_mean_value (*all);
 }
 
 /* How far the top of a parabola through three logarithms is from the middle one. */

@@ -14,7 +14,7 @@ exposure_kernel (const __grid_constant__ CuvPlane luma, Partials *partials, Expo
   sweep (luma.width, luma.height,
       [&] (int x, int y, int) { cuv_exposure_add (&exposure, &luma, x, y); });
   if (reduce_grid<cuv_exposure_merge> (&exposure, partials) && threadIdx.x == 0)
-    *result = { (float) (exposure.mean.sum / exposure.mean.weight), exposure.brightest };
+    *result = { (float) cuv_mean_value (exposure.mean), exposure.brightest };
 }
 
 static __global__ void

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "core/sum.h"
 #include "fft/fft.h"
 
 CUV_BEGIN_DECLS
@@ -69,7 +70,7 @@ cuv_power (CuvComplex value)
 /* The rest is what the two versions share. */
 
 typedef struct {
-  double sum, weight;
+  CuvSum sum, weight;
 } CuvMean;
 
 typedef struct {
@@ -105,17 +106,23 @@ cuv_hann (const CuvPlane *luma, int x, int y)
 }
 
 CUV_INLINE void
-cuv_mean_add (CuvMean *mean, double value, double weight)
+cuv_mean_add (CuvMean *mean, float value, float weight)
 {
-  mean->sum += value * weight;
-  mean->weight += weight;
+  cuv_sum_add (&mean->sum, value * weight);
+  cuv_sum_add (&mean->weight, weight);
 }
 
 CUV_INLINE void
 cuv_mean_merge (CuvMean *into, CuvMean other)
 {
-  into->sum += other.sum;
-  into->weight += other.weight;
+  cuv_sum_merge (&into->sum, other.sum);
+  cuv_sum_merge (&into->weight, other.weight);
+}
+
+CUV_INLINE double
+cuv_mean_value (CuvMean mean)
+{
+  return cuv_sum_value (mean.sum) / cuv_sum_value (mean.weight);
 }
 
 CUV_INLINE void
@@ -123,7 +130,7 @@ cuv_exposure_add (CuvExposure *exposure, const CuvPlane *luma, int x, int y)
 {
   const int value = cuv_load (luma, cuv_row (luma, y), x);
 
-  cuv_mean_add (&exposure->mean, value, cuv_hann (luma, x, y));
+  cuv_mean_add (&exposure->mean, (float) value, cuv_hann (luma, x, y));
   exposure->brightest = value > exposure->brightest ? value : exposure->brightest;
 }
 
@@ -163,7 +170,7 @@ cuv_search_add (
   const float frequency = sqrtf (x * x + y * y), fewest = CUV_MIN_PERIODS - 0.5f;
   const int index = v * cuv_spectrum_columns (spectrum) + u;
   const float power = cuv_power (spectrum->bins[index]);
-  const CuvPeakSearch bin = { power * frequency, index, { power, 1 } };
+  const CuvPeakSearch bin = { power * frequency, index, { { power, 0 }, { 1, 0 } } };
 
   if (across * across + down * down > fewest * fewest && frequency < 0.5f)
     cuv_search_merge (search, bin);

@@ -128,16 +128,16 @@ cuv_take_detail (const CuvDemodulation *job, int x, int y)
 
 /* Sums over the whole spectrum. */
 typedef struct {
-  double power, gain, power_in_band, signal_power;
+  CuvSum power, gain, power_in_band, signal_power;
 } CuvBandSums;
 
 CUV_INLINE void
 cuv_band_merge (CuvBandSums *into, CuvBandSums other)
 {
-  into->power += other.power;
-  into->gain += other.gain;
-  into->power_in_band += other.power_in_band;
-  into->signal_power += other.signal_power;
+  cuv_sum_merge (&into->power, other.power);
+  cuv_sum_merge (&into->gain, other.gain);
+  cuv_sum_merge (&into->power_in_band, other.power_in_band);
+  cuv_sum_merge (&into->signal_power, other.signal_power);
 }
 
 /* Fills in bin (u, v) of the signal's spectrum, in the place of its samples. */
@@ -155,10 +155,14 @@ cuv_pass_band (const CuvSignal *signal, int u, int v, CuvBandSums *sums)
   const float scale = 2 * gain / (float) (width * height);
   const CuvComplex bin = cuv_spectrum_at (&signal->spectrum, u, v),
                    passed = { bin.re * scale, bin.im * scale };
-  const CuvBandSums own = { cuv_power (bin), gain, gain * cuv_power (bin), cuv_power (passed) };
 
   signal->samples[v * width + u] = passed;
-  cuv_band_merge (sums, own);
+  cuv_sum_add (&sums->power, cuv_power (bin));
+  if (gain > 0) {
+    cuv_sum_add (&sums->gain, gain);
+    cuv_sum_add (&sums->power_in_band, gain * cuv_power (bin));
+    cuv_sum_add (&sums->signal_power, cuv_power (passed));
+  }
 }
 
 /* The length of an axis, with the part of its margins that the power of the fading fringes fills.
@@ -177,10 +181,10 @@ cuv_levels_of (const CuvDemodulation *job, const CuvBandSums *sums)
   const double bins = (double) signal->spectrum.width * signal->spectrum.height,
                area = cuv_filled_length (job, signal->width, signal->spectrum.width) *
       cuv_filled_length (job, signal->height, signal->spectrum.height);
-  const double of_noise = 2.0 * sums->gain / bins,
-               share = sums->power > 0 ? 2.0 * sums->power_in_band / sums->power : 0;
+  const double of_noise = 2.0 * sums->gain.high / bins,
+               share = sums->power.high > 0 ? 2.0 * sums->power_in_band.high / sums->power.high : 0;
   const CuvLevels levels = {
-    (float) sqrt (sums->signal_power * bins / area),
+    (float) sqrt (sums->signal_power.high * bins / area),
     (float) ((share - of_noise) / (1 - of_noise)),
   };
 

@@ -186,11 +186,11 @@ place_plane (Calibration *self, int rank)
     rates[i] = curve.a;
     misses[i] = block->turns[plane] - predict (curve, height);
     if (block->pixels && !block->is_off)
-      cuv_mean_add (&miss, misses[i], block->pixels);
+      cuv_mean_add (&miss, (float) misses[i], (float) block->pixels);
   }
-  self->orders[plane] = -rint (miss.sum / miss.weight);
+  self->orders[plane] = -rint (cuv_mean_value (miss));
 
-  const double shift = miss.sum / miss.weight + self->orders[plane];
+  const double shift = cuv_mean_value (miss) + self->orders[plane];
   const bool is_nearest = !before && height != 0;
   bool is_expected = !is_nearest;
   for (int i = 0; i < BLOCKS; i++) {
@@ -256,12 +256,12 @@ check_rig (Calibration *self)
 
     block->is_off |= !(nearness > LEAST_NEARNESS && nearness < MOST_NEARNESS);
     if (block->pixels && !block->is_off)
-      cuv_mean_add (&rate, fabs (curve.a), block->pixels);
+      cuv_mean_add (&rate, (float) fabs (curve.a), (float) block->pixels);
   }
   if (!fits || !most_agree (self))
     return (CuvPlanesVerdict){ CUV_PLANES_NO_RIG, .plane = furthest };
 
-  CuvCalibratedRange range = { .turn_height = (float) (rate.weight / rate.sum) };
+  CuvCalibratedRange range = { .turn_height = (float) (1 / cuv_mean_value (rate)) };
   for (int plane = 0; plane < self->planes->count; plane++) {
     range.lowest = fminf (range.lowest, (float) self->planes->heights[plane]);
     range.highest = fmaxf (range.highest, (float) self->planes->heights[plane]);
@@ -297,14 +297,14 @@ fit_pixels (Calibration *self, CuvResponse *responses)
   for (int i = 0; i < BLOCKS; i++) {
     b[i] = self->blocks[i].is_off ? NAN : fit_block (self, &self->blocks[i]).b;
     if (self->blocks[i].pixels && !self->blocks[i].is_off)
-      cuv_mean_add (&mean, b[i], 1);
+      cuv_mean_add (&mean, (float) b[i], 1);
   }
   for (int y = 0; y < self->planes->height; y++) {
     for (int x = 0; x < self->planes->width; x++) {
       const Block *block = block_at (self, x, y);
 
       *responses++ =
-          fit_pixel (self, x, y, block->pixels ? b[block - self->blocks] : mean.sum / mean.weight);
+          fit_pixel (self, x, y, block->pixels ? b[block - self->blocks] : cuv_mean_value (mean));
     }
   }
 }

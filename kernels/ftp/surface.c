@@ -14,6 +14,12 @@ cuv_place_surface (CuvRunner *runner, CuvBuffer *buffer, CuvHistory *previous, C
   job->previous = CUV_HISTORY_OPEN (runner, previous, sizeof (float) * pixels, key);
   if (!map->phase || !job->previous)
     return false;
+  job->single.min_modulation = (float) job->params.min_modulation;
+  job->single.min_confidence = (float) job->params.min_confidence;
+  job->single.distance = (float) job->params.distance;
+  job->single.baseline = (float) job->params.baseline;
+  job->single.plane_period = (float) job->params.plane_period;
+  job->single.is_metric = cuv_is_metric (&job->params);
   job->continues = previous->follows;
   map->cost = (uint32_t *) (map->phase + pixels);
   map->turns = (int32_t *) (map->cost + pixels);
@@ -48,7 +54,7 @@ find_zero (const CuvSurfaceJob *job)
 
     if (bin >= 0) {
       job->order_counts[bin]++;
-      cuv_mean_add (&mean, (double) map->phase[i] + map->turns[i], 1);
+      cuv_mean_add (&mean, map->phase[i] + (float) map->turns[i], 1);
     }
   }
   for (int bin = 0; bin < cuv_orders (map); bin++)

@@ -48,7 +48,7 @@ zero_kernel (const __grid_constant__ CuvSurfaceJob job, Partials *partials)
       atomicAdd (&near_counts[bin - first_near], 1);
     else
       atomicAdd (&job.order_counts[bin], 1);
-    cuv_mean_add (&mean, (double) map->phase[i] + map->turns[i], 1);
+    cuv_mean_add (&mean, map->phase[i] + (float) map->turns[i], 1);
   });
   __syncthreads ();
   if (near_counts[threadIdx.x])

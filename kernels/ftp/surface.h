@@ -42,7 +42,7 @@ typedef struct {
 
 /* Of the valid pixels. */
 typedef struct {
-  double sum;
+  CuvSum sum;
   int count;
   float min, max;
 } CuvHeights;
@@ -72,6 +72,10 @@ typedef struct {
   CuvLevels least; /* A frame with less of either has no fringes. */
 
   /* From cuv_place_surface. */
+  struct {
+    float min_modulation, min_confidence, distance, baseline, plane_period;
+    bool is_metric;
+  } single; /* The parameters again, so that no pixel needs a double. */
   CuvUnwrap map;
   float *previous; /* The last valid phase of each pixel, in turns. */
   bool continues; /* That is what the last frame left. */
@@ -80,7 +84,7 @@ typedef struct {
   CuvMaps maps;
 } CuvSurfaceJob;
 
-/* Lays out the arrays for the size of job->frame. */
+/* Lays out the arrays for the size of job->frame, and takes job->params. */
 bool cuv_place_surface (
     CuvRunner *runner, CuvBuffer *buffer, CuvHistory *previous, CuvSurfaceJob *job);
 
@@ -119,7 +123,7 @@ cuv_compare_signals (const CuvSurfaceJob *job, int x, int y)
   const CuvSignal *frame = &job->frame, *reference = &job->reference;
   const CuvLevels levels = *frame->levels;
   const int i = y * frame->width + x;
-  const float modulation = (float) job->params.min_modulation;
+  const float modulation = job->single.min_modulation;
   CuvComplex value = cuv_signal_at (frame, x, y);
   const float amplitude = sqrtf (cuv_power (value));
   bool usable = levels.share > job->least.share && levels.amplitude > job->least.amplitude &&
@@ -138,8 +142,7 @@ cuv_compare_signals (const CuvSurfaceJob *job, int x, int y)
     carrier = cuv_carrier_turns (&job->picture, x, y);
   }
   job->map.phase[i] = cuv_wrap (atan2f (value.im, value.re) * (float) (1 / CUV_TAU) - carrier);
-  job->map.cost[i] =
-      usable && confidence > (float) job->params.min_confidence ? 0 : CUV_INVALID_COST;
+  job->map.cost[i] = usable && confidence > job->single.min_confidence ? 0 : CUV_INVALID_COST;
   job->maps.confidence[i] = usable ? confidence : 0;
 }
 
@@ -195,8 +198,8 @@ cuv_choose_zero (const CuvSurfaceJob *job, CuvMean mean, int commonest)
 {
   const int point = job->params.point_y * job->map.width + job->params.point_x;
 
-  if (job->params.zero_order == CUV_ZERO_MEAN && mean.weight > 0)
-    return (int) rint (mean.sum / mean.weight);
+  if (job->params.zero_order == CUV_ZERO_MEAN && mean.weight.high > 0)
+    return (int) rint (cuv_mean_value (mean));
   if (job->params.zero_order == CUV_ZERO_POINT && cuv_is_valid (&job->map, point))
     return job->map.turns[point];
   return commonest - cuv_orders (&job->map) / 2;
@@ -233,7 +236,7 @@ cuv_heights_merge (CuvHeights *into, CuvHeights other)
   if (other.count) {
     into->min = into->count && into->min < other.min ? into->min : other.min;
     into->max = into->count && into->max > other.max ? into->max : other.max;
-    into->sum += other.sum;
+    cuv_sum_merge (&into->sum, other.sum);
     into->count += other.count;
   }
 }
@@ -255,11 +258,11 @@ cuv_height_at (const CuvSurfaceJob *job, int i)
     return NAN;
   if (params->responses)
     return cuv_height_from_response (params->responses[i], turns);
-  if (!cuv_is_metric (params))
+  if (!job->single.is_metric)
     return (float) CUV_TAU * turns;
 
-  const float shift = turns * (float) params->plane_period, baseline = (float) params->baseline;
-  return shift / baseline < 1 ? (float) params->distance * shift / (shift - baseline) : NAN;
+  const float shift = turns * job->single.plane_period, baseline = job->single.baseline;
+  return shift / baseline < 1 ? job->single.distance * shift / (shift - baseline) : NAN;
 }
 
 /* Fills in a pixel's height, and keeps its phase for the next frame. */
@@ -268,7 +271,7 @@ cuv_finish_pixel (const CuvSurfaceJob *job, int i, CuvHeights *summary)
 {
   const bool valid = cuv_is_valid (&job->map, i);
   const float turns = cuv_turns_at (job, i), height = cuv_height_at (job, i);
-  const CuvHeights own = { height, !isnan (height), height, height };
+  const CuvHeights own = { { height, 0 }, !isnan (height), height, height };
 
   job->maps.heights[i] = height;
   if (valid || !job->continues)

@@ -1,9 +1,9 @@
-#include "match/steps.h"
+#include "match/estimate.h"
 
 bool
 cuv_match_centre_c (CuvRunner *runner, const CuvField *field)
 {
-  const CuvSplitMean mean = cuv_field_mean (field);
+  const CuvSpread mean = cuv_spread_at (field, 0, 0, &field->plane);
 
   for (int y = 0; y < field->array_height; y++)
     for (int x = 0; x < field->array_width; x++)
@@ -16,7 +16,7 @@ cuv_match_map_c (CuvRunner *runner, const CuvSearch *search, float *scores)
 {
   for (int y = 0; y < search->rows; y++)
     for (int x = 0; x < search->columns; x++)
-      scores[y * search->columns + x] = (float) cuv_match_estimate (search, 0, x, y);
+      scores[y * search->columns + x] = cuv_match_estimate (search, x, y);
   return true;
 }
 
@@ -47,7 +47,7 @@ first_greatest (const float *values, int length)
 bool
 cuv_match_pick_c (CuvRunner *runner, const CuvSearch *search, CuvMatch *matches, int *count)
 {
-  const double doubt = cuv_match_doubt (search);
+  const float doubt = cuv_match_doubt (search);
   const int pitch = search->frame.array_width;
   float *merits = search->frame.array;
   float *best_in_row = cuv_scratch (runner, search->rows * sizeof (float));

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/totals.cuh"
-#include "match/steps.h"
+#include "match/estimate.h"
 
 constexpr int THREADS = 256, PICK_THREADS = 512;
 constexpr int TILE = 32, CENTRE_ROWS = 16;
@@ -12,7 +12,7 @@ static __global__ void
 __launch_bounds__ (THREADS) centre_kernel (const __grid_constant__ CuvField field)
 {
   const int x = blockIdx.x * THREADS + threadIdx.x, top = blockIdx.y * CENTRE_ROWS;
-  const CuvSplitMean mean = cuv_field_mean (&field);
+  const CuvSpread mean = cuv_spread_at (&field, 0, 0, &field.plane);
   float values[CENTRE_ROWS];
 
 #pragma unroll
@@ -40,7 +40,7 @@ __launch_bounds__ (THREADS) map_kernel (const __grid_constant__ CuvSearch search
   const int x = blockIdx.x * THREADS + threadIdx.x, y = blockIdx.y;
 
   if (x < search.columns)
-    scores[y * search.columns + x] = (float) cuv_match_estimate (&search, 0, x, y);
+    scores[y * search.columns + x] = cuv_match_estimate (&search, x, y);
 }
 
 bool
@@ -80,7 +80,7 @@ __launch_bounds__ (THREADS) merit_kernel (const __grid_constant__ CuvSearch sear
 {
   const int x = blockIdx.x * TILE + threadIdx.x % TILE,
             top = blockIdx.y * TILE + threadIdx.x / TILE;
-  const double doubt = cuv_match_doubt (&search);
+  const float doubt = cuv_match_doubt (&search);
   Total best = 0;
 
   for (int y = top; y < min (top + TILE, search.rows) && x < search.columns; y += THREADS / TILE) {

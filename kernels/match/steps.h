@@ -57,31 +57,6 @@ cuv_window_at (const CuvField *field, int x, int y, const CuvPlane *size)
       cuv_integral_total (tables->squares, true, tables->width, rect));
 }
 
-/* In two parts, because one float would leave a remainder that correlates with brightness. */
-typedef struct {
-  int whole;
-  float fraction;
-} CuvSplitMean;
-
-CUV_INLINE CuvSplitMean
-cuv_field_mean (const CuvField *field)
-{
-  const double exact = (double) cuv_window_at (field, 0, 0, &field->plane).sum /
-      (field->plane.width * field->plane.height);
-  const CuvSplitMean mean = { (int) rint (exact), (float) (exact - rint (exact)) };
-
-  return mean;
-}
-
-/* A sample less the mean, and 0 beyond the plane. */
-CUV_INLINE float
-cuv_centred (const CuvPlane *plane, CuvSplitMean mean, int x, int y)
-{
-  return x < plane->width && y < plane->height
-      ? (float) (cuv_load (plane, cuv_row (plane, y), x) - mean.whole) - mean.fraction
-      : 0;
-}
-
 CUV_INLINE bool
 cuv_lower_is_better (CuvMetric metric)
 {
@@ -113,38 +88,6 @@ cuv_match_score (const CuvSearch *search, CuvWindowSums window, double comoment)
   if (window.squares == 0 || tpl.squares == 0)
     return metric == CUV_MATCH_SQDIFF_NORMED;
   return fmin (score / sqrt ((double) window.squares * (double) tpl.squares), 1.0);
-}
-
-/* A generous estimate of the FFT's error in a comoment. */
-CUV_INLINE double
-cuv_match_doubt (const CuvSearch *search)
-{
-  const CuvPlane *frame = &search->frame.plane, *tpl = &search->tpl.plane;
-  const double variance =
-      cuv_window_at (&search->frame, 0, 0, frame).spread / (frame->width * frame->height);
-
-  return 0x1p-22 * sqrt (variance * search->tpl.window.spread * (tpl->width * tpl->height));
-}
-
-/* The score by the FFT's comoment, less `doubt`. */
-CUV_INLINE double
-cuv_match_estimate (const CuvSearch *search, double doubt, int x, int y)
-{
-  const CuvWindowSums window = cuv_window_at (&search->frame, x, y, &search->tpl.plane);
-
-  return cuv_match_score (search, window,
-      window.spread == 0 ? 0 : search->frame.array[y * search->frame.array_width + x] - doubt);
-}
-
-/* What positions are ranked by: higher is better, and a perfect normed score is 0, where floats are
- * finest. Taking off the doubt keeps a nearly flat window from winning by magnified rounding. */
-CUV_INLINE float
-cuv_match_merit (const CuvSearch *search, double doubt, int x, int y)
-{
-  const CuvMetric metric = search->params.metric;
-  const double score = cuv_match_estimate (search, doubt, x, y);
-
-  return (float) (cuv_lower_is_better (metric) ? -score : score - (metric != CUV_MATCH_CCORR));
 }
 
 /* products is the sum of the products of the template and the samples under it. */

@@ -68,7 +68,7 @@ launch_halve (CuvRunner *runner, const Job &job)
       (channels > 1 && target.channel_step > 1) || target.step[0] != channels)
     return false;
   for (int vertical = 0; vertical < 2; vertical++) {
-    const CuvAxis axis = cuv_axis (&params, job.placements.near, vertical);
+    const CuvAxis axis = cuv_axis (&params, &job.placements.near->placement, vertical);
 
     if (axis.ratio != 2 || axis.shift != 0 || axis.pad != 0 || axis.enlarges ||
         axis.end != target.size[vertical] || axis.size < 2 * axis.end)

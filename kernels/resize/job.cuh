@@ -30,15 +30,21 @@ struct Tables {
   }
 };
 
+struct Entry {
+  CuvPlacement placement;
+  double ratio[2];
+};
+
 struct Job {
   CuvResize params;
   Tables tables;
-  List<CuvPlacement, 64> placements;
+  List<Entry, 64> placements;
 
   __device__ __forceinline__ CuvAxis axis (int vertical) const
   {
-    const CuvPlacement placement = placements[blockIdx.z];
-    return cuv_axis (&params, &placement, vertical);
+    const Entry entry = placements[blockIdx.z];
+    return cuv_axis_at_ratio (
+        &params, &entry.placement, vertical, vertical ? entry.ratio[1] : entry.ratio[0]);
   }
 
   dim3 grid (int tile_width, int tile_height) const

@@ -1,6 +1,8 @@
 // Chooses a kernel, and makes its weights.
 #include "resize/job.cuh"
 
+#include <vector>
+
 constexpr int WEIGHT_THREADS = 64;
 
 // blockIdx.y is the axis.
@@ -81,8 +83,14 @@ cuv_resize_cuda (CuvRunner *runner, CuvResizeState *state, const CuvResize *para
 
   if (!count)
     return true;
+
+  std::vector<Entry> entries (count);
+  for (int i = 0; i < count; i++)
+    entries[i] = { placements[i],
+      { cuv_pixel_ratio (params, &placements[i], 0),
+          cuv_pixel_ratio (params, &placements[i], 1) } };
   if (!cuv_count_processors_cuda (runner) ||
-      !job.placements.fill (runner, &state->placements, placements, count))
+      !job.placements.fill (runner, &state->placements, entries.data (), count))
     return false;
 
   if (!launch_halve (runner, job)) {

@@ -59,8 +59,24 @@ typedef struct {
   bool enlarges; /* Along either axis. */
 } CuvAxis;
 
+/* Source pixels for each output pixel, rounded as the method's library does. */
+CUV_INLINE double
+cuv_pixel_ratio (const CuvResize *params, const CuvPlacement *placement, int vertical)
+{
+  const CuvRect from = placement->from, to = placement->to;
+  const double from_size = vertical ? from.height : from.width,
+               to_size = vertical ? to.height : to.width;
+  const bool enlarges = to.width > from.width || to.height > from.height;
+
+  return params->method == CUV_RESIZE_LINEAR || (params->method == CUV_RESIZE_AREA && enlarges)
+      ? 1 / (to_size / from_size)
+      : from_size / to_size;
+}
+
+/* `ratio` is cuv_pixel_ratio, whose divisions are too slow for each tile on most GPUs. */
 CUV_INLINE CuvAxis
-cuv_axis (const CuvResize *params, const CuvPlacement *placement, int vertical)
+cuv_axis_at_ratio (
+    const CuvResize *params, const CuvPlacement *placement, int vertical, double ratio)
 {
   const CuvSiting *siting = &params->siting[vertical];
   const CuvRect from = placement->from, to = placement->to;
@@ -78,16 +94,20 @@ cuv_axis (const CuvResize *params, const CuvPlacement *placement, int vertical)
   axis.end = cuv_clamp ((to_start + to_size + out) >> out, 0, params->target.size[vertical]);
   axis.enlarges = to.width > from.width || to.height > from.height;
 
-  const double inverse = (double) to_size / from_size;
-  const bool as_opencv =
-      params->method == CUV_RESIZE_LINEAR || (params->method == CUV_RESIZE_AREA && axis.enlarges);
-  const double ratio = as_opencv ? 1 / inverse : (double) from_size / to_size;
-  axis.ratio = ratio * per_sample * (out ? 2 : 1);
-  axis.inverse = inverse * (in ? 2 : 1) * (out ? 0.5 : 1);
-  axis.shift =
-      ((from_start & in) - siting->in_offset + (siting->out_offset - (to_start & out)) * ratio) *
-      per_sample;
+  axis.ratio = out == in ? ratio : ratio * (out ? 2 : 0.5);
+  axis.inverse = (double) to_size / from_size * (in ? 2 : 1) * (out ? 0.5 : 1);
+  axis.shift = !in && !out
+      ? 0
+      : ((from_start & in) - siting->in_offset + (siting->out_offset - (to_start & out)) * ratio) *
+          per_sample;
   return axis;
+}
+
+CUV_INLINE CuvAxis
+cuv_axis (const CuvResize *params, const CuvPlacement *placement, int vertical)
+{
+  return cuv_axis_at_ratio (
+      params, placement, vertical, cuv_pixel_ratio (params, placement, vertical));
 }
 
 CUV_INLINE double

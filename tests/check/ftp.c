@@ -114,6 +114,7 @@ compare_heights (const Check *check, Side *c, Side *cuda)
   const CuvHeights *summary = &cuda->survey.all;
   g_autofree float *want = side_maps (c), *got = side_maps (cuda);
   CuvHeights own = { 0 };
+  double sum = 0;
   int differing = 0, other_confidence = 0;
 
   record_output (got, 2 * cuda->map_size);
@@ -122,7 +123,8 @@ compare_heights (const Check *check, Side *c, Side *cuda)
     differing +=
         !(fabsf (want[i] - got[i]) < PHASE_TOLERANCE || (isnan (want[i]) && isnan (got[i])));
     other_confidence += !(fabsf (want[pixels + i] - got[pixels + i]) < CONFIDENCE_TOLERANCE);
-    cuv_heights_merge (&own, (CuvHeights){ got[i], !isnan (got[i]), got[i], got[i] });
+    cuv_heights_merge (&own, (CuvHeights){ { 0 }, !isnan (got[i]), got[i], got[i] });
+    sum += isnan (got[i]) ? 0 : got[i];
   }
   if (differing > 2 + pixels / 1000)
     return "the heights differ";
@@ -137,7 +139,7 @@ compare_heights (const Check *check, Side *c, Side *cuda)
       return "a spot of the survey is not that of the maps";
   }
   if (own.count != summary->count || own.min != summary->min || own.max != summary->max ||
-      fabs (own.sum - summary->sum) > 1e-9 * pixels)
+      fabs (sum - cuv_sum_value (summary->sum)) > 1e-9 * pixels)
     return "the summary is not that of the heights";
   return NULL;
 }
