@@ -27,6 +27,11 @@ kernel_files = [
   'convert/fields.c',
   'convert/plan.c',
   'convert/yuv420.cu',
+  'convolve/bands.c',
+  'convolve/bands.cu',
+  'convolve/bands_dense.cu',
+  'convolve/bands_separable.cu',
+  'convolve/box.cu',
   'convolve/choice.c',
   'convolve/convolve.c',
   'convolve/convolve.cu',
@@ -109,6 +114,7 @@ kernel_files = [
   'match/match_steps.cu',
   'median/bitwise.cu',
   'median/extreme.cu',
+  'median/extreme_square.cu',
   'median/few.cu',
   'median/median.c',
   'median/median.cu',
@@ -156,14 +162,18 @@ kernel_files = [
   'widen/widen.cu',
 ]
 # These gain from instructions that only some GPUs have: asynchronous copies (Tile::stage), warp
-# reductions (core/totals.cuh), early launches (core/chain.cuh), packed minima, or from more resident
-# blocks. For the others, nvcc's slow front end runs only once.
+# reductions (core/totals.cuh), early launches (core/chain.cuh), packed minima, larger products
+# (convolve/mma.cuh), or from more resident blocks.
+# For the others, nvcc's slow front end runs only once.
 gpu_specific = [
   'align/pyramid.cu',
   'align/refine.cu',
   'align/search.cu',
   'blobs/blobs.cu',
   'compare/errors.cu',
+  'convolve/bands_dense.cu',
+  'convolve/bands_separable.cu',
+  'convolve/box.cu',
   'convolve/dense.cu',
   'convolve/separable.cu',
   'convolve/small.cu',
@@ -177,6 +187,7 @@ gpu_specific = [
   'histeq/luts.cu',
   'match/match_steps.cu',
   'median/extreme.cu',
+  'median/extreme_square.cu',
   'median/few.cu',
   'median/squares.cu',
   'motion/steps.cu',

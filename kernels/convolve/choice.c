@@ -1,6 +1,41 @@
 /* The break-even points are from `check --bench fourier`: see docs/benchmarks.md. */
 #include "convolve/choice.h"
 
+#include "convolve/bands.h"
+
+/* Up to here the tensor cores are faster, and too exact to round a box's mean the other way. */
+#define LARGEST_BANDED_BOX 33
+#define LARGEST_BOX_REACH 768 /* In bytes. Beyond it a tile would be nearly all halo. */
+
+static bool
+are_equal (const double *weights, int count)
+{
+  for (int i = 1; i < count; i++)
+    if (weights[i] != weights[0])
+      return false;
+  return true;
+}
+
+bool
+cuv_convolve_slides (const CuvConvolve *params, const CuvPlane *plane)
+{
+  return (params->width > LARGEST_BANDED_BOX || params->height > LARGEST_BANDED_BOX) &&
+      cuv_reach (params->width, params->anchor_x) * cuv_pixel_bytes (plane) <= LARGEST_BOX_REACH &&
+      params->middle == 0 && are_equal (params->across, params->width) &&
+      are_equal (params->down, params->height);
+}
+
+static bool
+bands_beat_fft (const CuvConvolve *params, const CuvPlane *plane)
+{
+  /* By the bytes of a pixel. */
+  static const int most_pairs[] = { 0, 160, 85, 145, 120 };
+  CuvBands plan;
+
+  return cuv_plan_bands (params, plane, false, &plan) &&
+      cuv_chunk_pairs (&plan, params->width) <= most_pairs[cuv_pixel_bytes (plane)];
+}
+
 static CuvMethod
 fastest_cuda (const CuvConvolve *params, const CuvPlane *plane, bool separable)
 {
@@ -14,9 +49,12 @@ fastest_cuda (const CuvConvolve *params, const CuvPlane *plane, bool separable)
   if (cuv_convolve_is_small (params) && !by_factors)
     return CUV_METHOD_DIRECT;
   if (separable)
-    return params->width + rows <= longest_separable[cuv_pixel_bytes (plane)] ? CUV_METHOD_SEPARABLE
-                                                                              : CUV_METHOD_FFT;
-  return params->width * rows <= 380 ? CUV_METHOD_DIRECT : CUV_METHOD_FFT;
+    return params->width + rows <= longest_separable[cuv_pixel_bytes (plane)] ||
+            cuv_convolve_slides (params, plane)
+        ? CUV_METHOD_SEPARABLE
+        : CUV_METHOD_FFT;
+  return params->width * rows <= 380 || bands_beat_fft (params, plane) ? CUV_METHOD_DIRECT
+                                                                       : CUV_METHOD_FFT;
 }
 
 /* The direct method skips weights of 0. */

@@ -5,13 +5,14 @@
 
 CUV_BEGIN_DECLS
 
-/* CUDA always holds a kernel in registers if it fits a square, a row or a column of these sides.
- * It does so for squares up to 15 too, where their padding costs less than the dense method. */
+/* CUDA can hold a kernel in registers if it fits a square, a row or a column of these sides. */
 #define CUV_SMALL_SQUARE 7
 #define CUV_SMALL_ROW 23
 #define CUV_SMALL_COLUMN 15
 /* It takes the others in steps of this many weights, padded with zeros. */
 #define CUV_KERNEL_STEP 4
+/* The dynamic shared memory of a block. With its static arrays, that fits Turing's 64 KB. */
+#define CUV_CONVOLVE_SHARED_BYTES (59 << 10)
 
 CUV_INLINE int
 cuv_reach (int size, int anchor)
@@ -40,6 +41,9 @@ cuv_padded_taps (int count)
 {
   return cuv_div_up (count, CUV_KERNEL_STEP) * CUV_KERNEL_STEP;
 }
+
+/* Whether a separable kernel is a box that CUDA takes by running sums. */
+bool cuv_convolve_slides (const CuvConvolve *params, const CuvPlane *plane);
 
 /* Never CUV_METHOD_AUTO. */
 CuvMethod cuv_convolve_method (const CuvConvolve *params, const CuvPlane *plane, bool cuda);

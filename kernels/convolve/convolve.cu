@@ -3,6 +3,13 @@
 #include "convolve/fourier.h"
 #include "convolve/methods.cuh"
 
+// The largest square that registers hold is faster on the tensor cores.
+static bool
+outgrows_registers (const CuvConvolve *params)
+{
+  return params->width > 1 && params->height > 1 && !cuv_convolve_fits (params, 5, 5);
+}
+
 bool
 cuv_convolve_cuda (CuvRunner *runner, CuvConvolveState *state, const CuvConvolve *params,
     const CuvImage *src, const CuvImage *dst)
@@ -13,12 +20,27 @@ cuv_convolve_cuda (CuvRunner *runner, CuvConvolveState *state, const CuvConvolve
 
   const bool separable = method == CUV_METHOD_SEPARABLE;
   const Frame frame = { *src, *dst, params->chroma };
-  if (Method *small = separable ? find_small_separable (params) : find_small (params)) {
-    cuv_note_method (
-        runner, "convolution", separable ? "separable, in registers" : "direct, in registers");
+  const CuvPlane &plane = widest_pixels (frame);
+  Method *small = separable ? find_small_separable (params) : find_small (params);
+  CuvBands plan;
+  auto note = [&] (const char *of_separable, const char *of_direct) {
+    cuv_note_method (runner, "convolution", separable ? of_separable : of_direct);
+  };
+
+  if (separable && cuv_convolve_slides (params, &plane)) {
+    cuv_note_method (runner, "convolution", "separable, by running sums");
+    return convolve_box (runner, params, frame);
+  }
+  if ((!small || (!separable && outgrows_registers (params))) &&
+      cuv_plan_bands (params, &plane, separable, &plan)) {
+    note ("separable, on the tensor cores", "direct, on the tensor cores");
+    return convolve_bands (runner, &state->weights, params, frame, plan);
+  }
+  if (small) {
+    note ("separable, in registers", "direct, in registers");
     return small (runner, params, frame);
   }
-  cuv_note_method (runner, "convolution", separable ? "separable" : "direct");
+  note ("separable", "direct");
   return separable ? convolve_separable (runner, params, frame)
                    : convolve_dense (runner, &state->weights, params, frame);
 }

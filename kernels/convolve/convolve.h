@@ -3,8 +3,8 @@
  *   out(x, y) = sum (in(x + i - anchor_x, y + j - anchor_y) * weight(i, j)) / divisor + bias
  *
  * rounded to nearest, ties to even, and saturated. The C version sums in float64. CUDA, and the
- * Fourier method of both versions, work in float32, which moves a result before its rounding by up
- * to CUV_CONVOLVE_ERROR times the gain times the full scale. */
+ * Fourier method of both versions, work in float32 or in fixed point, which moves a result before
+ * its rounding by up to CUV_CONVOLVE_ERROR times the gain times the full scale. */
 #pragma once
 
 #include "convolve/weights.h"
@@ -12,7 +12,7 @@
 CUV_BEGIN_DECLS
 
 typedef struct {
-  CuvCache weights; /* For the direct method with a large kernel. */
+  CuvCache weights; /* For large kernels on the GPU. */
   CuvCache spectrum; /* For the Fourier method. */
 } CuvConvolveState;
 

@@ -90,11 +90,8 @@ upload_weights (CuvRunner *runner, CuvCache *cache, const CuvConvolve *params)
       columns[j / BAND * params->width + i].weights[j % BAND] =
           cuv_convolve_weight (params, i, j) * unit;
 
-  // This needs no wait: a copy from pageable memory has read its source when it returns.
-  cuv_note_transfer (runner, true, size, "for new weights");
-  cache->valid = CUV_CHECK (runner, cudaMemcpyAsync, device, columns.data (), size,
-      cudaMemcpyHostToDevice, runner->stream);
-  return cache->valid ? (const BandColumn *) device : nullptr;
+  return send_weights (runner, cache, device, columns.data (), size) ? (const BandColumn *) device
+                                                                     : nullptr;
 }
 
 bool

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <type_traits>
 
+#include "convolve/bands.h"
 #include "convolve/choice.h"
 #include "copy/pass.cuh"
 
@@ -12,7 +13,7 @@
 // the weights and the sums in float32's range.
 constexpr double DENORMAL_BOOST = 0x1p100;
 
-// Turns a sum of samples' bits times boosted weights into a sample.
+// Turns a weighted sum into a sample.
 struct Finish {
   float scale, bias;
   uint32_t sign_mask;
@@ -25,10 +26,18 @@ struct Finish {
     return copysign (ldexp (1, -ilogb (params->divisor)), params->divisor);
   }
 
+  // For sums that are `factor` times those of the weights and the stored samples.
+  Finish (const CuvConvolve *params, const CuvPlane &plane, double factor)
+      : scale (ldexp (1 / (params->divisor * factor), -plane.shift)), bias (params->bias),
+        sign_mask (params->absolute ? 0x7fffffff : 0xffffffff), full (cuv_full_scale (&plane)),
+        shift (plane.shift)
+  {
+    scale = params->absolute ? fabsf (scale) : scale;
+  }
+
+  // For sums of samples' bits times boosted weights.
   Finish (const CuvConvolve *params, const CuvPlane &plane)
-      : scale (ldexp (1 / DENORMAL_BOOST, 149 - plane.shift) / (params->divisor * unit (params))),
-        bias (params->bias), sign_mask (params->absolute ? 0x7fffffff : 0xffffffff),
-        full (cuv_full_scale (&plane)), shift (plane.shift)
+      : Finish (params, plane, ldexp (DENORMAL_BOOST, -149) * unit (params))
   {
   }
 
@@ -40,6 +49,29 @@ struct Finish {
   __device__ uint32_t operator() (float sum) const
   {
     return min (max (round (sum), 0), full) << shift;
+  }
+
+  // In two steps, for kernels that take the magnitude themselves, and only if it is asked for.
+
+  __device__ float scaled (float sum) const
+  {
+    return fmaf (sum, scale, bias);
+  }
+
+  // Two samples side by side.
+  template <typename Sample>
+  __device__ uint32_t two (float first, float second) const
+  {
+    const int a = __float2int_rn (first), b = __float2int_rn (second);
+
+    return sizeof (Sample) == 1
+        ? pack_two_saturated (a, b, 0)
+        : __byte_perm (min (max (a, 0), full), min (max (b, 0), full), 0x5410) << shift;
+  }
+
+  __device__ bool absolute () const
+  {
+    return sign_mask != 0xffffffff;
   }
 
   // A word of 8-bit samples, and one of deeper samples.
@@ -103,15 +135,39 @@ widest_pixels (const Frame &frame)
   return frame.src.plane[frame.src.n_planes - 1];
 }
 
-// Wide kernels on four-byte pixels pass the default limit of 48 KB of shared memory, static arrays
-// included. Every GPU has 64.
+// Writes up to 16 results from byte x of a row on, with the source's alpha.
+static __device__ __forceinline__ void
+store_filtered (const CuvPlane &src, const CuvPlane &dst, int x, int y, Bytes<16> bytes)
+{
+  const int count = cuv_row_bytes (&src) - x;
+
+  if (src.channels == 4) {
+    const Bytes<16> alpha = load_bytes<16> (cuv_row (&src, y) + x, count);
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+      bytes.word[i] = with_alpha (bytes.word[i], alpha.word[i]);
+  }
+  store_bytes (cuv_row (&dst, y) + x, bytes, count);
+}
+
+// Fills a cache. This needs no wait: a copy from pageable memory has read its source when it
+// returns.
+static inline bool
+send_weights (CuvRunner *runner, CuvCache *cache, void *device, const void *host, size_t size)
+{
+  cuv_note_transfer (runner, true, size, "for new weights");
+  return cache->valid = CUV_CHECK (
+             runner, cudaMemcpyAsync, device, host, size, cudaMemcpyHostToDevice, runner->stream);
+}
+
+// Large kernels pass the default limit of 48 KB of shared memory, static arrays included.
 template <typename Kernel>
 static bool
 allow_shared (CuvRunner *runner, Kernel kernel, int dynamic_bytes)
 {
   return dynamic_bytes <= 40 << 10 ||
       CUV_CHECK (runner, cudaFuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-          56 << 10);
+          CUV_CONVOLVE_SHARED_BYTES);
 }
 
 using Method = bool (CuvRunner *runner, const CuvConvolve *params, const Frame &frame);
@@ -120,6 +176,10 @@ using Method = bool (CuvRunner *runner, const CuvConvolve *params, const Frame &
 bool convolve_dense (
     CuvRunner *runner, CuvCache *weights, const CuvConvolve *params, const Frame &frame);
 Method convolve_separable;
+// Only if cuv_convolve_slides.
+Method convolve_box;
+bool convolve_bands (CuvRunner *runner, CuvCache *weights, const CuvConvolve *params,
+    const Frame &frame, const CuvBands &plan);
 // Faster ones that hold the window in registers, or nullptr if there is none for this kernel.
 Method *find_small (const CuvConvolve *params);
 Method *find_small_separable (const CuvConvolve *params);
@@ -143,5 +203,5 @@ first_to_fit (const WindowMethod (&methods)[N], const CuvConvolve *params)
 static __host__ __device__ constexpr int
 strip_rows (int height)
 {
-  return height <= 7 ? 16 : height <= 11 ? 32 : 64;
+  return height <= 7 ? 16 : 64;
 }

@@ -131,17 +131,9 @@ __launch_bounds__ (THREADS, 6) separable_kernel (const __grid_constant__ Frame f
 
   for (int i = threadIdx.x; i < ROWS * WIDTH / 16; i += THREADS) {
     const int x = left + i % (WIDTH / 16) * 16, y = top + i / (WIDTH / 16);
-    Bytes<16> bytes = results[y - top][i % (WIDTH / 16)];
-    if (x >= row_bytes || y >= src.height)
-      continue;
 
-    if (channels == 4) {
-      const Bytes<16> alpha = load_bytes<16> (cuv_row (&src, y) + x, row_bytes - x);
-#pragma unroll
-      for (int j = 0; j < 4; j++)
-        bytes.word[j] = with_alpha (bytes.word[j], alpha.word[j]);
-    }
-    store_bytes (cuv_row (&dst, y) + x, bytes, row_bytes - x);
+    if (x < row_bytes && y < src.height)
+      store_filtered (src, dst, x, y, results[y - top][i % (WIDTH / 16)]);
   }
 }
 

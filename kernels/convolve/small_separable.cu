@@ -5,7 +5,7 @@
 
 template <int N>
 struct SmallSeparable {
-  static constexpr int WIDTH = N, HEIGHT = N, ROWS = N <= 7 ? LIGHT_ROWS : N <= 15 ? 32 : 64;
+  static constexpr int WIDTH = N, HEIGHT = N, ROWS = N <= 7 ? LIGHT_ROWS : 32;
   float across[N], down[N], middle;
   Finish finish;
 
@@ -58,9 +58,6 @@ static const WindowMethod squares[] = {
   { 5, 5, launch<5> },
   { 7, 7, launch<7> },
   { 9, 9, launch<9> },
-  { 15, 15, launch<15> },
-  { 21, 21, launch<21> },
-  { 31, 31, launch<31> },
 };
 
 Method *
@@ -70,9 +67,5 @@ find_small_separable (const CuvConvolve *params)
   const bool centred =
       params->anchor_x == params->width / 2 && params->anchor_y == params->height / 2;
 
-  // A square that is mostly padding would lose to the general method.
-  return square && (centred || params->middle == 0) &&
-          (square->width <= 15 || params->width + params->height > square->width + 8)
-      ? square->run
-      : nullptr;
+  return square && (centred || params->middle == 0) ? square->run : nullptr;
 }

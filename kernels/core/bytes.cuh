@@ -29,6 +29,14 @@ is_aligned (const void *p, unsigned alignment)
   return (uintptr_t) p % alignment == 0;
 }
 
+// first + row * pitch in one instruction. The compiler takes five if the pitch came from 64 bits.
+static __device__ __forceinline__ const uint8_t *
+row_address (const uint8_t *first, int row, int pitch)
+{
+  asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(first) : "r"(row), "r"(pitch));
+  return first;
+}
+
 // Reads min (count, N) bytes. The others are zero.
 template <int N>
 static __device__ __forceinline__ Bytes<N>
@@ -84,13 +92,19 @@ with_alpha (uint32_t pixel, uint32_t source)
   return __byte_perm (pixel, source, 0x7210);
 }
 
+// The bytes a and b, below the low half of `upper`.
+static __device__ __forceinline__ uint32_t
+pack_two_saturated (int a, int b, uint32_t upper)
+{
+  uint32_t word;
+  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %3;" : "=r"(word) : "r"(b), "r"(a), "r"(upper));
+  return word;
+}
+
 static __device__ __forceinline__ uint32_t
 pack_saturated (int a, int b, int c, int d)
 {
-  uint32_t upper, word;
-  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;" : "=r"(upper) : "r"(d), "r"(c));
-  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %3;" : "=r"(word) : "r"(b), "r"(a), "r"(upper));
-  return word;
+  return pack_two_saturated (a, b, pack_two_saturated (c, d, 0));
 }
 
 // Conversion instructions run at a fraction of the rate of additions, so the next two go through

@@ -23,27 +23,43 @@ struct Strip {
     }
   }
 
+  // As the next, in half the instructions if the rows are `regular`: those from `top` on, as far as
+  // they are in the plane.
+  template <int N, typename RowOf>
+  __device__ __forceinline__ void load (
+      uint32_t (&words)[N], bool regular, int top, RowOf row_of) const
+  {
+    if (!whole || !regular || top < 0 || top + N > plane.height)
+      return load (words, row_of);
+
+    const int pitch = plane.pitch;
+    const uint8_t *from = row_address (plane.data + at[0], top, pitch);
+#pragma unroll
+    for (int i = 0; i < N; i++)
+      words[i] = __ldg ((const uint32_t *) row_address (from, i, pitch));
+  }
+
   // words[i] comes from row row_of (i), or is 0 if that is negative.
   template <int N, typename RowOf>
   __device__ __forceinline__ void load (uint32_t (&words)[N], RowOf row_of) const
   {
-    // Masking afterwards, instead of branching, lets all the loads be in flight together.
-    auto row = [&] (int i) {
-      return plane.data + (int64_t) max (row_of (i), 0) * (int) plane.pitch;
+    auto fetch = [&] (int i, int byte, auto none) {
+      const auto *from =
+          (const decltype (none) *) row_address (plane.data + at[byte], row_of (i), plane.pitch);
+      return row_of (i) < 0 ? none : __ldg (from);
     };
 
     if (whole) {
 #pragma unroll
       for (int i = 0; i < N; i++)
-        words[i] = *(const uint32_t *) (row (i) + at[0]);
+        words[i] = fetch (i, 0, 0u);
     } else {
+      constexpr uint8_t NONE = 0;
 #pragma unroll
       for (int i = 0; i < N; i++)
-        words[i] =
-            pack_low_bytes (row (i)[at[0]], row (i)[at[1]], row (i)[at[2]], row (i)[at[3]]) & kept;
+        words[i] = pack_low_bytes (fetch (i, 0, NONE), fetch (i, 1, NONE), fetch (i, 2, NONE),
+                       fetch (i, 3, NONE)) &
+            kept;
     }
-#pragma unroll
-    for (int i = 0; i < N; i++)
-      words[i] = row_of (i) < 0 ? 0 : words[i];
   }
 };

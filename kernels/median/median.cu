@@ -14,6 +14,8 @@ cuv_median_cuda (CuvRunner *runner, CuvMedianState *state, const CuvMedian *para
     return method (runner, window, frame, more...);
   };
 
+  if (extreme && params->shape == CUV_SHAPE_SQUARE && window.radius >= LARGE_SQUARE_RADIUS)
+    return run ("running minimum or maximum", median_extreme_square);
   if (extreme)
     return run ("minimum or maximum", median_extreme);
   if (small)
