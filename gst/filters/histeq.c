@@ -54,14 +54,14 @@ process (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, co
   const CuvColor color = gst_cuda_vision_color (&filter->in_info, filter->bit_depth);
   const CuvSites sites = cuv_sites (&color, filter->region);
   const CuvRelight relight = { self->chroma == CHROMA_SCALE, sites.black };
-  CuvPlane luma;
 
   if (color.model == CUV_MODEL_YUV && self->chroma == CHROMA_SCALE)
     return cuv_histeq_yuv (runner, &self->state, &self->params, &sites, src, dst);
   if (color.model != CUV_MODEL_RGB)
     return CUV_RUN (cuv_histeq, runner, &self->state, &self->params, src, dst);
-  return gst_cuda_vision_filter_luma (filter, runner, src, &luma) &&
-      cuv_histeq_rgb (runner, &self->state, &self->params, &relight, &luma, src, dst);
+
+  const CuvImage components = gst_cuda_vision_components (&filter->in_info, src);
+  return cuv_histeq_rgb (runner, &self->state, &self->params, &relight, &components, src, dst);
 }
 
 static void

@@ -47,7 +47,7 @@ make_lut (const CuvHisteqPlan *plan, int tile, const int *counts, uint16_t *lut)
     moments[0] += (int64_t) counts[level] * level;
     moments[1] += (int64_t) counts[level] * level * level;
   }
-  summary.excess = plan->area - sum;
+  cuv_spread_excess (plan, plan->area - sum, &summary);
 
   sum = 0;
   for (int level = 0; level < plan->levels; level++) {

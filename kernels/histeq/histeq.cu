@@ -1,5 +1,6 @@
 // Applying the LUTs.
-#include "core/tile.cuh"
+#include "copy/pass.cuh"
+#include "core/chain.cuh"
 #include "histeq/luts.cuh"
 #include "histeq/sums.cuh"
 
@@ -8,6 +9,7 @@ using ApplyTile = Tile<APPLY_HEIGHT, APPLY_THREADS>;
 // For the kernels that have more to prepare.
 constexpr int TALL_HEIGHT = 64;
 using TallTile = Tile<TALL_HEIGHT, APPLY_THREADS>;
+constexpr int DEEP_THREADS = 1024;
 
 // The output for the value threadIdx.x.
 static __device__ __forceinline__ int
@@ -43,6 +45,7 @@ __launch_bounds__ (APPLY_THREADS) apply_global_kernel (
   // At most two of its words share a bank.
   __shared__ uint8_t lut[256];
 
+  wait_for_previous ();
   const TallTile tile (frame);
   if (tile.pass (frame.chroma))
     return;
@@ -103,6 +106,7 @@ __launch_bounds__ (APPLY_THREADS) apply_clahe_kernel (const __grid_constant__ Fr
   __shared__ Bytes<16> staged[APPLY_HEIGHT * TILE_WIDTH / 16];
   __shared__ Between down[APPLY_HEIGHT];
 
+  wait_for_previous ();
   const ApplyTile tile (frame);
   if (tile.pass (frame.chroma))
     return;
@@ -164,6 +168,7 @@ static __global__ void
 __launch_bounds__ (APPLY_THREADS) apply_deep_global_kernel (
     const __grid_constant__ Frame frame, const uint16_t *__restrict__ entries)
 {
+  wait_for_previous ();
   const ApplyTile tile (frame);
   if (!tile.pass (frame.chroma))
     tile.map ([&] (Bytes<16> run, int, int) {
@@ -171,40 +176,92 @@ __launch_bounds__ (APPLY_THREADS) apply_deep_global_kernel (
     });
 }
 
-// These LUTs are too large to keep four times over in cells.
-static __global__ void
-__launch_bounds__ (APPLY_THREADS) apply_deep_clahe_kernel (const __grid_constant__ Frame frame,
-    const __grid_constant__ CuvHisteqPlan plan, const uint16_t *__restrict__ entries,
-    float2 tiles_per_pixel)
+// As byte_to_float.
+static __device__ __forceinline__ float
+half_to_float (uint32_t word, int half)
 {
-  const TallTile tile (frame);
-  if (tile.pass (frame.chroma))
-    return;
+  return __uint_as_float (__byte_perm (word, 0x4b000000, 0x7410 + 0x22 * half)) - 8388608.0f;
+}
 
-  // A thread keeps to eight columns, whose weights and tiles it works out once.
-  const int x = (tile.x + threadIdx.x * 16 % TILE_WIDTH) / 2;
-  Between across[8];
-  unsigned left[8], right[8];
+// Its look-ups are as fast as they hit the L1 cache. So a multiprocessor has one large block, which
+// moves down a strip of `rows` rows, and meets only a few of the values at a time. A PLAIN result
+// is not blended with the input.
+template <bool PLAIN>
+static __global__ void
+__launch_bounds__ (DEEP_THREADS) apply_deep_clahe_kernel (const __grid_constant__ CuvPlane src,
+    const __grid_constant__ CuvPlane dst, const __grid_constant__ CuvHisteqPlan plan,
+    const uint32_t *pairs, float2 tiles_per_pixel, int rows)
+{
+  constexpr int ACROSS = TILE_WIDTH / 16, DOWN = DEEP_THREADS / ACROSS;
+
+  // A thread keeps to eight columns, whose weights and tiles it works out once. Outside the
+  // outermost centres, both sides are one half of a pair.
+  const int x = (blockIdx.x * ACROSS + threadIdx.x % ACROSS) * 8,
+            pairs_in_row = pairs_across (plan);
+  float second[8];
+  unsigned start_and_halves[8];
 #pragma unroll
   for (int i = 0; i < 8; i++) {
-    across[i] = Between::locate (x + i, tiles_per_pixel.x);
-    left[i] = across[i].tile (0, plan.tiles_x) * plan.levels;
-    right[i] = across[i].tile (1, plan.tiles_x) * plan.levels;
+    const Between across = Between::locate (x + i, tiles_per_pixel.x);
+    const int pair = across.tile (0, pairs_in_row);
+
+    second[i] = across.second;
+    start_and_halves[i] = pair << 16 |
+        (0x1010 + 0x22 * (across.tile (0, plan.tiles_x) - pair) +
+            0x2200 * (across.tile (1, plan.tiles_x) - pair));
   }
 
-  tile.map ([&] (Bytes<16> run, int, int y) {
-    const Between down = Between::locate (y, tiles_per_pixel.y);
-    const unsigned upper = down.tile (0, plan.tiles_y) * plan.tiles_x * plan.levels;
-    const unsigned lower = down.tile (1, plan.tiles_y) * plan.tiles_x * plan.levels;
+  const int count = 2 * (src.width - x), top = blockIdx.y * rows + threadIdx.x / ACROSS;
+  const int bottom = count > 0 ? min ((int) (blockIdx.y + 1) * rows, src.height) : 0;
+  auto load = [&] (int y) {
+    return y < bottom ? load_bytes<16> (cuv_row (&src, y) + 2 * x, count) : Bytes<16>{};
+  };
 
-    return look_up_deep (tile.src, run, [&] (unsigned value, int i) {
-      auto blend = [&] (unsigned row) {
-        return across[i].blend (entries[row + left[i] + value], entries[row + right[i] + value]);
+  wait_for_previous ();
+  Bytes<16> next = load (top);
+#pragma unroll 1
+  for (int y = top; y < bottom; y += DOWN) {
+    const Between down = Between::locate (y, tiles_per_pixel.y);
+    const uint32_t *upper = pairs + down.tile (0, plan.tiles_y) * pairs_in_row * plan.levels;
+    const uint32_t *lower = pairs + down.tile (1, plan.tiles_y) * pairs_in_row * plan.levels;
+    const Bytes<16> run = next;
+
+    next = load (y + DOWN);
+    const Bytes<16> mapped = look_up_deep (src, run, [&] (unsigned value, int i) {
+      const Between across = { 0, 1 - second[i], second[i] };
+      auto blend = [&] (const uint32_t *row) {
+        const uint32_t both = __byte_perm (
+            row[(start_and_halves[i] >> 16) * plan.levels + value], 0, start_and_halves[i]);
+        return across.blend (half_to_float (both, 0), half_to_float (both, 1));
       };
-      return cuv_histeq_finish (
-          &plan, value, __float2int_rn (down.blend (blend (upper), blend (lower))));
+      const int level = __float2int_rn (down.blend (blend (upper), blend (lower)));
+
+      return !PLAIN      ? cuv_histeq_finish (&plan, value, level)
+          : plan.limited ? cuv_compress_range (plan.depth, level)
+                         : level;
     });
-  });
+    store_bytes (cuv_row (&dst, y) + 2 * x, mapped, count);
+  }
+}
+
+static bool
+apply_deep_clahe (CuvRunner *runner, const Frame &frame, const CuvHisteqPlan &plan,
+    const uint32_t *pairs, float2 tiles_per_pixel)
+{
+  if (!cuv_count_processors_cuda (runner))
+    return false;
+
+  const CuvPlane &src = frame.src.plane[0];
+  const int across = cuv_div_up (cuv_row_bytes (&src), TILE_WIDTH);
+  // With one round of blocks, unless that would leave many multiprocessors idle.
+  const int rounds = 8 * (runner->processors % across) > runner->processors ? 4 : 1;
+  const int rows = max (cuv_div_up (src.height, max (rounds * runner->processors / across, 1)), 64);
+  const auto kernel = plan.strength == CUV_WEIGHT_ONE ? apply_deep_clahe_kernel<true>
+                                                      : apply_deep_clahe_kernel<false>;
+
+  return launch_chained (runner, kernel, dim3 (across, cuv_div_up (src.height, rows)), DEEP_THREADS,
+             0, src, frame.dst.plane[0], plan, pairs, tiles_per_pixel, rows) &&
+      pass_chroma (runner, frame);
 }
 
 bool
@@ -214,23 +271,34 @@ cuv_histeq_cuda (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *para
   CuvHisteqPlan plan;
   Luts luts;
   if (!cuv_histeq_plan (runner, state, params, src->plane, &plan) ||
-      !make_luts (runner, &state->tally, plan, src->plane[0], &luts))
+      !make_luts (runner, &state->tally, plan, src->plane[0], PackedLuma (false), &luts))
     return false;
 
   const Frame frame = { *src, *dst, CUV_CHROMA_KEEP };
-  const dim3 grid = tile_grid (src, APPLY_HEIGHT), tall_grid = tile_grid (src, TALL_HEIGHT);
   const float2 tiles_per_pixel = { 1.0f / plan.width, 1.0f / plan.height };
-  if (luts.cells) {
-    const auto apply = plan.limited ? apply_clahe_kernel<true> : apply_clahe_kernel<false>;
-    apply<<<grid, APPLY_THREADS, 0, runner->stream>>> (
-        frame, luts.cells, plan.tiles_x + 1, tiles_per_pixel, plan.strength);
-  } else if (plan.mode == CUV_HISTEQ_CLAHE) {
-    apply_deep_clahe_kernel<<<tall_grid, APPLY_THREADS, 0, runner->stream>>> (
-        frame, plan, luts.entries, tiles_per_pixel);
-  } else if (src->plane[0].bytes == 2) {
-    apply_deep_global_kernel<<<grid, APPLY_THREADS, 0, runner->stream>>> (frame, luts.entries);
-  } else {
-    apply_global_kernel<<<tall_grid, APPLY_THREADS, 0, runner->stream>>> (frame, plan, luts);
-  }
-  return CUV_LAUNCHED (runner);
+  auto apply = [&] (auto kernel, int height, int threads, const auto &...arguments) {
+    return launch_chained (
+        runner, kernel, tile_grid (src, height), threads, 0, frame, arguments...);
+  };
+
+  if (luts.cells)
+    return apply (plan.limited ? apply_clahe_kernel<true> : apply_clahe_kernel<false>, APPLY_HEIGHT,
+        APPLY_THREADS, luts.cells, plan.tiles_x + 1, tiles_per_pixel, plan.strength);
+  if (luts.pairs)
+    return apply_deep_clahe (runner, frame, plan, luts.pairs, tiles_per_pixel);
+  if (src->plane[0].bytes == 2)
+    return apply (apply_deep_global_kernel, APPLY_HEIGHT, APPLY_THREADS, luts.entries);
+  return apply (apply_global_kernel, TALL_HEIGHT, APPLY_THREADS, plan, luts);
+}
+
+bool
+cuv_histeq_packed_cuda (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *params,
+    const CuvRelight *relight, bool blue_first, const CuvImage *src, const CuvImage *dst)
+{
+  CuvHisteqPlan plan;
+  Luts luts;
+
+  return cuv_histeq_plan (runner, state, params, src->plane, &plan) &&
+      make_luts (runner, &state->tally, plan, src->plane[0], PackedLuma (blue_first), &luts) &&
+      cuv_relight_by_table_cuda (runner, relight, blue_first, luts.entries, src, dst);
 }

@@ -22,7 +22,7 @@
 CUV_BEGIN_DECLS
 
 #define CUV_HISTEQ_MAX_TILES 64
-/* Of all tiles together. Each takes 6 bytes, or 10 with smoothing. */
+/* Of all tiles together. Each takes up to 8 bytes, or 12 with smoothing. */
 #define CUV_HISTEQ_MAX_LEVELS (1 << 26)
 
 typedef enum {
@@ -48,7 +48,7 @@ typedef struct {
    * smoothing. */
   CuvHistory history;
   CuvCache tally; /* The GPU's counts. */
-  CuvBuffer new_luma; /* For RGB. */
+  CuvBuffer luma, new_luma; /* For RGB. */
 } CuvHisteqState;
 
 bool cuv_histeq_c (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *params,
@@ -61,8 +61,13 @@ bool cuv_histeq_cuda (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq 
 /* For YUV whose chroma follows the luma, by cuv_chroma. */
 bool cuv_histeq_yuv (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *params,
     const CuvSites *sites, const CuvImage *src, const CuvImage *dst);
-/* For RGB: equalises its luma, and gives it the result by cuv_relight. */
+/* For RGB: equalises its luma, and gives it the result by cuv_relight. `components` is the source
+ * as cuv_luma takes it. */
 bool cuv_histeq_rgb (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *params,
-    const CuvRelight *relight, const CuvPlane *luma, const CuvImage *src, const CuvImage *dst);
+    const CuvRelight *relight, const CuvImage *components, const CuvImage *src,
+    const CuvImage *dst);
+/* The part of that for packed 8-bit pixels and one LUT, which needs no planes of luma. */
+bool cuv_histeq_packed_cuda (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *params,
+    const CuvRelight *relight, bool blue_first, const CuvImage *src, const CuvImage *dst);
 
 CUV_END_DECLS

@@ -2,16 +2,12 @@
 // second launch if a LUT depends on the work of other blocks: when its values fill several ranges,
 // or a scene cut depends on several tiles.
 #include "core/histogram.cuh"
-#include "core/ticket.cuh"
-#include "core/tile.cuh"
+#include "histeq/count.cuh"
 #include "histeq/luts.cuh"
-#include "histeq/sums.cuh"
 
-constexpr int THREADS = RUN_THREADS;
-// Fewer than 2^13 values get several counters each, in different banks.
-constexpr int COUNTER_BITS = 13;
+constexpr int PAIR_THREADS = 256;
 
-struct TileTally {
+struct alignas (16) TileTally {
   unsigned long long moments[2];
   int64_t change; // Of cuv_scene_change.
   unsigned range_tickets[MAX_RANGES], ticket;
@@ -24,127 +20,20 @@ struct Tally {
   TileTally *tiles;
 };
 
-// True if none of eight values lies in range blockIdx.y, which their top two bits number.
-static __device__ __forceinline__ bool
-misses_range (const Bytes<16> &values)
-{
-  static_assert (MAX_RANGES == 4);
-  uint32_t all_differ = 0x80008000;
-
-#pragma unroll
-  for (const uint32_t word : values.word) {
-    const uint32_t differences = word ^ blockIdx.y * RANGE * 0x10001;
-    all_differ &= differences | differences << 1;
-  }
-  return all_differ == 0x80008000;
-}
-
-// Calls count (word, i) on this block's share of `rows` rows of `width` samples, whose value is
-// sample i of that word. Runs with no value in the block's range may be left out.
-template <typename Sample, typename Row, typename Count>
-static __device__ __forceinline__ void
-for_each_value (const CuvPlane &src, int width, int rows, Row row, Count count)
-{
-  constexpr int BYTES = sizeof (Sample), PER_WORD = 4 / BYTES;
-  const Significant<Sample> significant (src);
-
-  for_each_run (
-      cuv_div_up (width * BYTES, 16), rows,
-      [&] (int x, int y) { return load_bytes<16> (row (y) + x, width * BYTES - x); },
-      [&] (Bytes<16> bytes, int x, int) {
-#pragma unroll
-        for (uint32_t &word : bytes.word)
-          word = significant (word) >> (BYTES == 1 ? 0 : src.shift);
-        if (BYTES == 2 && gridDim.y > 1 && misses_range (bytes))
-          return;
-
-        auto count_first = [&] (int n) {
-#pragma unroll
-          for (int i = 0; i < 16 / BYTES; i++)
-            if (i < n)
-              count (bytes.word[i / PER_WORD], i % PER_WORD);
-        };
-        if (x + 16 <= width * BYTES)
-          count_first (16);
-        else
-          count_first (width - x / BYTES);
-      });
-}
-
 static __global__ void
 __launch_bounds__ (THREADS, 2)
-    count_kernel (const __grid_constant__ CuvPlane src, RunningCounts *counts)
+    count_kernel (const __grid_constant__ CuvPlane src, PackedLuma luma, RunningCounts *counts)
 {
   __shared__ BlockHistogram histogram;
 
+  histogram.clear ();
+  wait_for_previous ();
   if (blockIdx.x == 0 && threadIdx.x < 256)
     counts->start[threadIdx.x] = counts->seen[threadIdx.x];
-  histogram.clear ();
-  for_each_value<uint8_t> (
-      src, src.width, src.height, [&] (int y) { return cuv_row (&src, y); },
+  for_each_value<uint8_t, 1, false> (
+      src, luma, src.width, src.height, [&] (int y) { return cuv_row (&src, y); },
       [&] (uint32_t word, int i) { histogram.add<1> (word, i, 0); });
   histogram.merge<1> (&counts->totals[blockIdx.x % RunningCounts::COPIES]);
-}
-
-// Counts this block's share of a tile's n values from `first` on. The copies follow the counts.
-template <typename Sample>
-static __device__ __forceinline__ void
-count_tile (const CuvHisteqPlan &plan, const CuvPlane &src, uint32_t *counts, int first, int n)
-{
-  constexpr int BYTES = sizeof (Sample);
-  const int copy_bits = max (COUNTER_BITS - (BYTES == 1 ? 8 : plan.depth), 0),
-            copies = 1 << copy_bits;
-  uint32_t *const counters = copies > 1 ? counts + n : counts;
-  uint32_t *const own = counters + (threadIdx.x & (copies - 1));
-  auto count = [&] (unsigned value) {
-    if (BYTES == 1 || value - first < RANGE)
-      atomicAdd (own + ((value - first) << copy_bits), 1);
-  };
-
-  const int left = blockIdx.z % plan.tiles_x * plan.width;
-  const int top = blockIdx.z / plan.tiles_x * plan.height;
-  const int inside = cuv_clamp (src.width - left, 0, plan.width), padding = plan.width - inside;
-  auto row = [&] (int y) {
-    return cuv_row (&src, cuv_border_index (top + y, src.height, CUV_BORDER_REFLECT101));
-  };
-
-  for (int i = threadIdx.x; i < n * copies / 4; i += THREADS)
-    ((uint4 *) counters)[i] = {};
-  __syncthreads ();
-  if (inside)
-    for_each_value<Sample> (
-        src, inside, plan.height, [&] (int y) { return row (y) + left * BYTES; },
-        [&] (uint32_t word, int i) { count (sample_at<Sample> (word, i)); });
-  for (int i = blockIdx.x * THREADS + threadIdx.x; i < padding * plan.height;
-       i += gridDim.x * THREADS)
-    count (cuv_load (&src, row (i / padding),
-        cuv_border_index (left + inside + i % padding, src.width, CUV_BORDER_REFLECT101)));
-  __syncthreads ();
-
-  for (int i = threadIdx.x; copies > 1 && i < n; i += THREADS) {
-    uint32_t sum = 0;
-    for (int copy = 0; copy < copies; copy++)
-      sum += counters[(i << copy_bits) + ((copy + i) & (copies - 1))];
-    counts[i] = sum;
-  }
-}
-
-// Adds n counts to the totals. True in the last block of a range, which takes the totals instead.
-static __device__ __forceinline__ bool
-merge_counts (uint32_t *counts, int n, uint32_t *totals, unsigned *ticket)
-{
-  for (int i = threadIdx.x; i < n; i += THREADS)
-    if (counts[i])
-      atomicAdd (&totals[i], counts[i]);
-  if (!is_last_block (ticket, gridDim.x))
-    return false;
-
-#pragma unroll 4
-  for (int i = threadIdx.x; i < n / 4; i += THREADS)
-    ((uint4 *) counts)[i] = ((const uint4 *) totals)[i];
-  for (int i = threadIdx.x; i < n / 4; i += THREADS)
-    ((uint4 *) totals)[i] = {};
-  return true;
 }
 
 // The tile's last range to get here works out its share of the scene's change.
@@ -195,6 +84,19 @@ write_corners (const CuvHisteqPlan &plan, Cell *cells, int value, int entry)
           cells[y * (plan.tiles_x + 1) + x].corners[value][corner] = entry;
 }
 
+static __device__ __forceinline__ void
+write_halves (const CuvHisteqPlan &plan, uint32_t *pairs, int value, int entry)
+{
+  const int tile_x = blockIdx.z % plan.tiles_x, across = pairs_across (plan);
+  uint16_t *own =
+      (uint16_t *) (pairs + (blockIdx.z / plan.tiles_x * across + tile_x) * plan.levels + value);
+
+  if (tile_x < across)
+    own[0] = entry;
+  if (tile_x > 0)
+    own[1 - 2 * plan.levels] = entry;
+}
+
 // Writes the LUT of tile blockIdx.z, for n values from `first` on.
 static __device__ __forceinline__ void
 write_lut (const CuvHisteqPlan &plan, const uint32_t *sums, const TileTally *tiles,
@@ -209,17 +111,18 @@ write_lut (const CuvHisteqPlan &plan, const uint32_t *sums, const TileTally *til
 
     if (luts.cells)
       write_corners (plan, luts.cells, value, level);
+    else if (luts.pairs)
+      write_halves (plan, luts.pairs, value, level);
     else
-      luts.entries[i] =
-          plan.mode == CUV_HISTEQ_CLAHE ? level : cuv_histeq_finish (&plan, value, level);
+      luts.entries[i] = cuv_histeq_finish (&plan, value, level);
   }
 }
 
 // blockIdx.z is the tile, and blockIdx.y the range of values.
-template <typename Sample>
+template <typename Sample, int C>
 static __global__ void
 __launch_bounds__ (THREADS, 2) tally_kernel (const __grid_constant__ CuvHisteqPlan plan,
-    const __grid_constant__ CuvPlane src, Tally tally, Luts luts)
+    const __grid_constant__ CuvPlane src, PackedLuma luma, Tally tally, Luts luts)
 {
   extern __shared__ uint4 storage[];
   uint32_t *const counts = (uint32_t *) storage;
@@ -228,7 +131,7 @@ __launch_bounds__ (THREADS, 2) tally_kernel (const __grid_constant__ CuvHisteqPl
   const int first = sizeof (Sample) == 1 ? 0 : blockIdx.y * RANGE;
   const int at = blockIdx.z * plan.levels + first;
 
-  count_tile<Sample> (plan, src, counts, first, n);
+  count_tile<Sample, C> (plan, src, luma, counts, first, n);
   if (gridDim.x > 1 &&
       !merge_counts (counts, n, tally.counts + at, &tile->range_tickets[blockIdx.y]))
     return;
@@ -250,7 +153,60 @@ __launch_bounds__ (THREADS)
 {
   const int n = plan.levels / gridDim.x;
 
+  wait_for_previous ();
   write_lut (plan, tally.sums + blockIdx.z * plan.levels, tally.tiles, luts, blockIdx.x * n, n);
+}
+
+// The same for deep CLAHE, whose LUTs have as many entries as a frame has pixels. blockIdx.y is a
+// row of tiles, and a thread takes four values through all of them.
+static __global__ void
+__launch_bounds__ (PAIR_THREADS)
+    pairs_kernel (const __grid_constant__ CuvHisteqPlan plan, Tally tally, uint32_t *pairs)
+{
+  __shared__ CuvTileSummary summaries[CUV_HISTEQ_MAX_TILES];
+  __shared__ int range_starts[CUV_HISTEQ_MAX_TILES];
+  const int value = 4 * (blockIdx.x * blockDim.x + threadIdx.x), row = blockIdx.y * plan.tiles_x;
+
+  wait_for_previous ();
+  if (threadIdx.x < plan.tiles_x) {
+    const uint32_t *sums = tally.sums + (row + threadIdx.x) * plan.levels;
+    int total = 0;
+
+    for (int first = 0; first < plan.levels; first += RANGE) {
+      if (first <= value)
+        range_starts[threadIdx.x] = total;
+      total += sums[min (first + RANGE, plan.levels) - 1];
+    }
+    cuv_spread_excess (&plan, plan.area - total, &summaries[threadIdx.x]);
+  }
+  __syncthreads ();
+
+  const bool cut = plan.smoothed && is_scene_cut (plan, tally.tiles);
+  uint4 *to = (uint4 *) (pairs + blockIdx.y * pairs_across (plan) * plan.levels + value);
+  Bytes<16> both = {}, next = *(const Bytes<16> *) (tally.sums + row * plan.levels + value);
+  int levels[4];
+#pragma unroll
+  for (int i = 0; i < 4; i++)
+    levels[i] = cuv_expand_range (&plan, value + i);
+
+  for (int tile = 0; tile < plan.tiles_x; tile++) {
+    const int at = (row + tile) * plan.levels + value;
+    const CuvTileSummary summary = summaries[tile];
+    const Bytes<16> sums = next;
+
+    if (tile + 1 < plan.tiles_x)
+      next = *(const Bytes<16> *) (tally.sums + at + plan.levels);
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+      int level = cuv_clahe_level (&plan, &summary, levels[i], range_starts[tile] + sums.word[i]);
+
+      if (plan.smoothed)
+        level = cuv_smooth_entry (&plan, at + i, level, cut);
+      both.word[i] = __byte_perm (both.word[i], level, plan.tiles_x > 1 ? 0x5432 : 0x5454);
+    }
+    if (tile > 0 || plan.tiles_x == 1)
+      *(Bytes<16> *) (to + max (tile - 1, 0) * plan.levels / 4) = both;
+  }
 }
 
 // The kernels need what they left in this memory, or zeros for a new layout.
@@ -266,7 +222,7 @@ open_tally (CuvRunner *runner, CuvCache *cache, size_t size, const size_t (&layo
 
 bool
 make_luts (CuvRunner *runner, CuvCache *tally_memory, const CuvHisteqPlan &plan,
-    const CuvPlane &src, Luts *luts)
+    const CuvPlane &src, PackedLuma luma, Luts *luts)
 {
   const bool clahe = plan.mode == CUV_HISTEQ_CLAHE;
   const int ranges = cuv_div_up (plan.levels, RANGE);
@@ -274,22 +230,23 @@ make_luts (CuvRunner *runner, CuvCache *tally_memory, const CuvHisteqPlan &plan,
   const dim3 grid (run_blocks (runs, plan.n_tiles * ranges), ranges, plan.n_tiles);
 
   *luts = {};
-  if (src.bytes == 1 && !clahe && !plan.smoothed) {
+  if (cuv_pixel_bytes (&src) == 1 && !clahe && !plan.smoothed) {
     luts->counts = (RunningCounts *) open_tally (runner, tally_memory, sizeof (RunningCounts), {});
-    if (!luts->counts)
-      return false;
-    count_kernel<<<grid, THREADS, 0, runner->stream>>> (src, luts->counts);
-    return CUV_LAUNCHED (runner);
+    return luts->counts &&
+        launch_chained (runner, count_kernel, grid, THREADS, 0, src, luma, luts->counts);
   }
 
   const size_t n_values = plan.n_tiles * plan.levels, n_counts = grid.x > 1 ? n_values : 0;
   const size_t n_sums = ranges > 1 || (plan.smoothed && plan.n_tiles > 1) ? n_values : 0;
   const size_t n_cells = src.bytes == 1 && clahe ? (plan.tiles_x + 1) * (plan.tiles_y + 1) : 0;
+  const size_t n_pairs =
+      src.bytes == 2 && clahe ? pairs_across (plan) * plan.tiles_y * plan.levels : 0;
   Tally tally;
 
   tally.counts = (uint32_t *) open_tally (runner, tally_memory,
       (n_counts + n_sums) * sizeof (uint32_t) + plan.n_tiles * sizeof (TileTally) +
-          (n_cells ? n_cells * sizeof (Cell) : n_values * sizeof (uint16_t)),
+          n_cells * sizeof (Cell) + n_pairs * sizeof (uint32_t) +
+          (clahe ? 0 : n_values * sizeof (uint16_t)),
       { n_counts, n_sums, (size_t) plan.n_tiles });
   if (!tally.counts)
     return false;
@@ -297,23 +254,34 @@ make_luts (CuvRunner *runner, CuvCache *tally_memory, const CuvHisteqPlan &plan,
   tally.tiles = (TileTally *) (tally.counts + n_counts + n_sums);
   if (n_cells)
     luts->cells = (Cell *) (tally.tiles + plan.n_tiles);
+  else if (n_pairs)
+    luts->pairs = (uint32_t *) (tally.tiles + plan.n_tiles);
   else
     luts->entries = (uint16_t *) (tally.tiles + plan.n_tiles);
 
-  const auto kernel = src.bytes == 1 ? tally_kernel<uint8_t> : tally_kernel<uint16_t>;
+  const auto kernel = src.bytes == 2 ? tally_kernel<uint16_t, 1>
+      : src.channels == 1            ? tally_kernel<uint8_t, 1>
+      : src.channels == 3            ? tally_kernel<uint8_t, 3>
+                                     : tally_kernel<uint8_t, 4>;
   const size_t shared = sizeof (uint32_t) *
       (min (plan.levels, RANGE) + (plan.depth < COUNTER_BITS ? 1 << COUNTER_BITS : 0));
   if (plan.levels >= RANGE &&
       !CUV_CHECK (runner, cudaFuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
           shared))
     return false;
-  kernel<<<grid, THREADS, shared, runner->stream>>> (plan, src, tally, *luts);
-  if (!CUV_LAUNCHED (runner))
+  if (!launch_chained (runner, kernel, grid, THREADS, shared, plan, src, luma, tally, *luts))
     return false;
+
+  if (tally.sums && luts->pairs) {
+    const int threads = min (plan.levels / 4, PAIR_THREADS);
+
+    return launch_chained (runner, pairs_kernel, dim3 (plan.levels / 4 / threads, plan.tiles_y),
+        threads, 0, plan, tally, luts->pairs);
+  }
 
   // A single tile is spread wider, for the sake of latency.
   const int parts = cuv_div_up (plan.levels, (plan.n_tiles > 1 ? 8 : 1) * THREADS);
-  if (tally.sums)
-    lut_kernel<<<dim3 (parts, 1, plan.n_tiles), THREADS, 0, runner->stream>>> (plan, tally, *luts);
-  return CUV_LAUNCHED (runner);
+  return !tally.sums ||
+      launch_chained (
+          runner, lut_kernel, dim3 (parts, 1, plan.n_tiles), THREADS, 0, plan, tally, *luts);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "histeq/plan.h"
+#include "luma/packed.cuh"
 
 // For 8-bit CLAHE, the rectangle between four tile centres. One word holds what all four tiles make
 // of a value, so a sample costs one look-up.
@@ -21,10 +22,20 @@ struct RunningCounts {
 
 // One of these is set.
 struct Luts {
-  uint16_t *entries; // For each tile, by value: the level for CLAHE, and otherwise the output.
+  uint16_t *entries; // The output, by value.
+  // For deeper CLAHE, whose LUTs are too large to keep four times over: for each tile but the last
+  // of its row, by value, its level and its right neighbour's.
+  uint32_t *pairs;
   Cell *cells; // One more each way than there are tiles.
   RunningCounts *counts;
 };
 
+static __host__ __device__ __forceinline__ int
+pairs_across (const CuvHisteqPlan &plan)
+{
+  return max (plan.tiles_x - 1, 1);
+}
+
+// A source with three or four channels is counted by its `luma`.
 bool make_luts (CuvRunner *runner, CuvCache *tally_memory, const CuvHisteqPlan &plan,
-    const CuvPlane &src, Luts *luts);
+    const CuvPlane &src, PackedLuma luma, Luts *luts);

@@ -1,5 +1,7 @@
 #include "histeq/plan.h"
 
+#include "luma/luma.h"
+
 bool
 cuv_histeq_plan (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *params,
     const CuvPlane *plane, CuvHisteqPlan *plan)
@@ -57,11 +59,20 @@ cuv_histeq_yuv (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *param
 
 bool
 cuv_histeq_rgb (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq *params,
-    const CuvRelight *relight, const CuvPlane *luma, const CuvImage *src, const CuvImage *dst)
+    const CuvRelight *relight, const CuvImage *components, const CuvImage *src, const CuvImage *dst)
 {
-  const CuvImage before = { 1, { *luma } };
-  CuvImage after = before;
+#if CUV_HAVE_CUDA
+  if (runner->cuda && src->n_planes == 1 && params->mode != CUV_HISTEQ_CLAHE)
+    return cuv_histeq_packed_cuda (
+        runner, state, params, relight, components->plane[0].data != src->plane[0].data, src, dst);
+#endif
 
+  CuvImage before = { .n_planes = 1 };
+  const CuvPlane *luma = before.plane;
+  if (!cuv_make_luma (runner, &state->luma, components, before.plane))
+    return false;
+
+  CuvImage after = before;
   after.plane[0].data = cuv_reserve (runner, &state->new_luma, luma->pitch * luma->height);
   return after.plane[0].data && CUV_RUN (cuv_histeq, runner, state, params, &before, &after) &&
       CUV_RUN (cuv_relight, runner, relight, luma, after.plane, src, dst);

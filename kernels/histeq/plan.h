@@ -36,7 +36,11 @@ bool cuv_histeq_plan (CuvRunner *runner, CuvHisteqState *state, const CuvHisteq 
 
 /* What a tile's LUT depends on besides its running sums. */
 typedef struct {
-  int excess; /* What the limit cut off. */
+  /* All levels get an equal share of what the limit cut off. The remainder goes to evenly spaced
+   * ones. */
+  int share, remainder;
+  uint32_t per_space; /* 2^31 over their distance, rounded up. */
+  float scale; /* From a sum to a level, in CLAHE. */
   int low, high; /* The levels at the two ranks. */
   int low_sum; /* The running sum at `low`. */
 } CuvTileSummary;
@@ -74,6 +78,25 @@ cuv_histeq_finish (const CuvHisteqPlan *plan, int value, int level)
       value, plan->limited ? cuv_compress_range (plan->depth, level) : level, plan->strength);
 }
 
+CUV_INLINE void
+cuv_spread_excess (const CuvHisteqPlan *plan, int excess, CuvTileSummary *tile)
+{
+  tile->share = excess >> plan->depth;
+  tile->remainder = excess & (plan->levels - 1);
+  tile->per_space = tile->remainder ? 0x7fffffffu / (plan->levels / tile->remainder) + 1 : 0;
+  tile->scale = (float) (plan->levels - 1) / (float) plan->area;
+}
+
+/* What a level becomes in CLAHE. */
+CUV_INLINE int
+cuv_clahe_level (const CuvHisteqPlan *plan, const CuvTileSummary *tile, int level, int sum)
+{
+  const int spaced = (int) ((uint64_t) (2u * level) * tile->per_space >> 32) + 1;
+
+  sum += tile->share * (level + 1) + (spaced < tile->remainder ? spaced : tile->remainder);
+  return cuv_clamp ((int) rintf ((float) sum * tile->scale), 0, plan->levels - 1);
+}
+
 CUV_INLINE int
 cuv_scale_count (const CuvHisteqPlan *plan, int count, int all)
 {
@@ -86,14 +109,8 @@ cuv_scale_count (const CuvHisteqPlan *plan, int count, int all)
 CUV_INLINE int
 cuv_lut_level (const CuvHisteqPlan *plan, const CuvTileSummary *tile, int level, int sum)
 {
-  if (plan->mode == CUV_HISTEQ_CLAHE) {
-    /* All levels get an equal share of the excess. Its remainder goes to evenly spaced ones. */
-    const int remainder = tile->excess & (plan->levels - 1);
-    const int spaced = remainder ? level / (plan->levels / remainder) + 1 : 0;
-
-    sum += (tile->excess >> plan->depth) * (level + 1) + cuv_clamp (spaced, 0, remainder);
-    return cuv_scale_count (plan, sum, plan->area);
-  }
+  if (plan->mode == CUV_HISTEQ_CLAHE)
+    return cuv_clahe_level (plan, tile, level, sum);
   if (tile->low == tile->high)
     return level;
   if (plan->mode == CUV_HISTEQ_GLOBAL)

@@ -85,7 +85,7 @@ struct TileLut {
       range_sums[i - 1] = i * RANGE < plan.levels ? sums[i * RANGE - 1] : 0;
 
     if (plan.mode == CUV_HISTEQ_CLAHE) {
-      summary.excess = plan.area - sum_to (plan.levels - 1);
+      cuv_spread_excess (&plan, plan.area - sum_to (plan.levels - 1), &summary);
     } else {
       const int low = value_at (plan.low_rank);
       summary.low = cuv_expand_range (&plan, low);

@@ -1,4 +1,4 @@
-#include "core/bytes.cuh"
+#include "luma/packed.cuh"
 #include "relight/relight.h"
 
 constexpr int PIXELS = 8, WARPS = 4;
@@ -7,6 +7,8 @@ struct RelightJob {
   CuvPlane before, after;
   CuvImage src, dst;
   CuvRelight params;
+  const uint16_t *table; // With `luma`, in the place of the two planes.
+  PackedLuma luma;
 };
 
 // (room << 16) / need in a third of a division's instructions. The float quotient is within 0.02,
@@ -22,7 +24,7 @@ factor_of (CuvShrink shrink)
 
 // A thread takes eight pixels of C channels: one run from each plane, or C runs from the only one.
 // Those the warp moves side by side, and deals out through shared memory.
-template <int C, bool SCALE>
+template <int C, bool SCALE, bool TABLE = false>
 static __global__ void __launch_bounds__ (32 * WARPS)
     relight_kernel (const __grid_constant__ RelightJob job)
 {
@@ -31,8 +33,8 @@ static __global__ void __launch_bounds__ (32 * WARPS)
   __shared__ Bytes<PIXELS> shared[WARPS][32 * STRIDE];
 
   const int lane = threadIdx.x, left = blockIdx.x * 32 * PIXELS, x = left + lane * PIXELS;
-  const int y = blockIdx.y * WARPS + threadIdx.y, width = job.before.width;
-  if (y >= job.before.height)
+  const int y = blockIdx.y * WARPS + threadIdx.y, width = job.src.plane[0].width;
+  if (y >= job.src.plane[0].height)
     return;
 
   auto start = [&] (int run) { return C == 1 ? x : C * left + (32 * run + lane) * PIXELS; };
@@ -54,8 +56,10 @@ static __global__ void __launch_bounds__ (32 * WARPS)
       runs[run] = slot (run, to_pixels);
   };
 
-  const auto before = load_bytes<PIXELS> (cuv_row (&job.before, y) + x, width - x);
-  const auto after = load_bytes<PIXELS> (cuv_row (&job.after, y) + x, width - x);
+  const auto befores =
+      TABLE ? Bytes<PIXELS>{} : load_bytes<PIXELS> (cuv_row (&job.before, y) + x, width - x);
+  const auto afters =
+      TABLE ? Bytes<PIXELS>{} : load_bytes<PIXELS> (cuv_row (&job.after, y) + x, width - x);
 #pragma unroll
   for (int run = 0; run < RUNS; run++)
     runs[run] = load_bytes<PIXELS> (address (job.src, run), C * width - start (run));
@@ -71,16 +75,20 @@ static __global__ void __launch_bounds__ (32 * WARPS)
     constexpr int STEP = C == 1 ? PIXELS : 1;
     int *const pixel = samples + C * i;
     int channels[3] = { pixel[0], pixel[STEP], pixel[2 * STEP] };
+    const int before =
+        TABLE ? job.luma.at<C> (i, [&] (int j) { return runs[j / 2].word[j % 2]; }) : befores[i];
+    const int after = TABLE ? __ldg (job.table + (unsigned) before) : afters[i];
+
     if constexpr (SCALE) {
-      cuv_relight_scaled (job.params.black, 255, before[i], after[i], channels);
+      cuv_relight_scaled (job.params.black, 255, before, after, channels);
 #pragma unroll
       for (int j = 0; j < 3; j++)
         pixel[j * STEP] = channels[j];
     } else {
-      const int factor = factor_of (cuv_relight_shrink (before[i], after[i], channels, 255));
+      const int factor = factor_of (cuv_relight_shrink (before, after, channels, 255));
 #pragma unroll
       for (int j = 0; j < 3; j++)
-        pixel[j * STEP] = cuv_relight_channel (before[i], after[i], factor, channels[j]);
+        pixel[j * STEP] = cuv_relight_channel (before, after, factor, channels[j]);
     }
   }
 #pragma unroll
@@ -117,6 +125,22 @@ cuv_relight_cuda (CuvRunner *runner, const CuvRelight *params, const CuvPlane *b
   const dim3 grid (
       cuv_div_up (before->width, deep ? 32 : 32 * PIXELS), cuv_div_up (before->height, WARPS));
 
-  kernel<<<grid, dim3 (32, WARPS), 0, runner->stream>>> ({ *before, *after, *src, *dst, *params });
+  kernel<<<grid, dim3 (32, WARPS), 0, runner->stream>>> (
+      { *before, *after, *src, *dst, *params, nullptr, PackedLuma (false) });
+  return CUV_LAUNCHED (runner);
+}
+
+bool
+cuv_relight_by_table_cuda (CuvRunner *runner, const CuvRelight *params, bool blue_first,
+    const uint16_t *table, const CuvImage *src, const CuvImage *dst)
+{
+  const CuvPlane &plane = src->plane[0];
+  const auto kernel = plane.channels == 3
+      ? (params->scale ? relight_kernel<3, true, true> : relight_kernel<3, false, true>)
+      : (params->scale ? relight_kernel<4, true, true> : relight_kernel<4, false, true>);
+  const dim3 grid (cuv_div_up (plane.width, 32 * PIXELS), cuv_div_up (plane.height, WARPS));
+
+  kernel<<<grid, dim3 (32, WARPS), 0, runner->stream>>> (
+      { {}, {}, *src, *dst, *params, table, PackedLuma (blue_first) });
   return CUV_LAUNCHED (runner);
 }

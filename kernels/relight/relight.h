@@ -105,4 +105,8 @@ bool cuv_relight_c (CuvRunner *runner, const CuvRelight *params, const CuvPlane 
 bool cuv_relight_cuda (CuvRunner *runner, const CuvRelight *params, const CuvPlane *before,
     const CuvPlane *after, const CuvImage *src, const CuvImage *dst);
 
+/* For one plane of three or four 8-bit channels, whose new luma is table[luma]. */
+bool cuv_relight_by_table_cuda (CuvRunner *runner, const CuvRelight *params, bool blue_first,
+    const uint16_t *table, const CuvImage *src, const CuvImage *dst);
+
 CUV_END_DECLS

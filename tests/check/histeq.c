@@ -1,5 +1,4 @@
 #include "histeq/histeq.h"
-#include "luma/luma.h"
 #include "operation.h"
 
 typedef struct {
@@ -8,8 +7,6 @@ typedef struct {
   bool scale_chroma;
 } Job;
 
-typedef CuvBuffer Luma;
-
 static bool
 run (CuvRunner *runner, const void *data, const CuvImage *src, const CuvImage *dst)
 {
@@ -17,7 +14,6 @@ run (CuvRunner *runner, const void *data, const CuvImage *src, const CuvImage *d
   const CuvImage components = split_components (job->format, src, src->plane[0].width);
   CuvHisteqState *state = STATE (runner, CuvHisteqState);
   CuvColor color = check_usual_color (job->format);
-  CuvPlane luma;
 
   color.limited = job->params.limited;
 
@@ -27,8 +23,7 @@ run (CuvRunner *runner, const void *data, const CuvImage *src, const CuvImage *d
     return cuv_histeq_yuv (runner, state, &job->params, &sites, src, dst);
   if (job->format->model != CUV_MODEL_RGB)
     return CUV_RUN (cuv_histeq, runner, state, &job->params, src, dst);
-  return cuv_make_luma (runner, STATE (runner, Luma), &components, &luma) &&
-      cuv_histeq_rgb (runner, state, &job->params, &relight, &luma, src, dst);
+  return cuv_histeq_rgb (runner, state, &job->params, &relight, &components, src, dst);
 }
 
 static void
