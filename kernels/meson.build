@@ -49,6 +49,7 @@ kernel_files = [
   'core/history.c',
   'core/runner.c',
   'core/runner.cu',
+  'core/waits.cu',
   'corners/corners.c',
   'corners/corners.cu',
   'debayer/debayer.c',

@@ -151,15 +151,12 @@ draw_channel (GstCudaVisionPanel *panel, gint c, const CuvStats *stats, const Cu
   gst_cuda_vision_panel_add_histogram (panel, inks[c % 6], counting->histogram, counting->bins);
 }
 
-static bool
-measure_channels (GstCudaStats *self, CuvRunner *runner, const CuvImage *src, GstStructure *result,
-    GstCudaVisionPanel *panel)
+static void
+add_channels (
+    GstCudaStats *self, const CuvStats *all, GstStructure *result, GstCudaVisionPanel *panel)
 {
   const GstCudaVisionFilter *filter = &self->parent.parent;
-  CuvStats all[CUV_STATS_MAX_CHANNELS];
 
-  if (!CUV_RUN (cuv_stats, runner, &self->stats, self->counting, src, all))
-    return false;
   for (gint i = 0; i < gst_cuda_vision_stats_channels (&filter->in_info); i++) {
     const gint c = GST_VIDEO_INFO_IS_RGB (&filter->in_info) ? 3 + i : i;
     const CuvStats *stats = &all[gst_cuda_vision_place_in_memory (&filter->in_info, i)];
@@ -175,7 +172,6 @@ measure_channels (GstCudaStats *self, CuvRunner *runner, const CuvImage *src, Gs
     if (panel)
       draw_channel (panel, c, stats, counting);
   }
-  return true;
 }
 
 static CuvHealthLimits
@@ -190,22 +186,22 @@ health_limits (const GstCudaVisionFilter *filter)
 }
 
 static bool
-measure_health (GstCudaStats *self, CuvRunner *runner, const CuvImage *src, GstStructure *result,
-    GstCudaVisionPanel *panel)
+measure_health (GstCudaStats *self, CuvRunner *runner, const CuvImage *src, CuvHealth *health)
 {
   GstCudaVisionFilter *filter = &self->parent.parent;
   const CuvHealthLimits limits = health_limits (filter);
   CuvPlane luma;
-  CuvHealth health;
 
-  if (!gst_cuda_vision_filter_luma (filter, runner, src, &luma) ||
-      !CUV_RUN (cuv_health, runner, &self->health, &limits, &luma, &health))
-    return false;
+  return gst_cuda_vision_filter_luma (filter, runner, src, &luma) &&
+      CUV_RUN (cuv_health, runner, &self->health, &limits, &luma, health);
+}
 
-  const gint pixels = luma.width * luma.height;
-  const gdouble sharpness = cuv_variance (pixels, health.laplacian_sum, health.laplacian_squares),
-                motion = health.follows ? (gdouble) health.change / pixels : NAN,
-                dark = (gdouble) health.dark / pixels, bright = (gdouble) health.bright / pixels;
+static void
+add_health (const CuvHealth *health, gint pixels, GstStructure *result, GstCudaVisionPanel *panel)
+{
+  const gdouble sharpness = cuv_variance (pixels, health->laplacian_sum, health->laplacian_squares),
+                motion = health->follows ? (gdouble) health->change / pixels : NAN,
+                dark = (gdouble) health->dark / pixels, bright = (gdouble) health->bright / pixels;
 
   gst_structure_set (result, "sharpness", G_TYPE_DOUBLE, sharpness, "motion", G_TYPE_DOUBLE, motion,
       "dark-fraction", G_TYPE_DOUBLE, dark, "bright-fraction", G_TYPE_DOUBLE, bright, NULL);
@@ -218,7 +214,6 @@ measure_health (GstCudaStats *self, CuvRunner *runner, const CuvImage *src, GstS
     gst_cuda_vision_panel_add_figure (panel, "% BRIGHT ", "%.1f", 100 * bright);
     gst_cuda_vision_panel_add_text (panel, "%");
   }
-  return true;
 }
 
 static bool
@@ -228,16 +223,24 @@ measure (GstCudaVisionFilter *filter, CuvRunner *runner, const CuvImage *src, Gs
   GstCudaVisionPanel *panel = gst_cuda_vision_overlay_erase (&self->parent)
       ? &(GstCudaVisionPanel){ .overlay = &self->parent }
       : NULL;
+  const gboolean of_channels = panel || self->measure & MEASURES_OF_CHANNELS,
+                 of_health = (self->measure & MEASURE_HEALTH) != 0;
+  CuvStats channels[CUV_STATS_MAX_CHANNELS];
+  CuvHealth health = { 0 };
 
-  if (!gst_cuda_vision_region_stats_begin (&self->regions, filter, runner, src))
+  cuv_gather (runner);
+  const bool queued = gst_cuda_vision_region_stats_begin (&self->regions, filter, runner, src) &&
+      (!of_channels || CUV_RUN (cuv_stats, runner, &self->stats, self->counting, src, channels)) &&
+      (!of_health || measure_health (self, runner, src, &health));
+  if (!cuv_collect (runner, queued))
     return false;
-  if ((panel || self->measure & MEASURES_OF_CHANNELS) &&
-      !measure_channels (self, runner, src, result, panel))
-    return false;
-  if (!(self->measure & MEASURE_HEALTH))
+
+  if (of_channels)
+    add_channels (self, channels, result, panel);
+  if (of_health)
+    add_health (&health, src->plane[0].width * src->plane[0].height, result, panel);
+  else
     cuv_history_drop (&self->health.previous);
-  else if (!measure_health (self, runner, src, result, panel))
-    return false;
   return gst_cuda_vision_region_stats_end (
       &self->regions, filter, runner, panel || self->measure, result);
 }

@@ -110,24 +110,17 @@ add_combined (GstCudaCompare *self, const CuvErrors *errors, gint channels, GstS
   add_score (self, "combined-psnr", cuv_psnr (squares / count, self->full_scale), result);
 }
 
-/* The slack changes only the counts of samples over the tolerance. */
+/* `beyond` has the errors that the slack leaves. */
 static bool
 find_errors (GstCudaCompare *self, CuvRunner *runner, const CuvImage *a, const CuvImage *b,
-    CuvErrors *errors)
+    CuvErrors *errors, CuvErrors *beyond)
 {
-  CuvErrors beyond[CUV_COMPARED_CHANNELS];
   CuvImage nearest;
 
-  if (!CUV_RUN (cuv_errors, runner, self->tolerance, a, b, errors))
-    return false;
-  if (!self->slack)
-    return true;
-  if (!cuv_nearest_allowed (runner, &self->slack_state, self->slack, a, b, &nearest) ||
-      !CUV_RUN (cuv_errors, runner, self->tolerance, a, &nearest, beyond))
-    return false;
-  for (gint c = 0; c < cuv_compared_channels (a); c++)
-    errors[c].over_tolerance = beyond[c].over_tolerance;
-  return true;
+  return CUV_RUN (cuv_errors, runner, self->tolerance, a, b, errors) &&
+      (!self->slack ||
+          (cuv_nearest_allowed (runner, &self->slack_state, self->slack, a, b, &nearest) &&
+              CUV_RUN (cuv_errors, runner, self->tolerance, a, &nearest, beyond)));
 }
 
 static bool
@@ -137,15 +130,18 @@ measure (GstCudaVisionAggregator *base, CuvRunner *runner, const CuvImage *a, co
   GstCudaCompare *self = GST_CUDA_COMPARE (base);
   CuvImage colors_a = gst_cuda_vision_components (&base->measured_info, a),
            colors_b = gst_cuda_vision_components (&base->measured_info, b);
-  CuvErrors errors[CUV_COMPARED_CHANNELS];
+  CuvErrors errors[CUV_COMPARED_CHANNELS], beyond[CUV_COMPARED_CHANNELS] = { 0 };
   CuvSsim scores[CUV_SSIM_CHANNELS] = { 0 };
 
   self->full_scale = cuv_full_scale (a->plane);
   colors_a.n_planes = colors_b.n_planes = cuv_compared_channels (a);
-  if ((self->measure & MEASURE_ERROR) && !find_errors (self, runner, a, b, errors))
-    return false;
-  if ((self->measure & (MEASURE_SSIM | MEASURE_MS_SSIM)) &&
-      !CUV_RUN (cuv_ssim, runner, self->measure & MEASURE_MS_SSIM, &colors_a, &colors_b, scores))
+  cuv_gather (runner);
+  const bool queued =
+      (!(self->measure & MEASURE_ERROR) || find_errors (self, runner, a, b, errors, beyond)) &&
+      (!(self->measure & (MEASURE_SSIM | MEASURE_MS_SSIM)) ||
+          CUV_RUN (
+              cuv_ssim, runner, self->measure & MEASURE_MS_SSIM, &colors_a, &colors_b, scores));
+  if (!cuv_collect (runner, queued))
     return false;
 
   for (gint c = 0; c < colors_a.n_planes; c++) {
@@ -153,6 +149,9 @@ measure (GstCudaVisionAggregator *base, CuvRunner *runner, const CuvImage *a, co
     const gssize channel =
         plane + (colors_a.plane[c].data - a->plane[plane].data) / a->plane->bytes;
 
+    /* The slack changes only the counts of samples over the tolerance. */
+    if (self->slack)
+      errors[channel].over_tolerance = beyond[channel].over_tolerance;
     if (self->measure & MEASURE_ERROR)
       add_errors (self, c, &errors[channel], cuv_full_scale (a->plane), result);
     if (self->measure & MEASURE_SSIM)

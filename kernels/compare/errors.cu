@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include "compare/errors.h"
+#include "core/results.cuh"
 #include "core/totals.cuh"
 
 // The unit of RELATIVE_SUM: 2^28 samples of 1 still fit.
@@ -20,7 +21,7 @@ enum {
   // From here on they are maxima.
   MAX_B,
   MAX_ERROR, // The error above its inverted position, so that the first wins a tie.
-  RELATIVE_MAX, // The bits of a double, which order as it does.
+  RELATIVE_MAX, // See ratio_key.
   TOTALS
 };
 
@@ -136,6 +137,25 @@ tally_channel (
       });
 }
 
+// For a ratio of at most 1, with a denominator of 16 bits. No two such ratios share 32 bits below
+// the point, and those and the denominator give back the numerator.
+static __device__ __forceinline__ Total
+ratio_key (uint32_t numerator, uint32_t denominator)
+{
+  const uint32_t high = (numerator << 16) / denominator,
+                 low = ((numerator << 16) % denominator << 16) / denominator;
+
+  return (Total) high << 32 | low << 16 | denominator;
+}
+
+static double
+decode_ratio (Total key)
+{
+  const Total denominator = key & 0xffff;
+
+  return (double) (((key >> 16) * denominator + 0xffffffff) >> 32) / denominator;
+}
+
 // The last plane has C channels.
 template <typename Sample, int C>
 static __global__ void
@@ -153,7 +173,7 @@ __launch_bounds__ (RUN_THREADS, 2) errors_kernel (const __grid_constant__ CuvIma
   const Total sums[MAX_B] = { tally.sum_a, tally.sum_b, tally.squares_a, tally.squares_b, tally.dot,
     tally.error_sum, tally.over_tolerance, tally.relative_sum };
   const Total maxima[TOTALS - MAX_B] = { tally.max_b, tally.max_error,
-    (Total) __double_as_longlong ((double) tally.numerator / tally.denominator) };
+    ratio_key (tally.numerator, tally.denominator) };
   merge_totals<Sum> (sums, shared->totals[blockIdx.y]);
   merge_totals<Greatest> (maxima, shared->totals[blockIdx.y] + MAX_B);
   deliver (&shared->ticket, shared->totals, results, gridDim.y * TOTALS);
@@ -163,13 +183,11 @@ static CuvErrors
 decode (const CuvPlane *plane, const Total *totals)
 {
   const uint32_t position = ~(uint32_t) totals[MAX_ERROR];
-  CuvErrors errors = { (uint64_t) plane->width * plane->height, totals[SUM_A], totals[SUM_B],
-    totals[SQUARES_A], totals[SQUARES_B], totals[DOT], totals[ERROR_SUM], totals[OVER_TOLERANCE],
-    (int) totals[MAX_B], (int) (totals[MAX_ERROR] >> 32), (int) (position & 0xffff),
-    (int) (position >> 16), 0, (double) totals[RELATIVE_SUM] / RELATIVE_ONE };
 
-  memcpy (&errors.relative_max, &totals[RELATIVE_MAX], sizeof (double));
-  return errors;
+  return { (uint64_t) plane->width * plane->height, totals[SUM_A], totals[SUM_B], totals[SQUARES_A],
+    totals[SQUARES_B], totals[DOT], totals[ERROR_SUM], totals[OVER_TOLERANCE], (int) totals[MAX_B],
+    (int) (totals[MAX_ERROR] >> 32), (int) (position & 0xffff), (int) (position >> 16),
+    decode_ratio (totals[RELATIVE_MAX]), (double) totals[RELATIVE_SUM] / RELATIVE_ONE };
 }
 
 bool
@@ -194,9 +212,8 @@ cuv_errors_cuda (
   const dim3 blocks (run_blocks (runs, 1), cuv_compared_channels (a));
 
   kernel<<<blocks, RUN_THREADS, 0, runner->stream>>> (*a, *b, tolerance, shared, results);
-  if (!CUV_LAUNCHED (runner) || !cuv_await_cuda (runner, words))
-    return false;
-  for (int c = 0; c < cuv_compared_channels (a); c++)
-    errors[c] = decode (&a->plane[cuv_plane_of_channel (a, c)], results + c * TOTALS);
-  return true;
+  return CUV_LAUNCHED (runner) && when_arrived (runner, words, [=, image = *a] {
+    for (int c = 0; c < cuv_compared_channels (&image); c++)
+      errors[c] = decode (&image.plane[cuv_plane_of_channel (&image, c)], results + c * TOTALS);
+  });
 }

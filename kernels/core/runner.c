@@ -178,6 +178,29 @@ cuv_download (CuvRunner *runner, void *host, const void *from, size_t size, cons
   return CUV_RUN (cuv_transfer, runner, false, host, from, size);
 }
 
+/* Results. */
+
+void
+cuv_gather (CuvRunner *runner)
+{
+  runner->gathering = true;
+}
+
+static bool
+cuv_collect_c (CuvRunner *runner)
+{
+  return true;
+}
+
+bool
+cuv_collect (CuvRunner *runner, bool ok)
+{
+  ok = ok && CUV_RUN (cuv_collect, runner);
+  runner->gathering = false;
+  runner->n_pending = 0;
+  return ok;
+}
+
 /* Moves. */
 
 #define FOR_A_MOVE "to bring a history or a reference to another CUDA context"

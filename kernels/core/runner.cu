@@ -1,11 +1,9 @@
 #include "core/runner.h"
 
-#include <atomic>
-#include <chrono>
-
 bool
 cuv_check_cuda (CuvRunner *runner, int status, const char *call)
 {
+  runner->idle = false;
   if (status == cudaSuccess)
     return true;
   // Reading the error clears it, so that this thread's next launch is not blamed for it.
@@ -69,69 +67,6 @@ void *
 cuv_readback_cuda (CuvRunner *runner, size_t size)
 {
   return cuv_reserve_with (runner, &cuv_pinned_allocator, &runner->readback, size);
-}
-
-static bool
-create_event (CuvRunner *runner, void **event, size_t)
-{
-  return CUV_CHECK (
-      runner, cudaEventCreateWithFlags, (cudaEvent_t *) event, cudaEventDisableTiming);
-}
-
-static bool
-destroy_event (CuvRunner *runner, void *event)
-{
-  return CUV_CHECK (runner, cudaEventDestroy, (cudaEvent_t) event);
-}
-
-// Returns the runner's event, or nullptr.
-static cudaEvent_t
-record_event (CuvRunner *runner)
-{
-  static const CuvAllocator events = { create_event, destroy_event };
-  const auto event = (cudaEvent_t) cuv_reserve_with (runner, &events, &runner->event, 1);
-
-  return event && CUV_CHECK (runner, cudaEventRecord, event, runner->stream) ? event : nullptr;
-}
-
-bool
-cuv_wait_cuda (CuvRunner *runner)
-{
-  const cudaEvent_t event = record_event (runner);
-
-  return event && CUV_CHECK (runner, cudaEventSynchronize, event);
-}
-
-// A result that happens to be this only takes the slower way.
-constexpr unsigned long long ABSENT = 0x8080808080808080;
-
-unsigned long long *
-cuv_expect_cuda (CuvRunner *runner, size_t words)
-{
-  auto *results = (unsigned long long *) cuv_readback_cuda (runner, words * sizeof ABSENT);
-
-  for (size_t i = 0; results && i < words; i++)
-    results[i] = ABSENT;
-  return results;
-}
-
-bool
-cuv_await_cuda (CuvRunner *runner, size_t words)
-{
-  using Clock = std::chrono::steady_clock;
-  const auto *results = (const volatile unsigned long long *) cuv_readback_cuda (runner, 0);
-  // Longer waits are left to the driver, which reports failures and may let the thread sleep.
-  const auto limit = Clock::now () + std::chrono::microseconds (100);
-
-  const cudaEvent_t event = record_event (runner);
-  if (!event)
-    return false;
-  for (size_t i = 0; i < words; i++)
-    while (results[i] == ABSENT)
-      if (Clock::now () > limit)
-        return CUV_CHECK (runner, cudaEventSynchronize, event);
-  std::atomic_thread_fence (std::memory_order_acquire);
-  return true;
 }
 
 bool

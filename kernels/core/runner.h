@@ -14,6 +14,8 @@
 
 CUV_BEGIN_DECLS
 
+#define CUV_MOST_GATHERED 4
+
 typedef struct CuvRunner CuvRunner;
 
 /* A handle to memory that a runner has given out. Start from zeros. It is empty again once that
@@ -27,6 +29,7 @@ typedef struct {
 typedef struct {
   void (*method) (CuvRunner *runner, const char *operation, const char *method);
   void (*transfer) (CuvRunner *runner, bool upload, size_t size, const char *cause);
+  void (*wait) (CuvRunner *runner);
 } CuvObserver;
 
 /* For one thread at a time. Start from zeros, and end with cuv_release. */
@@ -36,6 +39,7 @@ struct CuvRunner {
   const CuvObserver *observer; /* Or NULL. */
   int processors; /* Or 0 until cuv_count_processors_cuda. */
   int source_arch; /* For chain.cuh, or 0. */
+  bool idle; /* It has waited for its work, and made no CUDA call since. */
   char error[256];
 
   /*< private >*/
@@ -43,6 +47,9 @@ struct CuvRunner {
   uint64_t epoch; /* Unique in the process, from the first allocation to the release. */
   uint64_t restarts; /* See history.h. */
   CuvBuffer scratch, counters, readback, event, fft_plans;
+  CuvBuffer expected[CUV_MOST_GATHERED], pending;
+  int n_pending;
+  bool gathering;
 };
 
 #if CUV_HAVE_CUDA
@@ -111,6 +118,13 @@ bool cuv_fill (CuvRunner *runner, void *data, uint8_t byte, size_t size);
 bool cuv_upload (CuvRunner *runner, void *to, const void *host, size_t size, const char *cause);
 bool cuv_download (CuvRunner *runner, void *host, const void *from, size_t size, const char *cause);
 
+/* One wait for several measurements. Between these two, the statistics, the health, the errors and
+ * SSIM only queue their work, up to CUV_MOST_GATHERED times. Their results are complete when the
+ * second returns, and must stay in place until then. `ok` says whether all went well so far, and is
+ * passed on. */
+void cuv_gather (CuvRunner *runner);
+bool cuv_collect (CuvRunner *runner, bool ok);
+
 /* An operation with several methods says which one it runs. */
 void cuv_note_method (CuvRunner *runner, const char *operation, const char *method);
 /* For a copy that cuv_upload and cuv_download do not make. */
@@ -134,6 +148,7 @@ void *cuv_readback_cuda (CuvRunner *runner, size_t size);
  */
 unsigned long long *cuv_expect_cuda (CuvRunner *runner, size_t words);
 bool cuv_await_cuda (CuvRunner *runner, size_t words);
+bool cuv_collect_cuda (CuvRunner *runner);
 
 /* Finds how many multiprocessors the GPU has, unless the runner has a number. */
 bool cuv_count_processors_cuda (CuvRunner *runner);

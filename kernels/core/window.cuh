@@ -4,6 +4,7 @@
 
 #include <limits.h>
 
+#include "core/chain.cuh"
 #include "core/tile.cuh"
 
 constexpr int STRIPS_ACROSS = TILE_WIDTH / 4;
@@ -189,6 +190,7 @@ __launch_bounds__ (WindowShape<Filter>::THREADS, least_blocks<Filter> (C * sizeo
   const int strip = threadIdx.x % STRIPS_ACROSS, down = threadIdx.x / STRIPS_ACROSS * rows;
   const int x = tile.x + 4 * strip, y = tile.y + down, top = tile.y - Filter::HEIGHT / 2;
   const bool usual = C > 1 || src.channels == 1;
+  wait_for_previous ();
   if (INLINE_PASS ? tile.pass (frame.chroma) : tile.outside ())
     return;
   if (!INLINE_PASS && C == 1 && blockIdx.z > 0 && frame.chroma != CUV_CHROMA_FILTER)
@@ -255,7 +257,6 @@ launch_window (CuvRunner *runner, const Frame &frame, const Filter &filter, CuvB
 
   using Shape = WindowShape<Filter>;
   const int rows = choose_rows<Filter> (frame, runner->processors);
-  kernel<<<tile_grid (&frame.src, Shape::STRIPS_DOWN * rows), Shape::THREADS, 0, runner->stream>>> (
-      frame, filter, border, rows);
-  return CUV_LAUNCHED (runner);
+  return launch_chained (runner, kernel, tile_grid (&frame.src, Shape::STRIPS_DOWN * rows),
+      Shape::THREADS, 0, frame, filter, border, rows);
 }

@@ -9,10 +9,10 @@ constexpr int REFINE_THREADS = 128;
 // A warp takes a corner, and a lane one column of its window.
 static __global__ void
 __launch_bounds__ (REFINE_THREADS)
-    refine_kernel (const __grid_constant__ CuvPlane src, CuvCorner *corners, int count)
+    refine_kernel (const __grid_constant__ CuvPlane src, CuvCorner *corners, const int *count)
 {
   const int index = (blockIdx.x * REFINE_THREADS + threadIdx.x) / 32, lane = threadIdx.x % 32;
-  if (index >= count)
+  if (index >= *count)
     return;
 
   CuvRefinement at = { (int) corners[index].x, (int) corners[index].y, 0, 0, 0 };
@@ -108,18 +108,16 @@ cuv_corners_cuda (CuvRunner *runner, const CuvCorners *params, const CuvPlane *s
   const Rules rules = { params->quality, cuv_corner_spacing (params), params->max_corners,
     src->width, src->height, (uint32_t *) (candidates.counts + tiles) };
   if (!find_candidates (runner, params, src, grid, candidates) ||
-      !select_corners (runner, candidates, rules, tallies, state,
-          (CuvCorner *) (rules.excluded + words), found) ||
-      !cuv_wait_cuda (runner))
+      !select_corners (
+          runner, candidates, rules, tallies, state, (CuvCorner *) (rules.excluded + words), found))
+    return false;
+  if (params->subpixel)
+    refine_kernel<<<cuv_div_up (params->max_corners * 32, REFINE_THREADS), REFINE_THREADS, 0,
+        runner->stream>>> (*src, found->corners (), &state->count);
+  if (!CUV_LAUNCHED (runner) || !cuv_wait_cuda (runner))
     return false;
 
   *count = found->count;
-  if (params->subpixel && *count > 0) {
-    refine_kernel<<<cuv_div_up (*count * 32, REFINE_THREADS), REFINE_THREADS, 0, runner->stream>>> (
-        *src, found->corners (), *count);
-    if (!CUV_LAUNCHED (runner) || !cuv_wait_cuda (runner))
-      return false;
-  }
   memcpy (corners, found->corners (), *count * sizeof *corners);
   return true;
 }

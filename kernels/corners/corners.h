@@ -73,11 +73,20 @@ cuv_corner_spacing (const CuvCorners *params)
   return (int) ceil (params->min_distance * params->min_distance);
 }
 
+/* Rounded down. */
+CUV_INLINE int
+cuv_whole_root (unsigned square)
+{
+  const unsigned root = (unsigned) rintf (sqrtf ((float) square));
+
+  return (int) root - (root * root > square);
+}
+
 /* How far to each side a corner excludes others, dy rows away. -1 if it excludes none there. */
 CUV_INLINE int
 cuv_corner_reach (int spacing, int dy)
 {
-  return dy * dy < spacing ? (int) sqrt ((double) (spacing - 1 - dy * dy)) : -1;
+  return dy * dy < spacing ? cuv_whole_root (spacing - 1 - dy * dy) : -1;
 }
 
 /* A candidate, whose score is positive, as one number. Lower ranks are taken first. */

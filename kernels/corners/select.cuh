@@ -185,7 +185,7 @@ __launch_bounds__ (SELECT_THREADS) select_kernel (const Candidates in, const Rul
   for (int i = grid.thread_rank (); i < count * 3; i += grid.size ())
     ((float *) found->corners ())[i] = ((const float *) corners)[i];
   if (grid.thread_rank () == 0) {
-    found->count = count;
+    found->count = state->count = count;
     tallies->greatest = 0;
   }
 }

@@ -6,6 +6,7 @@
 static bool
 check_cufft (CuvRunner *runner, cufftResult status, const char *call)
 {
+  runner->idle = false;
   if (status != CUFFT_SUCCESS) {
     cuv_fail (runner, "%s: %s (status %d)", call,
         status == CUFFT_ALLOC_FAILED         ? "out of memory"

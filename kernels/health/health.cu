@@ -1,4 +1,5 @@
 // One launch, whose last block writes the results straight to the host.
+#include "core/results.cuh"
 #include "core/totals.cuh"
 #include "health/health.h"
 
@@ -80,9 +81,8 @@ cuv_health_cuda (CuvRunner *runner, CuvHealthState *state, const CuvHealthLimits
   const auto kernel = src->bytes == 1 ? health_kernel<1> : health_kernel<2>;
   kernel<<<run_blocks (runs, 1), RUN_THREADS, 0, runner->stream>>> (
       *src, *limits, previous, totals, sums);
-  if (!CUV_LAUNCHED (runner) || !cuv_await_cuda (runner, SUMS))
-    return false;
-  *health = { (int64_t) sums[LAPLACIAN], sums[SQUARES], state->previous.follows, sums[CHANGE],
-    sums[DARK], sums[BRIGHT] };
-  return true;
+  return CUV_LAUNCHED (runner) && when_arrived (runner, SUMS, [=] {
+    *health = { (int64_t) sums[LAPLACIAN], sums[SQUARES], state->previous.follows, sums[CHANGE],
+      sums[DARK], sums[BRIGHT] };
+  });
 }

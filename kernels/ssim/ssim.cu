@@ -6,6 +6,7 @@
 //   luminance = 1 - 2 mean_d^2 / (mean_s^2 + mean_d^2 + 2 C1), and structure alike from variances.
 //
 // So equal planes score exactly 1, and the rounding of floats shrinks with the loss.
+#include "core/results.cuh"
 #include "core/totals.cuh"
 #include "ssim/scales.h"
 
@@ -215,7 +216,7 @@ halve_all (CuvRunner *runner, const CuvSsimPairs &pairs)
 }
 
 static bool
-find_means (CuvRunner *runner, const CuvSsimPairs &pairs, CuvSsimMeans *means)
+find_scores (CuvRunner *runner, const CuvSsimPairs &pairs, int channels, CuvSsim *scores)
 {
   Shared *shared = (Shared *) cuv_counters (runner, sizeof (Shared));
   Total *results = shared ? cuv_expect_cuda (runner, 2 * pairs.count) : nullptr;
@@ -231,14 +232,15 @@ find_means (CuvRunner *runner, const CuvSsimPairs &pairs, CuvSsimMeans *means)
   const int tiles = first.of_pair[pairs.count];
   const Window window = make_window ();
   score_kernel<<<tiles, THREADS, 0, runner->stream>>> (pairs, first, window, shared, results);
-  if (!CUV_LAUNCHED (runner) || !cuv_await_cuda (runner, 2 * pairs.count))
-    return false;
+  return CUV_LAUNCHED (runner) && when_arrived (runner, 2 * pairs.count, [=] {
+    CuvSsimMeans means[CUV_SSIM_MAX_PAIRS];
 
-  for (int i = 0; i < pairs.count; i++) {
-    const double all = LOSS_ONE * cuv_ssim_windows (pairs.pair[i].plane);
-    means[i] = { 1 - (double) results[2 * i] / all, 1 - (double) results[2 * i + 1] / all };
-  }
-  return true;
+    for (int i = 0; i < pairs.count; i++) {
+      const double all = LOSS_ONE * cuv_ssim_windows (pairs.pair[i].plane);
+      means[i] = { 1 - (double) results[2 * i] / all, 1 - (double) results[2 * i + 1] / all };
+    }
+    cuv_ssim_score (&pairs, means, channels, scores);
+  });
 }
 
 bool
@@ -246,12 +248,12 @@ cuv_ssim_cuda (
     CuvRunner *runner, bool multiscale, const CuvImage *a, const CuvImage *b, CuvSsim *scores)
 {
   CuvSsimPairs pairs;
-  CuvSsimMeans means[CUV_SSIM_MAX_PAIRS];
 
-  if (!cuv_ssim_list (runner, 0, multiscale, a, b, &pairs) ||
-      (pairs.count > 0 && !find_means (runner, pairs, means)))
+  if (!cuv_ssim_list (runner, 0, multiscale, a, b, &pairs))
     return false;
-  cuv_ssim_score (&pairs, means, a->n_planes, scores);
+  if (pairs.count > 0)
+    return find_scores (runner, pairs, a->n_planes, scores);
+  cuv_ssim_score (&pairs, nullptr, a->n_planes, scores);
   return true;
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <vector>
 
+#include "core/results.cuh"
 #include "stats/extremes.cuh"
 
 constexpr int TOP = 0xffff;
@@ -182,16 +183,14 @@ cuv_deep_stats_cuda (CuvRunner *runner, CuvStatsState *state, const CuvCounting 
       run_blocks (cuv_div_up (cuv_row_bytes (first), 16) * first->height, 1), src->n_planes);
   deep_stats_kernel<<<blocks, RUN_THREADS, 0, runner->stream>>> (*src, channels,
       (unsigned *) (totals + words), (DeepTotals *) totals, (Total *) results, words);
-  if (!CUV_LAUNCHED (runner) || !cuv_await_cuda (runner, words))
-    return false;
-
-  for (int c = 0; c < n; c++) {
-    const Total *sums = results->sums + c * SUMS, *extremes = results->extremes + c * SIDES;
-    stats[c] = { stats[c].count, sums[SUM], sums[SQUARES], sums[IN_RANGE],
-      decode_extreme (MIN, TOP, extremes[MIN]), decode_extreme (MAX, TOP, extremes[MAX]) };
-    if (counting[c].bins)
-      memcpy (counting[c].histogram, results->bins () + channels.channel[c].first_bin,
-          counting[c].bins * sizeof (uint32_t));
-  }
-  return true;
+  return CUV_LAUNCHED (runner) && when_arrived (runner, words, [=] {
+    for (int c = 0; c < n; c++) {
+      const Total *sums = results->sums + c * SUMS, *extremes = results->extremes + c * SIDES;
+      stats[c] = { stats[c].count, sums[SUM], sums[SQUARES], sums[IN_RANGE],
+        decode_extreme (MIN, TOP, extremes[MIN]), decode_extreme (MAX, TOP, extremes[MAX]) };
+      if (counting[c].bins)
+        memcpy (counting[c].histogram, results->bins () + channels.channel[c].first_bin,
+            counting[c].bins * sizeof (uint32_t));
+    }
+  });
 }

@@ -1,7 +1,9 @@
 // 8-bit samples: the kernel counts every value and finds the extremes, and all else follows from
 // those counts. One launch: blockIdx.y is the plane, and the last block to finish writes the
 // results straight to the host.
+#include "core/chain.cuh"
 #include "core/histogram.cuh"
+#include "core/results.cuh"
 #include "stats/extremes.cuh"
 
 struct Counts {
@@ -80,6 +82,7 @@ measure_plane (BlockHistogram &block, const CuvPlane &plane, Counts *totals, int
   };
 
   block.clear ();
+  wait_for_previous ();
   for_each_run (
       cuv_div_up (row_bytes, 16), plane.height,
       [&] (int x, int y) {
@@ -137,15 +140,14 @@ cuv_stats_cuda (CuvRunner *runner, CuvStatsState *state, const CuvCounting *coun
   const auto kernel = first->channels < 3 ? stats_kernel<1> : stats_kernel<3>;
   const dim3 blocks (
       run_blocks (cuv_div_up (cuv_row_bytes (first), 16) * first->height, 1), src->n_planes);
-  kernel<<<blocks, RUN_THREADS, 0, runner->stream>>> (*src, totals, results, words);
-  if (!CUV_LAUNCHED (runner) || !cuv_await_cuda (runner, words))
-    return false;
+  return launch_chained (runner, kernel, blocks, RUN_THREADS, 0, *src, totals, results, words) &&
+      when_arrived (runner, words, [=] {
+        Counts *counts = (Counts *) results;
 
-  Counts *counts = (Counts *) results;
-  for (int c = 0; c < channels; c++) {
-    cuv_stats_from_counts (&counting[c], counts->histogram[c], 256, &stats[c]);
-    stats[c].min = decode_extreme (MIN, 255, counts->extremes[c * SIDES + MIN]);
-    stats[c].max = decode_extreme (MAX, 255, counts->extremes[c * SIDES + MAX]);
-  }
-  return true;
+        for (int c = 0; c < channels; c++) {
+          cuv_stats_from_counts (&counting[c], counts->histogram[c], 256, &stats[c]);
+          stats[c].min = decode_extreme (MIN, 255, counts->extremes[c * SIDES + MIN]);
+          stats[c].max = decode_extreme (MAX, 255, counts->extremes[c * SIDES + MAX]);
+        }
+      });
 }

@@ -34,7 +34,8 @@ typedef struct {
   CuvCache bin_tables; /* The bin of each value, for deep samples on the GPU. */
 } CuvStatsState;
 
-/* counting and stats have an entry for each channel. stats is complete on return. */
+/* counting and stats have an entry for each channel. stats is complete on return, or after
+ * cuv_collect. */
 bool cuv_stats_c (CuvRunner *runner, CuvStatsState *state, const CuvCounting *counting,
     const CuvImage *src, CuvStats *stats);
 bool cuv_stats_cuda (CuvRunner *runner, CuvStatsState *state, const CuvCounting *counting,

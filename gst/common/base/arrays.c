@@ -47,14 +47,25 @@ gst_cuda_vision_set_array_rect (GstStructure *result, CuvRect rect)
       G_TYPE_INT, rect.width, "map-height", G_TYPE_INT, rect.height, NULL);
 }
 
+#if GST_CHECK_VERSION(1, 26, 0)
+#define FILTER_FIELDS gst_structure_filter_and_map_in_place_id_str
+typedef const GstIdStr *FieldName;
+#else
+#define FILTER_FIELDS gst_structure_filter_and_map_in_place
+typedef GQuark FieldName;
+#endif
+
+static gboolean
+is_no_array (FieldName name, GValue *value, gpointer unused)
+{
+  return G_VALUE_TYPE (value) != GST_TYPE_BUFFER;
+}
+
 GstStructure *
 gst_cuda_vision_without_arrays (const GstStructure *result)
 {
   GstStructure *copy = gst_structure_copy (result);
 
-  for (gint i = 0; i < gst_structure_n_fields (result); i++)
-    if (gst_structure_has_field_typed (
-            result, gst_structure_nth_field_name (result, i), GST_TYPE_BUFFER))
-      gst_structure_remove_field (copy, gst_structure_nth_field_name (result, i));
+  FILTER_FIELDS (copy, is_no_array, NULL);
   return copy;
 }

@@ -25,7 +25,6 @@ struct _GstCudaVisionCudaDevice {
   GstCudaStream *shared_stream;
   cudaStream_t own_stream;
   cudaEvent_t handover;
-  gboolean idle; /* We have waited for our work, and mapped nothing since. */
   GstAllocator *staging;
 };
 
@@ -301,7 +300,7 @@ begin (GstCudaVisionDevice *device, GstMemory *memory, gboolean writing)
 
   if (!push (self))
     return FALSE;
-  self->idle = FALSE;
+  device->runner.idle = false;
   if (gst_is_cuda_memory (memory)
           ? !stream_of (memory) || hand_over (self, stream_of (memory), device->runner.stream)
           : gst_cuda_vision_memory_begin (memory, device->element, &device->runner, writing))
@@ -319,8 +318,7 @@ end (GstCudaVisionDevice *device, GstMemory *memory)
     return pop (self, gst_cuda_vision_memory_end (memory, &device->runner));
   if (stream_of (memory))
     return pop (self, hand_over (self, device->runner.stream, stream_of (memory)));
-  self->idle = self->idle || cuv_wait_cuda (&device->runner);
-  return pop (self, self->idle);
+  return pop (self, device->runner.idle || cuv_wait_cuda (&device->runner));
 }
 
 /* The class. */

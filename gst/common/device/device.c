@@ -36,6 +36,12 @@ log_transfer (CuvRunner *runner, bool upload, gsize size, const gchar *cause)
 }
 
 static void
+log_wait (CuvRunner *runner)
+{
+  GST_CUDA_VISION_LOG (LOG, owner_of (runner)->element, "Waiting for the GPU");
+}
+
+static void
 finalize (GObject *object)
 {
   GstCudaVisionDevice *self = (GstCudaVisionDevice *) object;
@@ -56,7 +62,7 @@ new_staging_buffer (GstCudaVisionDevice *self, gsize size, gsize room)
 static void
 gst_cuda_vision_device_init (GstCudaVisionDevice *self)
 {
-  static const CuvObserver observer = { log_method, log_transfer };
+  static const CuvObserver observer = { log_method, log_transfer, log_wait };
 
   self->runner.observer = &observer;
   self->methods = g_hash_table_new (g_str_hash, g_str_equal);

@@ -18,6 +18,7 @@ typedef struct {
   guint8 *host; /* Pinned, and made by the first map for the CPU. */
   gboolean device_stale, host_stale;
   cudaEvent_t last_use; /* Comes after everything that has been queued on the block. */
+  cudaStream_t last_stream; /* Which that is on. */
 } Block;
 
 typedef struct {
@@ -132,12 +133,14 @@ take_spare (GstCudaVisionAllocator *self, gsize size)
 static gboolean
 follow_last_use (Block *block, CuvRunner *runner)
 {
-  return CUV_CHECK (runner, cudaStreamWaitEvent, runner->stream, block->last_use, 0);
+  return block->last_stream == runner->stream ||
+      CUV_CHECK (runner, cudaStreamWaitEvent, runner->stream, block->last_use, 0);
 }
 
 static gboolean
 mark_last_use (Block *block, CuvRunner *runner)
 {
+  block->last_stream = runner->stream;
   return CUV_CHECK (runner, cudaEventRecord, block->last_use, runner->stream);
 }
 
