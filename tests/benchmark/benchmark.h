@@ -3,12 +3,15 @@
 
 #include <gst/video/video.h>
 
+#define WARM_UP 24 /* Frames in which pools fill and elements allocate. */
+
 /* Where the pipelines run. The CPU stands in for the GPU in the tests of this program. */
 typedef struct {
   const gchar *backend, *decoder, *converter;
   const gchar *caps; /* Of frames that are on the device. */
   const gchar *name;
   gsize cache_size;
+  GstMapFlags map_flags; /* For a frame where it is. */
   GstContext *context;
   void (*finish) (void); /* Waits for all work on the device. */
   gsize (*used_memory) (void);
@@ -22,7 +25,8 @@ Device open_cuda (void);
 typedef struct {
   gchar *clip, *chain;
   gdouble seconds;
-  gint streams, frames, shrink;
+  gint streams; /* Or 0 for the case's own number. */
+  gint frames, shrink;
 } Options;
 
 extern Device device;
@@ -56,12 +60,17 @@ typedef struct {
   GstElement *pipeline;
   GstPad *pad;
   gboolean downloads; /* The sink maps each frame for the CPU. */
+  gboolean waits; /* It maps each frame on the device, and so waits until that is written. */
   gsize downloaded_size;
+  gsize rotation; /* It holds so many bytes of the latest frames, so that their pool has more. */
+  GQueue held;
   guint64 pushed;
   gint arrived; /* Atomic. */
 } Stream;
 
 Stream *stream_new (const Feed *feed, const gchar *format, ...) G_GNUC_PRINTF (2, 3);
+/* A decoder for a clip, and after it the chain or nothing. */
+Stream *stream_new_decoding (const Feed *clip, gboolean with_chain);
 void stream_push (Stream *stream);
 /* Pushes until so many frames have reached the sink since the start, and waits for the device. */
 void stream_reach (Stream *stream, gint frames);
@@ -79,10 +88,13 @@ typedef struct {
 gdouble frames_per_second (const Work *work, gdouble seconds);
 gdouble rate_of_all (Stream **streams, gint count, gdouble seconds);
 gdouble used_megabytes (void);
+void report_clip (const Feed *clip, gint streams);
 
 void case_streams (void);
 void case_device_frames (void);
 void case_round_trip (void);
 void case_conversion (void);
 void case_memory (void);
+void case_host_cores (void);
+void case_latency (void);
 void case_inspection (void);

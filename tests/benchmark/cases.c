@@ -3,8 +3,7 @@
 
 #include "benchmark.h"
 
-#define WARM_UP 24 /* Frames in which pools fill and elements allocate. */
-#define CACHES 4 /* Device frames rotate through this many times the L2 cache's size. */
+#define CACHES 4 /* Inputs and outputs rotate through this many times the L2 cache's size. */
 
 static gint
 count_arrived (gpointer stream)
@@ -33,6 +32,7 @@ warm_up_raw (Stream *stream)
 static gdouble
 rate_of_raw (Stream *stream)
 {
+  stream->rotation = CACHES * device.cache_size;
   warm_up_raw (stream);
   return rate_of_all (&stream, 1, options.seconds);
 }
@@ -56,43 +56,50 @@ report_size (const Feed *feed)
 static Stream *
 start_decoding (const Feed *clip, gboolean with_chain)
 {
-  Stream *stream = stream_new (clip, "%s ! %s%s%s", device.decoder, device.caps,
-      with_chain ? " ! " : "", with_chain ? options.chain : "");
+  Stream *stream = stream_new_decoding (clip, with_chain);
 
   stream_reach (stream, WARM_UP);
   return stream;
 }
 
 static gdouble
-rate_of_decoding (const Feed *clip, gboolean with_chain, gdouble *megabytes)
+rate_of_decoding (const Feed *clip, gint count, gboolean with_chain, gdouble *megabytes)
 {
   g_autoptr (GPtrArray) streams = g_ptr_array_new_with_free_func ((GDestroyNotify) stream_free);
 
-  for (gint i = 0; i < options.streams; i++)
+  for (gint i = 0; i < count; i++)
     g_ptr_array_add (streams, start_decoding (clip, with_chain));
 
   /* Each stream has only a share of the frames, and a clip's frames differ in cost. */
-  const gdouble rate =
-      rate_of_all ((Stream **) streams->pdata, options.streams, 2 * options.seconds);
+  const gdouble rate = rate_of_all ((Stream **) streams->pdata, count, 2 * options.seconds);
   *megabytes = used_megabytes ();
   return rate;
+}
+
+void
+report_clip (const Feed *clip, gint streams)
+{
+  g_autofree gchar *name = g_path_get_basename (options.clip);
+  gdouble bytes = 0;
+
+  for (guint i = 0; i < clip->buffers->len; i++)
+    bytes += (gdouble) gst_buffer_get_size (clip->buffers->pdata[i]);
+  report_size (clip);
+  report ("clip", G_TYPE_STRING, name, "bytes_per_frame", G_TYPE_DOUBLE, bytes / clip->buffers->len,
+      "streams", G_TYPE_INT, streams, NULL);
 }
 
 void
 case_streams (void)
 {
   g_autoptr (Feed) clip = feed_read_clip (options.clip);
-  g_autofree gchar *name = g_path_get_basename (options.clip);
-  gdouble alone, with_chains, bytes = 0;
+  const gint count = options.streams ? options.streams : 16;
+  gdouble alone, with_chains;
 
-  for (guint i = 0; i < clip->buffers->len; i++)
-    bytes += (gdouble) gst_buffer_get_size (clip->buffers->pdata[i]);
-  report_size (clip);
-  report ("clip", G_TYPE_STRING, name, "bytes_per_frame", G_TYPE_DOUBLE, bytes / clip->buffers->len,
-      "streams", G_TYPE_INT, options.streams, NULL);
-  report ("baseline", G_TYPE_DOUBLE, rate_of_decoding (clip, FALSE, &alone), NULL);
-  report ("rate", G_TYPE_DOUBLE, rate_of_decoding (clip, TRUE, &with_chains), NULL);
-  report ("chain_mb", G_TYPE_DOUBLE, (with_chains - alone) / options.streams, NULL);
+  report_clip (clip, count);
+  report ("baseline", G_TYPE_DOUBLE, rate_of_decoding (clip, count, FALSE, &alone), NULL);
+  report ("rate", G_TYPE_DOUBLE, rate_of_decoding (clip, count, TRUE, &with_chains), NULL);
+  report ("chain_mb", G_TYPE_DOUBLE, (with_chains - alone) / count, NULL);
 }
 
 static Stream *

@@ -1,4 +1,4 @@
-"""Draws our time beside NPP's and OpenCV's, for each operation that has a target."""
+"""Draws our time beside the peers', for each operation that has a target."""
 
 import matplotlib
 import tables
@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 SERIES = [
     ("gst-cudavision", "#0072b2", "o"),
-    ("NPP", "#e69f00", "s"),
+    ("NPP or CV-CUDA, the faster", "#e69f00", "s"),
     ("OpenCV, CPU", "#777777", "^"),
 ]
 TICKS = {10: "10 µs", 100: "100 µs", 1e3: "1 ms", 1e4: "10 ms", 1e5: "100 ms", 1e6: "1 s"}
@@ -21,7 +21,7 @@ def collect(results):
         row = results.kernel(target.name, target.size)
         if row and not target.name.endswith(("flat", "noise")):
             cpu = results.opencv_time(target.name, target.size)
-            rows[targets.title(target)] = row["time"], row["npp"], cpu
+            rows[targets.title(target)] = row["time"], tables.fastest_peer(row), cpu
     return rows
 
 
@@ -31,7 +31,7 @@ def add_column(axes, x, heading, cells):
 
 
 def plot(rows, hardware):
-    figure = Figure(figsize=(9, 6.8))
+    figure = Figure(figsize=(9, 8))
     axes = figure.add_axes((0.22, 0.08, 0.53, 0.81), xscale="log", ylim=(len(rows) - 0.5, -0.5))
     for y, times in enumerate(rows.values()):
         known = list(filter(None, times))
@@ -42,7 +42,9 @@ def plot(rows, hardware):
             axes.scatter(*zip(*points), label=name, color=color, marker=marker, zorder=5 - i)
             if i:
                 speeds = [tables.speed(times[i], times[0]) for times in rows.values()]
-                add_column(axes, 1.1 + 0.16 * i, f"Against\n{name.split(',')[0]}", speeds)
+                add_column(
+                    axes, 1.1 + 0.16 * i, f"Against\n{('GPU peer', 'OpenCV')[i - 1]}", speeds
+                )
 
     limits = axes.get_xlim()  # Which ticks would widen.
     axes.set_xticks(list(TICKS), TICKS.values())
@@ -60,6 +62,6 @@ def plot(rows, hardware):
 
 
 def draw(results, path):
-    hardware = tables.devices([*results.kernels.values(), *results.opencv.values()])
+    hardware = tables.kernel_hardware(results).replace("; OpenCV", "\nOpenCV")
     with matplotlib.rc_context(STYLE):
         plot(collect(results), hardware).savefig(path, metadata={"Date": None, "Creator": None})

@@ -74,6 +74,7 @@ open_cuda (void)
     .caps = "video/x-raw(memory:CUDAMemory)",
     .name = properties.name,
     .cache_size = properties.l2CacheSize,
+    .map_flags = GST_MAP_CUDA,
     .context = gst_context_new_cuda_context (context),
     .finish = finish,
     .used_memory = used_memory,

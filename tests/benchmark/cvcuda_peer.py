@@ -6,6 +6,7 @@ A row tries every route to its result, and takes the fastest one whose output is
 """
 
 import functools
+import itertools
 import json
 import os
 import re
@@ -18,13 +19,15 @@ import cv2
 import cvcuda
 import numpy as np
 import torch
-from opencv import CALLS, FRAMES, RUNS, picture
+from opencv import CALLS, FRAMES, RUNS, counterpart, picture, picture_for, side_of, weights_of
 from PIL import Image
 from results import SIZES
+from targets import AT_EVERY_SIZE
 
 SIDE, PADDING = 640, 114  # Of the tensor.
 BARREL = -0.15  # Of the lens, as in tests/check/warps.h.
 CYCLES_PER_SECOND = 2.5e9  # No less than the GPU's clock.
+LONGEST_RUN = 5000  # In microseconds. Slow operations get fewer calls, and the slowest only one.
 LINEAR = cvcuda.Interp.LINEAR
 
 torch.cuda.set_stream(torch.cuda.Stream())
@@ -32,11 +35,14 @@ HANDLE = torch.cuda.current_stream().cuda_stream
 STREAM = cvcuda.as_stream(HANDLE)
 
 
-def wrap(tensor, layout="NHWC"):
+def on_stream(tensor):
     """Unless the interface names the stream, CV-CUDA waits for the whole GPU in every call."""
     interface = {**tensor.__cuda_array_interface__, "version": 3, "stream": HANDLE}
-    owner = SimpleNamespace(tensor=tensor, __cuda_array_interface__=interface)
-    return cvcuda.as_tensor(owner, layout)
+    return SimpleNamespace(tensor=tensor, __cuda_array_interface__=interface)
+
+
+def wrap(tensor, layout="NHWC"):
+    return cvcuda.as_tensor(on_stream(tensor), layout)
 
 
 def bound(function, *arguments, **options):
@@ -50,22 +56,27 @@ def rotation(array):
 def microseconds(calls):
     """`calls` has a list for each frame. A spinning kernel runs until Python has queued all."""
 
-    def run(hold):
+    def run(count, hold=0):
         start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
         torch.cuda._sleep(int(hold * CYCLES_PER_SECOND))
         begun = time.perf_counter()
         start.record()
-        for i in range(CALLS):
-            for call in calls[i % FRAMES]:
+        for frame in itertools.islice(turns, count):
+            for call in frame:
                 call()
         stop.record()
         queueing = time.perf_counter() - begun
         stop.synchronize()
-        return 1000 * start.elapsed_time(stop) / CALLS, queueing
+        return 1000 * start.elapsed_time(stop) / count, queueing
 
-    run(0)
-    hold = 0.005 + 2 * run(0)[1]
-    return statistics.median(run(hold)[0] for _ in range(RUNS))
+    turns = itertools.cycle(calls)
+    run(1)
+    one, _ = run(1)
+    if one > RUNS * LONGEST_RUN:
+        return one
+    count = max(1, min(int(4 * LONGEST_RUN / one), CALLS))
+    hold = 0.005 + 2 * run(count)[1]
+    return statistics.median(run(count, hold)[0] for _ in range(RUNS))
 
 
 def try_route(route, sources, blank, want, full_scale):
@@ -91,10 +102,11 @@ def fastest(routes, *job):
     return {**min(good, key=lambda row: row["time"]), "tried": tried}
 
 
-def resize_routes(method, size):
-    def one(function, *arguments, **options):
-        return lambda source, out: [bound(function, wrap(out), source, *arguments, **options)]
+def one(function, *arguments, **options):
+    return lambda source, out: [bound(function, wrap(out), source, *arguments, **options)]
 
+
+def resize_routes(method, size):
     if method == "area":
         return {"resize": one(cvcuda.resize_into, cvcuda.Interp.AREA)}
     if method == "linear":
@@ -187,7 +199,7 @@ def bilateral(size, width, height):
 
 
 def blobs(fill, width, height):
-    """Its statistics stay on the GPU, unsorted. It has no 8-connected labels."""
+    """Up to 1024 statistics go to the host, unsorted. It has no 8-connected labels."""
     frame = picture(fill, width, height)
     want = cv2.connectedComponents(frame, connectivity=4)[0] - 1
     sources = [wrap(source) for source in rotation(frame[..., None])]
@@ -197,7 +209,12 @@ def blobs(fill, width, height):
         how = cvcuda.ConnectivityType.CONNECTIVITY_4_2D, order
         room = {"count": True, "stats": True, "max_labels": 2 * want}
         outputs = bound(cvcuda.label, sources[0], *how, **room, bg_label=black)()
-        calls = [[bound(cvcuda.label_into, *outputs, s, *how, bg_label=black)] for s in sources]
+        rows = torch.as_tensor(outputs[2].cuda(), device="cuda").view(torch.int32)[0, :1024]
+        host = torch.empty(rows.shape, dtype=rows.dtype, pin_memory=True)
+        fetch = functools.partial(host.copy_, rows, non_blocking=True)
+        calls = [
+            [bound(cvcuda.label_into, *outputs, s, *how, bg_label=black), fetch] for s in sources
+        ]
         taken = microseconds(calls)
         if torch.as_tensor(outputs[1].cuda(), device="cuda").view(torch.int32).item() == want:
             tried[f"label, {name}"] = taken
@@ -249,7 +266,84 @@ def warp(kind, channels, width, height):
     return fastest(routes, rotation(frame), np.zeros_like(want), want, 255)
 
 
+def images(tensor, format):
+    return cvcuda.as_images([on_stream(tensor.squeeze())], format)
+
+
+def convolution(side):
+    weights = images(torch.from_numpy(weights_of(side)).cuda(), cvcuda.Format.F32)
+    anchor = wrap(torch.full((1, 2), -1, dtype=torch.int32, device="cuda"), "NC")
+
+    def route(source, out):
+        source = torch.as_tensor(source.cuda(), device="cuda")
+        frames = (images(frame, cvcuda.Format.U8) for frame in (out, source))
+        return [bound(cvcuda.conv2d_into, *frames, weights, anchor, cvcuda.Border.REPLICATE)]
+
+    return {"conv2d": route}
+
+
+def separable(name, side, blank, call):
+    """call (width, height) gives the function and its arguments for a window of that size."""
+    between = wrap(rotation(blank)[0])
+
+    def in_two(source, out):
+        (function, *across), (_, *down) = call(side, 1), call(1, side)
+        return [
+            bound(function, between, source, *across),
+            bound(function, wrap(out), between, *down),
+        ]
+
+    def in_one(source, out):
+        return one(*call(side, side))(source, out)
+
+    return {f"{name}, row and column": in_two, **({name: in_one} if side <= 15 else {})}
+
+
+def filter_routes(name, blank):
+    side, edge = side_of(name), cvcuda.Border.REPLICATE
+    sigma = (0.15 * side + 0.35,) * 2
+    erode = functools.partial(cvcuda.morphology_into, border=edge)
+    return {
+        "NV12": lambda: {
+            "cvtcolor": one(cvcuda.cvtcolor_into, cvcuda.ColorConversion.YUV2RGB_NV12)
+        },
+        "Convolution": lambda: convolution(side),
+        "Gaussian": lambda: separable(
+            "gaussian", side, blank, lambda *size: (cvcuda.gaussian_into, size, sigma, edge)
+        ),
+        "Box": lambda: separable(
+            "averageblur",
+            side,
+            blank,
+            lambda *size: (cvcuda.averageblur_into, size, (-1, -1), edge),
+        ),
+        "Erosion": lambda: separable(
+            "morphology",
+            side,
+            blank,
+            lambda *size: (erode, cvcuda.MorphologyType.ERODE, size, (-1, -1)),
+        ),
+        "Median": lambda: {"median_blur": one(cvcuda.median_blur_into, (side, side))},
+        "Equalise": lambda: {"histogrameq": one(cvcuda.histogrameq_into)},
+        "CLAHE": lambda: {"clahe": one(cvcuda.clahe_into, 2.0, (8, 8))},
+    }[re.match(r"\w+", name)[0]]()
+
+
+def filter_frame(name, width, height):
+    frame = picture_for(name, width, height)
+    want = np.atleast_3d(counterpart(name, [frame])(frame, None))
+    blank = np.zeros_like(want)
+    return fastest(filter_routes(name, blank), rotation(frame[..., None]), blank, want, 255)
+
+
+# It equalises neither the luma of RGB nor 16 bits.
+FILTERS = r"NV12|(Convolution|Gaussian|Box|Erosion|Median) |(Equalise|CLAHE), GRAY8"
 ROWS = [
+    *(
+        (target.name, "4K", functools.partial(filter_frame, target.name))
+        for target in AT_EVERY_SIZE
+        if re.match(FILTERS, target.name)
+    ),
     ("Blobs, discs", "4K", functools.partial(blobs, "discs")),
     ("Blobs, random pixels", "4K", functools.partial(blobs, "extremes")),
     *((f"Bilateral {n}, GRAY8", "4K", functools.partial(bilateral, n)) for n in (5, 9)),

@@ -11,7 +11,7 @@
   "%s ! cudaalign reference-file=%s match-brightness=true"     \
   " ! cudacompare reference-file=%s slack=1 output=difference" \
   " ! cudablobs threshold=20 min-area=6"
-#define WARM_UP 8
+#define FIRST_PARTS 8
 #define DEFECT_SIDE 8
 
 /* Waves that never repeat, with soft edges between light and dark. */
@@ -137,7 +137,7 @@ case_inspection (void)
   g_unlink (golden);
   watch_output (stream, count_defects, &defects);
   feed_draw (feed, stream->pad, 0);
-  stream_reach (stream, WARM_UP);
+  stream_reach (stream, FIRST_PARTS);
   report ("width", G_TYPE_INT, width, "height", G_TYPE_INT, height, "rate", G_TYPE_DOUBLE,
       rate_of_all (&stream, 1, options.seconds), NULL);
   report ("chain_mb", G_TYPE_DOUBLE, used_megabytes () - empty, NULL);

@@ -26,13 +26,15 @@ static const Case cases[] = {
   { "round-trip", case_round_trip },
   { "conversion", case_conversion },
   { "memory", case_memory },
+  { "host-cores", case_host_cores },
+  { "latency", case_latency },
   { "inspection", case_inspection },
 };
 
 Device device;
-Options options = { .chain = CHAIN, .seconds = 1, .streams = 16, .frames = 100000, .shrink = 1 };
+Options options = { .chain = CHAIN, .seconds = 1, .frames = 100000, .shrink = 1 };
 static gboolean on_cpu;
-static gint timeout = 60;
+static gint timeout = 240;
 static GstStructure *result;
 
 void
@@ -140,15 +142,15 @@ parse_arguments (int *argc, char ***argv)
     { "clip", 0, 0, G_OPTION_ARG_FILENAME, &options.clip, "1080p H.264 to decode", "FILE" },
     { "chain", 0, 0, G_OPTION_ARG_FILENAME, &options.chain, "Other elements to time", "TEXT" },
     { "seconds", 0, 0, G_OPTION_ARG_DOUBLE, &options.seconds, "Time for each rate (1)", "S" },
-    { "streams", 0, 0, G_OPTION_ARG_INT, &options.streams, "Decoders at once (16)", "N" },
+    { "streams", 0, 0, G_OPTION_ARG_INT, &options.streams, "Decoders (16, 64 or 140)", "N" },
     { "frames", 0, 0, G_OPTION_ARG_INT, &options.frames, "Frames for memory (100000)", "N" },
-    { "timeout", 0, 0, G_OPTION_ARG_INT, &timeout, "Seconds that a case may take (60)", "S" },
+    { "timeout", 0, 0, G_OPTION_ARG_INT, &timeout, "Seconds that a case may take (240)", "S" },
     { "cpu", 0, 0, G_OPTION_ARG_NONE, &on_cpu, "Use openh264dec and backend=cpu", NULL },
     { "shrink", 0, 0, G_OPTION_ARG_INT, &options.shrink, "Divide raw frames' sides (1)", "N" },
     { 0 },
   };
-  g_autoptr (GOptionContext) parser =
-      g_option_context_new ("[streams|device-frames|round-trip|conversion|memory|inspection...]");
+  g_autoptr (GOptionContext) parser = g_option_context_new (
+      "[streams|device-frames|round-trip|conversion|memory|host-cores|latency|inspection...]");
   g_autoptr (GError) error = NULL;
 
   g_option_context_add_main_entries (parser, entries, NULL);
@@ -156,7 +158,7 @@ parse_arguments (int *argc, char ***argv)
     return g_strdup (error->message);
   if (!(options.seconds > 0 && options.seconds <= timeout))
     return g_strdup ("--seconds must be above 0, and within --timeout");
-  if (options.streams < 1 || options.frames < 1 || options.shrink < 1)
+  if (options.streams < 0 || options.frames < 1 || options.shrink < 1)
     return g_strdup ("--streams, --frames and --shrink must be at least 1");
   for (int i = 1; i < *argc; i++)
     if (!find_case ((*argv)[i]))

@@ -5,6 +5,7 @@ import importlib.util
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -109,6 +110,7 @@ def cvcuda(options, run):
         print("Without CV-CUDA: Python has no module cvcuda", file=sys.stderr)
         return []
     names = {row["name"] for part in targets.QUEUED for row in run[part]}
+    names |= {row["name"] for row in run["kernels"]} & set(chosen_names(options))
     names -= {row["name"] for row in run["cvcuda"]}
     return script_rows("cvcuda_peer.py", [f"^({'|'.join(map(re.escape, names))})$"], options, run)
 
@@ -148,9 +150,17 @@ def batches(options, run):
     return [{**row, "baseline": next(found, None)} for row in rows]
 
 
+def doubles(options, run):
+    if not shutil.which("ncu"):
+        print("Without FP64 counts: Nsight Compute's ncu is not on the PATH", file=sys.stderr)
+        return []
+    return script_rows("doubles.py", [], options, run)
+
+
 # The part that asks for a step, and the key of its rows.
 STEPS = [
     ("kernels", kernels, "kernels"),
+    ("kernels", cvcuda, "cvcuda"),
     ("kernels", fftw, "fftw"),
     ("opencv", opencv_rows, "opencv"),
     ("pipelines", pipelines, "pipelines"),
@@ -164,6 +174,7 @@ STEPS = [
     ("inspection", inspection, "inspection"),
     ("inspection", cvcuda, "cvcuda"),
     ("inspection", inspection_line, "pipelines"),
+    ("doubles", doubles, "doubles"),
 ]
 
 

@@ -31,10 +31,42 @@ def picture(fill, width, height):
     return shapes.astype(np.uint8) + rng.integers(0, 9, (height, width), np.uint8)
 
 
+def kind_of(name):
+    """The fill and the format of a row's frames."""
+    fill = next((fill for fill in ("flat", "noise") if name.endswith(fill)), "natural")
+    return fill, next((each for each in ("NV12", "GRAY16", "RGB") if each in name), "GRAY8")
+
+
 @functools.lru_cache(maxsize=1)
-def rotation(fill, width, height):
-    first = picture(fill, width, height)
+def rotation(fill, format, width, height):
+    if format == "RGB":
+        first = picture(fill, 3 * width, height).reshape(height, width, 3)
+    else:
+        first = picture(fill, width, height * 3 // 2 if format == "NV12" else height)
+    if format == "GRAY16":
+        first = first * np.uint16(256) + picture("noise", width, height)
     return [first.copy() for _ in range(FRAMES)]
+
+
+def picture_for(name, width, height):
+    return rotation(*kind_of(name), width, height)[0]
+
+
+def side_of(name):
+    return int(found[1]) if (found := re.search(r" (\d+)\b", name)) else 0
+
+
+def weights_of(side):
+    weights = np.random.default_rng(1).random((side, side), np.float32)
+    return weights / weights.sum()
+
+
+def equalise(frame, out):
+    if frame.ndim == 2:
+        return cv2.equalizeHist(frame, out)
+    colours = cv2.cvtColor(frame, cv2.COLOR_RGB2YCrCb, out)
+    cv2.insertChannel(cv2.equalizeHist(cv2.extractChannel(colours, 0)), colours, 0)
+    return cv2.cvtColor(colours, cv2.COLOR_YCrCb2RGB, colours)
 
 
 def measure_statistics(frame, _):
@@ -58,9 +90,8 @@ def ssim(a, b):
 
 def counterpart(name, frames):
     """A function of a frame and of its last output, which it may write into again."""
-    side = int(found[1]) if (found := re.search(r" (\d+)\b", name)) else 0
-    weights = np.random.default_rng(1).random((side, side), np.float32)
-    weights /= weights.sum()
+    side = side_of(name)
+    weights, square = weights_of(side), np.ones((side, side), np.uint8)
     clahe = cv2.createCLAHE(2, (8, 8))
     others, template = itertools.cycle(frames[1:] + frames[:1]), frames[0][:64, :64].copy()
 
@@ -73,8 +104,10 @@ def counterpart(name, frames):
         "NV12 to RGB": lambda frame, out: cv2.cvtColor(frame, cv2.COLOR_YUV2RGB_NV12, out),
         "Convolution": lambda frame, out: cv2.filter2D(frame, -1, weights, out),
         "Gaussian": lambda frame, out: cv2.GaussianBlur(frame, (side, side), 0, out),
+        "Box": lambda frame, out: cv2.blur(frame, (side, side), out),
+        "Erosion": lambda frame, out: cv2.erode(frame, square, out),
         "Median": lambda frame, out: cv2.medianBlur(frame, side, out),
-        "Equalise": cv2.equalizeHist,
+        "Equalise": equalise,
         "CLAHE": clahe.apply,
         "Statistics": measure_statistics,
         "Integral": cv2.integral,
@@ -116,8 +149,6 @@ def host():
 
 
 def measure(name, width, height):
-    rows = height * 3 // 2 if name.startswith("NV12") else height
-    fill = next((fill for fill in ("flat", "noise") if name.endswith(fill)), "natural")
-    frames = rotation(fill, width, rows)
+    frames = rotation(*kind_of(name), width, height)
     taken = microseconds(counterpart(name, frames), frames)
     return {"name": name, "width": width, "height": height, "time": taken, "device": host()}

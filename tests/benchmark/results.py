@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 SIZES = {"1080p": (1920, 1080), "4K": (3840, 2160), "8K": (7680, 4320)}
-PARTS = ("kernels", "opencv", "pipelines", "networks", "cameras", "inspection")
+PARTS = ("kernels", "opencv", "pipelines", "networks", "cameras", "inspection", "doubles")
 
 
 def release(row):
@@ -21,6 +21,7 @@ class Results:
     cameras: dict = field(default_factory=dict)  # The same.
     inspection: dict = field(default_factory=dict)  # The same.
     cvcuda: dict = field(default_factory=dict)
+    doubles: dict = field(default_factory=dict)  # FP64 instructions for a pixel, by kernel.
     fftw: dict = field(default_factory=dict)  # Times, by the size of the transforms.
 
     def add(self, run):
@@ -34,14 +35,15 @@ class Results:
         ):
             rows.update({(row["name"], (row["width"], row["height"])): row for row in new})
         self.pipelines.update({(row["case"], release(row)): row for row in run["pipelines"]})
+        self.doubles.update({row["name"]: row["per_pixel"] for row in run.get("doubles", [])})
         self.fftw.update({tuple(row["fft_size"]): row["time"] for row in run.get("fftw", [])})
         return self
 
     def kernel(self, name, size):
-        return self.kernels.get((name, SIZES[size]), {})
+        return self.queued("kernels", name, size)
 
     def queued(self, part, name, size):
-        """Our row in a queued part, with CV-CUDA's time."""
+        """Our row in a part, with CV-CUDA's time."""
         row, peer = (rows.get((name, SIZES[size]), {}) for rows in (vars(self)[part], self.cvcuda))
         return row and {**row, "cvcuda": peer.get("time")}
 

@@ -49,6 +49,12 @@ arrive (GstPad *pad, GstPadProbeInfo *info, gpointer data)
     touch (stream, info->data, GST_MAP_READ);
     stream->downloaded_size = gst_buffer_get_size (info->data);
   }
+  if (stream->waits)
+    touch (stream, info->data, GST_MAP_READ | device.map_flags);
+  if (stream->rotation)
+    g_queue_push_head (&stream->held, gst_buffer_ref (info->data));
+  if (stream->held.length * gst_buffer_get_size (info->data) > stream->rotation)
+    gst_buffer_unref (g_queue_pop_tail (&stream->held));
   g_atomic_int_inc (&stream->arrived);
   return GST_PAD_PROBE_OK;
 }
@@ -125,6 +131,13 @@ stream_new (const Feed *feed, const gchar *format, ...)
   return stream;
 }
 
+Stream *
+stream_new_decoding (const Feed *clip, gboolean with_chain)
+{
+  return stream_new (clip, "%s name=decoder ! %s%s%s", device.decoder, device.caps,
+      with_chain ? " ! " : "", with_chain ? options.chain : "");
+}
+
 void
 stream_push (Stream *stream)
 {
@@ -153,6 +166,7 @@ stream_reach (Stream *stream, gint frames)
 void
 stream_free (Stream *stream)
 {
+  g_queue_clear_full (&stream->held, (GDestroyNotify) gst_mini_object_unref);
   gst_element_set_state (stream->pipeline, GST_STATE_NULL);
   gst_object_unref (stream->pad);
   gst_object_unref (stream->pipeline);

@@ -12,7 +12,6 @@ DETAILS = {
     "medians": rf"(?P<row>Median .*){FORMAT}",
     "erosion": rf"(?P<row>Erosion .*){FORMAT}",
     "convolution": rf"(?P<row>(Convolution|Gaussian|Box|Row of|Column of|Sobel,) .*){FORMAT}",
-    "large-boxes": rf"(?P<row>Large box .*){FORMAT}",
     "methods": r"Size (?P<column>\d+), (?P<row>.*)",
     "equalisation": r"(?P<column>Equalise|CLAHE|Stretch), (?P<row>.*)",
     "conversion": r"(Copy|Luma of|\w+ to ).*",
@@ -59,6 +58,19 @@ def devices(rows):
     return "; ".join(dict.fromkeys(row["device"] for row in rows if "device" in row))
 
 
+def peers_of(results, wanted):
+    return [results.cvcuda.get((target.name, SIZES[target.size]), {}) for target in wanted]
+
+
+def kernel_hardware(results):
+    peers = peers_of(results, targets.KERNELS)
+    return devices([*results.kernels.values(), *peers, *results.opencv.values()])
+
+
+def fastest_peer(row):
+    return min(filter(None, (row.get("npp"), row.get("cvcuda"))), default=None)
+
+
 def kernel_targets(results):
     rows = []
     for target, verdict in zip(targets.KERNELS, targets.judge_kernels(results)):
@@ -66,12 +78,13 @@ def kernel_targets(results):
             results.kernel(target.name, target.size),
             results.opencv_time(target.name, target.size),
         )
-        times = [number(row.get(key)) for key in ("time", "copy", "npp")] + [number(cpu)]
+        times = [number(row.get(key)) for key in ("time", "copy", "npp", "cvcuda")]
+        times += [number(cpu), speed(fastest_peer(row), row.get("time"))]
         if any(times):
             rows.append([verdict.label, *times, verdict.target, verdict.reached, mark(verdict)])
-    header = ["Operation", "Time", "Copy", "NPP", "OpenCV", "Target", "Reached", "Verdict"]
-    hardware = devices([*results.kernels.values(), *results.opencv.values()])
-    return rows and f"Measured on: {hardware}.\n\n{table(header, rows, (0, 5, 6, 7))}"
+    header = ["Operation", "Time", "Copy", "NPP", "CV-CUDA", "OpenCV", "Speed-up"]
+    shown = table([*header, "Target", "Reached", "Verdict"], rows, (0, 7, 8, 9))
+    return rows and f"Measured on: {kernel_hardware(results)}.\n\n{shown}"
 
 
 def queued_targets(results, part):
@@ -81,7 +94,7 @@ def queued_targets(results, part):
             times = [number(row[key]) for key in ("time", "copy", "npp", "cvcuda")]
             rows.append([verdict.label, *times, verdict.target, verdict.reached, mark(verdict)])
     header = ["Operation", "Time", "Copy", "NPP", "CV-CUDA", "Target", "Reached", "Verdict"]
-    hardware = devices([*vars(results)[part].values(), *results.cvcuda.values()])
+    hardware = devices([*vars(results)[part].values(), *peers_of(results, targets.QUEUED[part])])
     return rows and f"Measured on: {hardware}.\n\n{table(header, rows, (0, 5, 6, 7))}"
 
 
@@ -214,6 +227,15 @@ def profilometry(results):
     return table(header, rows)
 
 
+def doubles(results):
+    some = sorted(((n, name) for name, n in results.doubles.items() if n >= 0.005), reverse=True)
+    rows = [[f"`{name}`", f"{count:.2f}"] for count, name in some]
+    rest = [f"The other {len(results.doubles) - len(some)}", "0.00"]
+    return table(
+        ["Kernel", "FP64 instructions for each pixel"], [*rows, rest] if results.doubles else []
+    )
+
+
 def make_all(results):
     """Those for which there are results."""
     made = {
@@ -228,6 +250,7 @@ def make_all(results):
         "sizes": sizes(results),
         **dict(details(results)),
         "profilometry": profilometry(results),
+        "doubles": doubles(results),
         "network-details": queued_details(results, "networks"),
         "camera-details": queued_details(results, "cameras"),
         "inspection-details": queued_details(results, "inspection"),

@@ -17,21 +17,27 @@ class Target(NamedTuple):
     cvcuda: float | None = None  # At least this many times CV-CUDA's speed.
 
 
-def filters(kind, speeds):
-    return [Target(f"{kind} {n}", f"{kind} {n}, GRAY8", npp=speed) for n, speed in speeds.items()]
+def filters(kind, limit, sizes, shape=""):
+    return [Target(f"{kind} {n}", f"{kind} {n}{shape}, GRAY8", **{limit: sizes[n]}) for n in sizes]
 
 
 KERNELS = [
     Target("NV12 to RGB", "NV12 to RGB", npp=3, copies=1.3),
-    *filters("Convolution", {3: 1.5, 5: 1.5, 7: 6, 15: 4, 31: 6}),
-    *filters("Gaussian", {5: 2, 15: 8, 31: 8}),
-    *filters("Median", {3: 6, 5: 6, 7: 8, 15: 25}),
+    *filters("Convolution", "npp", {3: 1.5, 5: 1.5}),
+    *filters("Convolution", "copies", {7: 2.2, 15: 5, 31: 12}),
+    *filters("Gaussian", "npp", {5: 2}),
+    *filters("Gaussian", "copies", {15: 2, 31: 2.5, 63: 4}),
+    *filters("Box", "copies", {63: 5, 255: 5}),
+    *filters("Erosion", "copies", {31: 4, 127: 4}, ", square"),
+    *filters("Median", "npp", {3: 6, 5: 6, 7: 8, 15: 25}),
     Target("Median 31", "Median 31, beside NPP", npp=300),
     *(
         Target(mode + fill, f"{mode}, GRAY8{fill}", copies=copies)
         for mode, copies in (("Equalise", 3), ("CLAHE", 5))
         for fill in ("", ", flat", ", noise")
     ),
+    Target("Equalise, RGB", "Equalise, RGB", copies=2.3),
+    Target("CLAHE, GRAY16", "CLAHE, GRAY16", copies=6),
     Target("Statistics with histogram", "Statistics with histogram", npp=5),
     Target("Integral", "Integral", npp=6),
     Target("All error measures", "All error measures (NPP: PSNR alone)", npp=1),
@@ -162,7 +168,7 @@ def inspection(row):
 
 def device_frames(row):
     words = f"{row['rate']:.0f} frames/s; the source alone gives {row['baseline']:.0f}"
-    return words, row["rate"] >= 10000 if release(row) >= (1, 28) else None
+    return words, row["rate"] >= 20000 if release(row) >= (1, 28) else None
 
 
 def round_trip(row):
@@ -183,9 +189,30 @@ def memory(row):
     return words, None if met and row["frames"] < 100000 else met
 
 
+def host_cores(row):
+    added = row["cores"] - row["baseline"]
+    words = f"{added:.2f} cores more than the {row['baseline']:.2f} of decoding alone"
+    if row["streams"] != 64:
+        return f"{row['streams']} cameras: {words}", None
+    return words, added <= 0.2 if release(row) >= (1, 28) else None
+
+
+def latency(row):
+    words = (
+        f"{row['late']} of {row['frames']} frames late, and {row['baseline']} with decoding alone;"
+        f" from decoder to sink, median {row['median_us']} µs,"
+        f" 99th percentile {row['percentile_99_us']} µs"
+    )
+    if (row["streams"], row["seconds"]) != (140, 60):
+        return f"{row['streams']} cameras for {row['seconds']:g} s: {words}", None
+    return words, row["late"] <= row["baseline"]
+
+
 PIPELINES = {
     "streams": ("16 decoded 1080p streams", "95% of decoding alone", 1920, streams),
-    "device-frames": ("1080p device frames", "10000 frames/s on 1.28", 1920, device_frames),
+    "device-frames": ("1080p device frames", "20000 frames/s on 1.28", 1920, device_frames),
+    "host-cores": ("Host cores for 64 cameras", "0.2 more on 1.28", 1920, host_cores),
+    "latency": ("140 cameras for a minute", "No more late than decoding alone", 1920, latency),
     "round-trip": ("4K from the host and back", "70% of bare copies", 3840, round_trip),
     "conversion": ("4K device frames to RGB", "Ahead of `cudaconvert`", 3840, conversion),
     "memory": ("Device memory of a 1080p chain", "100 MB, and flat", 1920, memory),

@@ -26,6 +26,12 @@ def check_decoding(rows):
     assert rows["memory"]["early_mb"] > 0 and rows["memory"]["late_mb"] > 0
 
 
+def check_pacing(rows):
+    assert rows["host-cores"]["cores"] > 0 and rows["host-cores"]["baseline"] > 0
+    latency = rows["latency"]
+    assert latency["frames"] == 2 * 18 and 0 < latency["median_us"] <= latency["percentile_99_us"]
+
+
 def test_raw_frames_have_a_rate_and_a_baseline():
     rows = measure(*ON_CPU, *RAW_CASES)
     assert list(rows) == RAW_CASES
@@ -86,9 +92,16 @@ if support.run(["gst-inspect-1.0", "--exists", "openh264dec"], ok=None).returnco
         check_decoding(rows)
         assert rows["streams"]["clip"] == clip.name
 
+    def test_paced_cameras_show_a_slow_chain():
+        slow = "--chain=identity sleep-time=50000"
+        rows = measure(*ON_CPU, slow, f"--clip={CLIP}", "host-cores", "latency")
+        check_pacing(rows)
+        assert rows["latency"]["late"] > 30 and rows["latency"]["median_us"] >= 50000
+
 
 def test_every_case_runs_on_the_gpu(decoder):
     rows = measure("--shrink=2", f"--clip={CLIP}")
     check_decoding(rows)
+    check_pacing(rows)
     assert all(rows[case]["rate"] > 0 for case in RAW_CASES)
     assert (rows["conversion"]["baseline"] or 0) > 0 or support.gstreamer_version() < (1, 28)

@@ -19,6 +19,7 @@ from support import BUILD, CLIP, IN_BUNDLE, ROOT, python_environment
 from support import run as run_program
 
 GPU = "Test GPU"
+PACED = {"streams": 140, "seconds": 60, "median_us": 100, "percentile_99_us": 200}
 PAGES = "performance.md", "benchmarks.md"
 
 
@@ -65,12 +66,13 @@ def network_run(ours=(), theirs=(), part="networks"):
 def whole_run():
     ftp = {"with_transfers": 20, "cpu": 5000, "largest_difference": 1e-6, "other_pixels": 0}
     rows = [kernel(target.name, size) for size in SIZES for target in targets.AT_EVERY_SIZE]
-    more = ["Erosion 3, disc, RGB", "Large box 15, RGB", "Size 5, fft", "Something new"]
-    return run_of(
+    more = ["Erosion 3, disc, RGB", "Size 5, fft", "Something new"]
+    run = run_of(
         [*rows, *map(kernel, more), kernel("cudaftp", "1080p", memory_mb=7, **ftp)],
         [{**row, "time": 70000, "device": "Test CPU"} for row in rows],
         [pipeline("streams", rate=960)],
     )
+    return {**run, "doubles": [{"name": f"k{n}", "per_pixel": n} for n in (0, 0.001, 0.25)]}
 
 
 @pytest.fixture
@@ -109,6 +111,15 @@ def test_a_kernel_is_held_to_its_target(label, figures, status):
     (target,) = (target for target in targets.KERNELS if target.label == label)
     verdicts = targets.judge_kernels(Results().add(run_of([kernel(target.name, **figures)])))
     assert verdicts[targets.KERNELS.index(target)].status == status
+
+
+@pytest.mark.parametrize("cvcuda, ratio", [(30, "3.0x"), (9000, "400x")])
+def test_the_speed_up_is_against_the_faster_peer(cvcuda, ratio):
+    ours = kernel("Gaussian 15, GRAY8")
+    shown = tables.kernel_targets(
+        Results().add({**run_of([ours]), "cvcuda": [{**ours, "time": cvcuda}]})
+    )
+    assert f"| 4000 | {tables.number(cvcuda)} | | {ratio} | 2 copies |" in shown
 
 
 def test_fftw_is_timed_on_the_padded_size_and_shown_beside_cudaftp():
@@ -154,9 +165,15 @@ def test_a_row_for_networks_is_held_to_its_target(label, ours, cvcuda, status):
         ("streams", {"rate": 999, "chain": "cudamedian"}, "not judged"),
         ("streams", {"rate": 999, "width": 426}, "not judged"),
         ("streams", {"error": "Timed out"}, "failed"),
-        ("device-frames", {"rate": 10000}, "met"),
-        ("device-frames", {"rate": 9999}, "short"),
+        ("device-frames", {"rate": 20000}, "met"),
+        ("device-frames", {"rate": 19999}, "short"),
         ("device-frames", {"rate": 9999, "gstreamer": "1.22.0"}, "not judged"),
+        ("host-cores", {"streams": 64, "baseline": 1, "cores": 1.19}, "met"),
+        ("host-cores", {"streams": 64, "baseline": 1, "cores": 1.21}, "short"),
+        ("host-cores", {"streams": 63, "baseline": 1, "cores": 1}, "not judged"),
+        ("latency", {**PACED, "late": 1000}, "met"),
+        ("latency", {**PACED, "late": 1001}, "short"),
+        ("latency", {**PACED, "late": 0, "seconds": 6}, "not judged"),
         ("round-trip", {"rate": 700}, "met"),
         ("round-trip", {"rate": 699}, "short"),
         ("round-trip", {"rate": 700, "backend": "cpu"}, "not judged"),
@@ -242,7 +259,10 @@ def test_measuring_keeps_the_rows_of_a_program_that_fails(tmp_path):
     options = "--parts=kernels", "--match=Median|error", f"--output={tmp_path}/run.json"
     done = step("measure", *options, build=tmp_path)
     assert done.returncode == 1 and "out of memory" in done.stderr
-    assert "| Median 3 | 10.0 | 8.0 | 50.0 | | 6x NPP | 5.00x NPP | **short** |" in done.stdout
+    assert (
+        "| Median 3 | 10.0 | 8.0 | 50.0 | | | 5.0x | 6x NPP | 5.00x NPP | **short** |"
+        in done.stdout
+    )
 
     run = json.loads((tmp_path / "run.json").read_text())
     assert [row["height"] for row in run["kernels"]] == [1080] * 2 + [2160] * 3 + [4320] * 2
@@ -349,13 +369,14 @@ if not IN_BUNDLE:
         for text in re.findall(r"<!-- [\w-]+ -->\n(.*?)<!-- end -->", page, flags=re.S):
             assert text.strip() and text.strip() in done.stdout
         assert "Measured on: Test GPU; Test CPU." in page
+        assert "| `k0.25` | 0.25 |\n| The other 2 | 0.00 |" in page
         assert "97.0% of 1000 decoding alone; 101 MB each | **short** |" in page
         assert "499 parts/s; 300 MB | **short** |" in page
-        assert "| SSIM | 129 | 8.0 | | 70000 | 16 copies | 16.12 copies | **short** |" in page
+        assert "| SSIM | 129 | 8.0 | | | 70000 | | 16 copies | 16.12 copies | **short** |" in page
         assert "1.28.3 | 95% of decoding alone | 960 frames/s, 96.0% of 1000" in page
         assert r"1.22.0 | 95% of decoding alone | No \| frames | **failed** |" in page
         words = set(ElementTree.parse(docs / "pictures/speed.svg").getroot().itertext())
-        assert {"Median 31", "NPP", "OpenCV, CPU", "129", "400x", "7000x"} <= words
+        assert {"Median 31", "OpenCV, CPU", "129", "400x", "7000x"} <= words
 
     def test_pipelines_alone_leave_the_other_tables(docs):
         before = both_pages(docs)

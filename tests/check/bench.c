@@ -129,6 +129,26 @@ microseconds (Check *check, const Timed *timed, bool queued)
   return 1000 * milliseconds;
 }
 
+/* Leaves that one in `theirs`. NaN without NPP. */
+static double
+time_fastest_peer (Check *check, const char *names, Timed *theirs)
+{
+  g_auto (GStrv) routes = g_strsplit (names && check->peers ? names : "", " ", -1);
+  double least = NAN;
+
+  for (char **name = routes; *name; name++) {
+    Timed route = *theirs;
+
+    route.operation = check_peer (check, *name);
+    const double time = microseconds (check, &route, check->queued);
+    if (isnan (least) || time < least) {
+      least = time;
+      *theirs = route;
+    }
+  }
+  return least;
+}
+
 static uint8_t *
 download_output (CuvRunner *runner, const Timed *timed)
 {
@@ -197,7 +217,6 @@ bench_sized_row (Check *check, const BenchRow *row, BenchSizes sizes)
   if (!bench_wants (check, row->name))
     return;
 
-  const Operation peer = check_peer (check, row->peer);
   const Picture *src =
       get_frames (check, &sources, row->in, check->width, check->height, row->fill);
   const Picture *dst = get_frames (check, &destinations, row->out ? row->out : &gray8,
@@ -206,7 +225,7 @@ bench_sized_row (Check *check, const BenchRow *row, BenchSizes sizes)
       (row->out ? count_bytes (&dst->host) : 0);
   const int copy_height = (int) (traffic / 2 / check->width);
   const Timed ours = { row->name, "ours", row->operation, row->params, src, dst };
-  const Timed theirs = { row->name, "NPP", peer, &row->peer_size, src, dst };
+  Timed theirs = { row->name, "NPP", NULL, &row->peer_size, src, dst };
   const Timed copying = { row->name, "the copy", copy, NULL,
     get_frames (check, &copy_sources, &gray8, check->width, copy_height, UNFILLED),
     get_frames (check, &copy_destinations, &gray8, check->width, copy_height, UNFILLED) };
@@ -217,7 +236,7 @@ bench_sized_row (Check *check, const BenchRow *row, BenchSizes sizes)
 
   const double launched = check->queued ? microseconds (check, &ours, false) : time;
   const double copy_time = microseconds (check, &copying, check->queued);
-  const double npp = peer ? microseconds (check, &theirs, check->queued) : NAN;
+  const double npp = time_fastest_peer (check, row->peer, &theirs);
 
   g_print (
       "{\"name\": \"%s\", \"width\": %d, \"height\": %d", row->name, check->width, check->height);
@@ -225,7 +244,7 @@ bench_sized_row (Check *check, const BenchRow *row, BenchSizes sizes)
   print_time ("launched", launched);
   print_time ("copy", copy_time);
   print_time ("npp", npp);
-  if (peer && check->queued && !isnan (npp) && row->out == &rgb)
+  if (check->queued && !isnan (npp) && row->out == &rgb)
     print_differences (check->device, &ours, &theirs);
   g_print ("}\n");
 }

@@ -75,7 +75,8 @@ typedef struct {
   const void *params;
   const Format *in, *out; /* out is NULL for a measurement. */
   Fill fill;
-  const char *peer; /* A function of npp/, or NULL. */
+  const char
+      *peer; /* Functions of npp/ with spaces between them, of which the fastest counts. Or NULL. */
   int peer_size;
 } BenchRow;
 

@@ -42,10 +42,30 @@ set_separable_weights (Check *check, CuvConvolve *params, int width, int height)
   cuv_convolve_set_weights (params, width, height, weights, width * height);
 }
 
+static void
+set_equal_weights (Check *check, CuvConvolve *params, int width, int height)
+{
+  const double weight = g_rand_double_range (check->rand, -1, 3);
+
+  for (int i = 0; i < width * height; i++)
+    weights[i] = weight;
+  cuv_convolve_set_weights (params, width, height, weights, width * height);
+}
+
+/* Fixed point would lose the small ones beside the large one. */
+static void
+set_uneven_weights (Check *check, CuvConvolve *params, int width, int height)
+{
+  for (int i = 0; i < width * height; i++)
+    weights[i] = g_rand_double_range (check->rand, 0, 1e-7);
+  weights[check_pick (check, 0, width * height - 1)] = 1;
+  cuv_convolve_set_weights (params, width, height, weights, 1);
+}
+
 static int
 pick_size (Check *check)
 {
-  static const int largest[] = { 3, 5, 7, 7, 15, 24, 40 };
+  static const int largest[] = { 3, 5, 7, 7, 15, 24, 40, 70 };
 
   return check_pick (check, 0, 5) ? check_pick (check, 1, CHECK_ONE_OF (check, largest)) : 1;
 }
@@ -76,8 +96,9 @@ static void
 check_method (Check *check, bool fourier)
 {
   static void (*const kinds[]) (Check *, CuvConvolve *, int, int) = { set_whole_weights,
-    set_real_weights, set_separable_weights, set_any_named, set_any_named };
-  static const int squares[] = { 3, 5, 7, 9, 11, 15, 21, 31 };
+    set_real_weights, set_separable_weights, set_any_named, set_any_named, set_equal_weights,
+    set_real_weights, set_uneven_weights, set_equal_weights };
+  static const int squares[] = { 3, 5, 7, 9, 17, 19, 33, 35, 65 };
   const int kind = check->index % (int) G_N_ELEMENTS (kinds);
   const Format *format = check_format (check);
   int width = pick_size (check), height = pick_size (check);
@@ -91,7 +112,7 @@ check_method (Check *check, bool fourier)
   /* Random sides would seldom fill the squares that have kernels of their own. */
   if (check->index % 7 == 3 || check->index % 7 == 5)
     width = height = CHECK_ONE_OF (check, squares);
-  if (check->index % 14 == 13 && !check->light) {
+  if ((check->index % 14 == 13 || check->index % 18 == 8) && !check->light) {
     width = check_pick (check, 0, 1) ? CUV_CONVOLVE_MAX_SIZE : check_pick (check, 41, 254);
     height = check_pick (check, 0, 1) ? CUV_CONVOLVE_MAX_SIZE : check_pick (check, 41, 254);
   }
@@ -156,24 +177,26 @@ check_fourier (Check *check)
 static void
 bench_convolve (Check *check)
 {
-  static const int sizes[] = { 3, 5, 7, 9, 11, 15, 17, 25, 31, 63, 255 };
+  static const int sizes[] = { 3, 5, 7, 9, 15, 31, 63, 127, 255 };
   CuvConvolve params = { 0 };
 
   for (const int *size = sizes; size < sizes + G_N_ELEMENTS (sizes); size++) {
     set_real_weights (check, &params, *size, *size);
     bench_layouts (
-        check, run, &params, *size < 255 ? "convolve" : NULL, *size, "Convolution %d", *size);
+        check, run, &params, *size < 127 ? "convolve" : NULL, *size, "Convolution %d", *size);
   }
   for (const int *size = sizes; size < sizes + G_N_ELEMENTS (sizes); size++) {
     set_named (&params, CUV_FILTER_GAUSSIAN, *size);
-    bench_layouts (
-        check, run, &params, *size < 255 ? "gaussian" : NULL, *size, "Gaussian %d", *size);
+    bench_layouts (check, run, &params, *size <= 31 ? "gaussian row_and_column" : "row_and_column",
+        *size, "Gaussian %d", *size);
   }
   for (const int *size = sizes; size < sizes + G_N_ELEMENTS (sizes); size++) {
     set_named (&params, CUV_FILTER_BOX, *size);
-    bench_layouts (check, run, &params, *size < 255 ? "box" : NULL, *size, "Box %d", *size);
+    bench_layouts (check, run, &params,
+        *size <= 9 ? "box box_in_two row_and_column" : "large_box box_in_two row_and_column", *size,
+        "Box %d", *size);
   }
-  for (const int *size = sizes; *size < 255; size++) {
+  for (const int *size = sizes; *size < 127; size++) {
     set_real_weights (check, &params, *size, 1);
     bench_layouts (check, run, &params, "row", *size, "Row of %d", *size);
     set_real_weights (check, &params, 1, *size);
@@ -185,27 +208,20 @@ bench_convolve (Check *check)
   bench_layouts (check, run, &params, NULL, 0, "Sobel, magnitude");
 }
 
-/* The methods around the sizes where they break even, and NPP's own method for large boxes. */
+/* The methods around the sizes where they break even. */
 static void
 bench_fourier (Check *check)
 {
   static const char *const names[] = { "", "direct", "separable", "fft" };
-  static const int sizes[] = { 5, 7, 9, 15, 19, 21, 23, 31, 63, 127, 191, 255 };
+  static const int sizes[] = { 5, 7, 15, 31, 49, 65, 81, 127, 191, 255 };
   CuvConvolve params = { 0 };
 
   for (const int *size = sizes; size < sizes + G_N_ELEMENTS (sizes); size++) {
     set_named (&params, CUV_FILTER_GAUSSIAN, *size);
-    for (params.method = *size <= 31 ? CUV_METHOD_DIRECT : CUV_METHOD_SEPARABLE;
+    for (params.method = *size <= 81 ? CUV_METHOD_DIRECT : CUV_METHOD_SEPARABLE;
          params.method <= CUV_METHOD_FFT; params.method++) {
-      g_autofree char *name = g_strdup_printf ("Size %d, %s", *size, names[params.method]);
-
-      bench_row (check, &(BenchRow){ name, run, &params, &gray8, &gray8, FILL_NATURAL, NULL, 0 });
+      bench_layouts (check, run, &params, NULL, 0, "Size %d, %s", *size, names[params.method]);
     }
-  }
-  params.method = CUV_METHOD_AUTO;
-  for (int size = 15; size <= CUV_CONVOLVE_MAX_SIZE; size = 2 * size + 1) {
-    set_named (&params, CUV_FILTER_BOX, size);
-    bench_layouts (check, run, &params, "large_box", size, "Large box %d", size);
   }
 }
 

@@ -20,7 +20,8 @@ check_median (Check *check)
     const int radius = CHECK_ONE_OF (check, largest_radius);
 
     params.size = 1 + 2 * (check_pick (check, 0, 2) ? check_pick (check, 1, radius) : radius);
-    params.shape = check_pick (check, CUV_SHAPE_SQUARE, CUV_SHAPE_DISC);
+    params.shape = check->index % 6 == 1 ? CUV_SHAPE_SQUARE
+                                         : check_pick (check, CUV_SHAPE_SQUARE, CUV_SHAPE_DISC);
     params.percentile =
         check->index % 3 == 1 ? 100 * check_pick (check, 0, 1) : check_pick (check, 1, 99);
   }
@@ -33,7 +34,8 @@ check_median (Check *check)
 static void
 bench_median (Check *check)
 {
-  static const int sizes[] = { 3, 5, 7, 9, 15, 31, 63, 127 }, erosions[] = { 3, 5, 15, 31 };
+  static const int sizes[] = { 3, 5, 7, 9, 15, 31, 63, 127 },
+                   erosions[] = { 3, 5, 7, 9, 15, 31, 63, 127 };
   static const char *const shapes[] = { "square", "cross", "disc" };
 
   /* NPP takes seconds for a frame with the larger windows. */
@@ -52,8 +54,12 @@ bench_median (Check *check)
     g_autofree char *peer = g_strconcat ("erode_", shapes[shape], NULL);
 
     for (size_t i = 0; i < G_N_ELEMENTS (erosions); i++)
-      bench_layouts (check, run, &(CuvMedian){ .size = erosions[i], .shape = shape }, peer,
-          erosions[i], "Erosion %d, %s", erosions[i], shapes[shape]);
+      if (shape == CUV_SHAPE_SQUARE || erosions[i] == 5 || erosions[i] == 31)
+        bench_layouts (check, run, &(CuvMedian){ .size = erosions[i], .shape = shape },
+            shape != CUV_SHAPE_SQUARE ? peer
+                : erosions[i] <= 9    ? "erode_square erode_in_two"
+                                      : "erode_in_two",
+            erosions[i], "Erosion %d, %s", erosions[i], shapes[shape]);
   }
 }
 

@@ -41,13 +41,13 @@ PEER (errors)
   return cuv_download (runner, (NppErrors *) params, results, sizeof *results, NULL) && ok;
 }
 
-/* The result stays on the device. */
 PEER (psnr)
 {
   uint8_t *scratch = peer_prepare (runner, 0);
 
   return scratch &&
-      NPP (runner, nppiPSNR_8u_C1R_Ctx, BOTH (Npp8u), (Npp32f *) scratch, scratch + 512, context);
+      NPP (runner, nppiPSNR_8u_C1R_Ctx, BOTH (Npp8u), (Npp32f *) scratch, scratch + 512, context) &&
+      peer_to_host (runner, scratch, sizeof (Npp32f));
 }
 
 PEER (min_every)

@@ -23,9 +23,12 @@ respond (CuvRunner *runner, const CuvImage *src, int block_size, float k)
       : NULL;
 }
 
+/* NPP makes no list of corners, so as many bytes of the response stand in for one of 1000. */
 PEER (harris)
 {
-  return respond (runner, src, *(const int *) params, 0.04f) != NULL;
+  const Npp32f *map = respond (runner, src, *(const int *) params, 0.04f);
+
+  return map && peer_to_host (runner, map, 3000 * sizeof *map);
 }
 
 PEER (harris_map)

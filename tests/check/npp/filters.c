@@ -92,6 +92,41 @@ PEER (column)
   return weights && CALL (nppiFilterColumnBorder32f, FRAMES, weights, SIZE, SIZE / 2, REPLICATED);
 }
 
+/* A row and then a column. The frame between them is rounded, and may stay in the cache. */
+static bool
+in_two_passes (Peer *across, Peer *down, CuvRunner *runner, const void *params, const CuvImage *src,
+    const CuvImage *dst)
+{
+  CuvImage between = *src;
+
+  between.plane[0].data = cuv_scratch (runner, src->plane[0].pitch * src->plane[0].height);
+  return between.plane[0].data && across (runner, params, src, &between) &&
+      down (runner, params, &between, dst);
+}
+
+PEER (row_and_column)
+{
+  return in_two_passes (row, column, runner, params, src, dst);
+}
+
+#define ROW ((NppiSize){ SIZE, 1 }), ((NppiPoint){ SIZE / 2, 0 })
+#define COLUMN ((NppiSize){ 1, SIZE }), ((NppiPoint){ 0, SIZE / 2 })
+#define SQUARE_IN_TWO_PASSES(name, function)                                     \
+  PEER (name##_across)                                                           \
+  {                                                                              \
+    return peer_prepare (runner, 0) && CALL (function, FRAMES, ROW, REPLICATED); \
+  }                                                                              \
+  PEER (name##_down)                                                             \
+  {                                                                              \
+    return CALL (function, FRAMES, COLUMN, REPLICATED);                          \
+  }                                                                              \
+  PEER (name##_in_two)                                                           \
+  {                                                                              \
+    return in_two_passes (name##_across, name##_down, runner, params, src, dst); \
+  }
+SQUARE_IN_TWO_PASSES (erode, nppiFilterMinBorder)
+SQUARE_IN_TWO_PASSES (box, nppiFilterBoxBorder)
+
 /* Of NPP's fixed Gaussians, only the smallest has OpenCV's weights. */
 PEER (gaussian)
 {

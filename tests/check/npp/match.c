@@ -38,14 +38,15 @@ score (CuvRunner *runner, CuvMetric metric, const CuvImage *src, const CuvPlane 
   }
 }
 
-/* For the benchmark: the scores alone, of a square from the frame's corner. */
+/* For the benchmark: the scores of a square from the frame's corner. One stands in for the best. */
 PEER (match)
 {
   const int side = *(const int *) params;
   const CuvPlane tpl = cuv_crop (src->plane[0], (CuvRect){ 0, 0, side, side });
   size_t bytes;
+  const Npp32f *map = score (runner, CUV_MATCH_CCOEFF_NORMED, src, &tpl, &bytes);
 
-  return score (runner, CUV_MATCH_CCOEFF_NORMED, src, &tpl, &bytes) != NULL;
+  return map && peer_to_host (runner, map, sizeof *map);
 }
 
 PEER (match_map)

@@ -8,6 +8,17 @@ peer_check (CuvRunner *runner, NppStatus status, const char *function)
   return status == NPP_SUCCESS || cuv_fail (runner, "%s: status %d", function, status);
 }
 
+bool
+peer_to_host (CuvRunner *runner, const void *result, size_t size)
+{
+  void *host = cuv_readback_cuda (runner, size);
+
+  return host &&
+      CUV_CHECK (
+          runner, cudaMemcpyAsync, host, result, size, cudaMemcpyDeviceToHost, runner->stream) &&
+      CUV_CHECK (runner, cudaStreamSynchronize, runner->stream);
+}
+
 static bool
 describe_stream (CuvRunner *runner)
 {

@@ -6,10 +6,11 @@
 
 #include "core/cache.h"
 
+typedef bool Peer (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage *dst);
+
 /* Defines an Operation. In the benchmark, params points to the row's peer_size. */
-#define PEER(name)                                                                      \
-  __attribute__ ((visibility ("default"))) bool name (                                  \
-      CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage *dst); \
+#define PEER(name)                                    \
+  __attribute__ ((visibility ("default"))) Peer name; \
   bool name (CuvRunner *runner, const void *params, const CuvImage *src, const CuvImage *dst)
 
 #define DATA_AND_PITCH(plane) (plane).data, (int) (plane).pitch
@@ -25,6 +26,9 @@ bool peer_check (CuvRunner *runner, NppStatus status, const char *function);
 /* Describes the stream in `context`, and returns memory that starts with `count` equal weights.
  * With a count of 0 it is NPP's buffer. Timed calls find all of that done. */
 void *peer_prepare (CuvRunner *runner, int count);
+
+/* Brings a result to pinned memory and waits, as our measurements do. */
+bool peer_to_host (CuvRunner *runner, const void *result, size_t size);
 
 static inline NppiSize
 size_of (const CuvImage *image)

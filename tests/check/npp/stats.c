@@ -1,7 +1,7 @@
 #include "measures.h"
 #include "peer.h"
 
-/* The results stay on the device, in the destination frame. */
+/* The destination frame is room for the results. */
 PEER (stats)
 {
   struct {
@@ -18,7 +18,8 @@ PEER (stats)
       NPP (runner, nppiMinMaxIndx_8u_C1R_Ctx, DATA_AND_PITCH (src->plane[0]), size_of (src),
           &results->min, &results->max, &results->min_at, &results->max_at, buffer, context) &&
       NPP (runner, nppiHistogramEven_8u_C1R_Ctx, DATA_AND_PITCH (src->plane[0]), size_of (src),
-          results->histogram, 257, 0, 256, buffer, context);
+          results->histogram, 257, 0, 256, buffer, context) &&
+      peer_to_host (runner, results, sizeof *results);
 }
 
 /* In device memory. */
@@ -105,5 +106,6 @@ PEER (deep_stats)
       NPP (runner, nppiMinMaxIndx_16u_C1R_Ctx, data, pitch, size_of (src), &out->min.of_16u,
           &out->max.of_16u, &out->min_at, &out->max_at, buffer, context) &&
       NPP (runner, nppiHistogramEven_16u_C1R_Ctx, data, pitch, size_of (src),
-          (Npp32s *) (dst->plane[0].data + ANSWERS_ROOM), 257, 0, 65536, buffer, context);
+          (Npp32s *) (dst->plane[0].data + ANSWERS_ROOM), 257, 0, 65536, buffer, context) &&
+      peer_to_host (runner, out, ANSWERS_ROOM + 256 * sizeof (Npp32s));
 }
