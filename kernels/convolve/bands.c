@@ -74,6 +74,8 @@ scale_factors (const CuvConvolve *params, CuvBands *plan)
   plan->scale[0] = scale_for (across.largest);
   /* The sums down a column must fit 32 bits. Their upper 24 go on. */
   plan->scale[1] = scale_for (down.sum);
+  if (!isfinite (plan->scale[0] * plan->scale[1]))
+    return INFINITY;
 
   const double of_down =
       rounding_error (params->down, params->height, plan->scale[1]) + 1 / plan->scale[1];
@@ -132,10 +134,11 @@ bands_for (const CuvPlane *plane)
 }
 
 bool
-cuv_plan_bands (const CuvConvolve *params, const CuvPlane *plane, bool separable, CuvBands *plan)
+cuv_plan_bands (
+    const CuvConvolve *params, const CuvPlane *plane, int step, bool separable, CuvBands *plan)
 {
   const int side = separable && params->width > params->height ? params->width : params->height;
-  const int step = cuv_pixel_bytes (plane), chunks = cuv_div_up (side - 1, CUV_BAND) + 1;
+  const int chunks = cuv_band_chunks (side);
 
   *plan = (CuvBands){ separable, chunks, .reach = params->width - 1, .bands = bands_for (plane) };
   if (separable ? chunks > MOST_SEPARABLE_CHUNKS : chunks > CUV_MOST_CHUNKS || params->width < 2)

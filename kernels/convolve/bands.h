@@ -26,10 +26,17 @@ typedef struct {
   double scale[2]; /* Of the fixed point: across and down, or the first alone. Powers of two. */
 } CuvBands;
 
-/* False if the kernel would be too inexact, or not fit in shared memory. `plane` is the one with
- * the widest pixels. */
+/* For a line of so many weights. */
+CUV_INLINE int
+cuv_band_chunks (int taps)
+{
+  return cuv_div_up (taps - 1, CUV_BAND) + 1;
+}
+
+/* False if the kernel would be too inexact, or not fit in shared memory. `plane` is a frame's
+ * first, and `step` the bytes of its widest pixels. */
 bool cuv_plan_bands (
-    const CuvConvolve *params, const CuvPlane *plane, bool separable, CuvBands *plan);
+    const CuvConvolve *params, const CuvPlane *plane, int step, bool separable, CuvBands *plan);
 
 /* What each lane of a warp holds of two chunks of a matrix, in the order of the `mma` instruction.
  */

@@ -29,11 +29,12 @@ static bool
 bands_beat_fft (const CuvConvolve *params, const CuvPlane *plane)
 {
   /* By the bytes of a pixel. */
-  static const int most_pairs[] = { 0, 160, 85, 145, 120 };
+  static const int most_pairs[] = { 0, 118, 66, 115, 95 };
+  const int step = cuv_pixel_bytes (plane);
   CuvBands plan;
 
-  return cuv_plan_bands (params, plane, false, &plan) &&
-      cuv_chunk_pairs (&plan, params->width) <= most_pairs[cuv_pixel_bytes (plane)];
+  return params->width * cuv_band_chunks (params->height) <= 2 * most_pairs[step] &&
+      cuv_plan_bands (params, plane, step, false, &plan);
 }
 
 static CuvMethod

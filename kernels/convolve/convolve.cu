@@ -3,7 +3,7 @@
 #include "convolve/fourier.h"
 #include "convolve/methods.cuh"
 
-// The largest square that registers hold is faster on the tensor cores.
+// Such squares stay in registers only if the tensor cores would be too inexact.
 static bool
 outgrows_registers (const CuvConvolve *params)
 {
@@ -32,7 +32,7 @@ cuv_convolve_cuda (CuvRunner *runner, CuvConvolveState *state, const CuvConvolve
     return convolve_box (runner, params, frame);
   }
   if ((!small || (!separable && outgrows_registers (params))) &&
-      cuv_plan_bands (params, &plane, separable, &plan)) {
+      cuv_plan_bands (params, src->plane, cuv_pixel_bytes (&plane), separable, &plan)) {
     note ("separable, on the tensor cores", "direct, on the tensor cores");
     return convolve_bands (runner, &state->weights, params, frame, plan);
   }

@@ -91,6 +91,7 @@ static const WindowMethod shapes[] = {
   SHAPE (CUV_SMALL_ROW, 1),
   SHAPE (5, 5),
   SHAPE (CUV_SMALL_SQUARE, CUV_SMALL_SQUARE),
+  SHAPE (15, 15),
 };
 
 Method *
@@ -100,5 +101,11 @@ find_small (const CuvConvolve *params)
 
   if (params->gradient)
     return launch<3, 3, true>;
-  return shape ? shape->run : nullptr;
+  // The dense method does less padding, but takes about half as long again for each weight.
+  return shape &&
+          (cuv_convolve_is_small (params) ||
+              2 * shape->width * shape->height <=
+                  3 * params->width * cuv_padded_taps (params->height))
+      ? shape->run
+      : nullptr;
 }

@@ -11,9 +11,9 @@ typedef struct {
   const gchar *caps; /* Of frames that are on the device. */
   const gchar *name;
   gsize cache_size;
-  GstMapFlags map_flags; /* For a frame where it is. */
   GstContext *context;
   void (*finish) (void); /* Waits for all work on the device. */
+  gboolean (*await) (GstMemory *memory); /* Until the device has written it. */
   gsize (*used_memory) (void);
   /* Copies to the device and then back, and waits. The sizes are the same in every call. */
   void (*copy) (gsize up, gsize down);
@@ -60,7 +60,7 @@ typedef struct {
   GstElement *pipeline;
   GstPad *pad;
   gboolean downloads; /* The sink maps each frame for the CPU. */
-  gboolean waits; /* It maps each frame on the device, and so waits until that is written. */
+  gboolean waits; /* It waits until the device has written each frame. */
   gsize downloaded_size;
   gsize rotation; /* It holds so many bytes of the latest frames, so that their pool has more. */
   GQueue held;

@@ -7,6 +7,12 @@ finish (void)
 {
 }
 
+static gboolean
+await (GstMemory *memory)
+{
+  return TRUE;
+}
+
 static gsize
 used_memory (void)
 {
@@ -41,6 +47,7 @@ open_cpu (void)
     .caps = "video/x-raw",
     .name = "CPU",
     .finish = finish,
+    .await = await,
     .used_memory = used_memory,
     .copy = copy };
 }

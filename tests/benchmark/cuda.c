@@ -30,6 +30,20 @@ finish (void)
   MUST (cudaDeviceSynchronize ());
 }
 
+/* The plugin's own memory waits in the map. */
+static gboolean
+await (GstMemory *memory)
+{
+  GstMapInfo map;
+
+  if (gst_is_cuda_memory (memory))
+    gst_cuda_memory_sync (GST_CUDA_MEMORY_CAST (memory));
+  if (!gst_memory_map (memory, &map, GST_MAP_READ | GST_MAP_CUDA))
+    return FALSE;
+  gst_memory_unmap (memory, &map);
+  return TRUE;
+}
+
 static gsize
 used_memory (void)
 {
@@ -74,9 +88,9 @@ open_cuda (void)
     .caps = "video/x-raw(memory:CUDAMemory)",
     .name = properties.name,
     .cache_size = properties.l2CacheSize,
-    .map_flags = GST_MAP_CUDA,
     .context = gst_context_new_cuda_context (context),
     .finish = finish,
+    .await = await,
     .used_memory = used_memory,
     .copy = copy };
 }

@@ -50,7 +50,8 @@ arrive (GstPad *pad, GstPadProbeInfo *info, gpointer data)
     stream->downloaded_size = gst_buffer_get_size (info->data);
   }
   if (stream->waits)
-    touch (stream, info->data, GST_MAP_READ | device.map_flags);
+    require (stream, device.await (gst_buffer_peek_memory (info->data, 0)),
+        "A frame could not be mapped");
   if (stream->rotation)
     g_queue_push_head (&stream->held, gst_buffer_ref (info->data));
   if (stream->held.length * gst_buffer_get_size (info->data) > stream->rotation)

@@ -45,11 +45,13 @@ set_separable_weights (Check *check, CuvConvolve *params, int width, int height)
 static void
 set_equal_weights (Check *check, CuvConvolve *params, int width, int height)
 {
-  const double weight = g_rand_double_range (check->rand, -1, 3);
+  static const double magnitudes[] = { 1, 1, 1, -1e-300, 1e300 };
+  const double magnitude = CHECK_ONE_OF (check, magnitudes);
+  const double weight = magnitude * g_rand_double_range (check->rand, -1, 3);
 
   for (int i = 0; i < width * height; i++)
     weights[i] = weight;
-  cuv_convolve_set_weights (params, width, height, weights, width * height);
+  cuv_convolve_set_weights (params, width, height, weights, magnitude * width * height);
 }
 
 /* Fixed point would lose the small ones beside the large one. */
@@ -98,7 +100,7 @@ check_method (Check *check, bool fourier)
   static void (*const kinds[]) (Check *, CuvConvolve *, int, int) = { set_whole_weights,
     set_real_weights, set_separable_weights, set_any_named, set_any_named, set_equal_weights,
     set_real_weights, set_uneven_weights, set_equal_weights };
-  static const int squares[] = { 3, 5, 7, 9, 17, 19, 33, 35, 65 };
+  static const int squares[] = { 3, 5, 7, 9, 15, 17, 19, 33, 35, 65 };
   const int kind = check->index % (int) G_N_ELEMENTS (kinds);
   const Format *format = check_format (check);
   int width = pick_size (check), height = pick_size (check);
