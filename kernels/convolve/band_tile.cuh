@@ -15,7 +15,6 @@ struct BandJob {
   Finish finish;
   const uint4 *pairs; // The matrices, as CuvChunkPair.
   float middle;
-  bool prefetch;
 
   // This lane's part of the first digit of the first pair. The others follow 32 apart.
   __device__ __forceinline__ const uint4 *weights () const
@@ -102,8 +101,7 @@ struct BandTile {
     const int words = src.pitch % 4 ? 0 : max (min (needed + 3, row_bytes - left) - first, 0) / 4;
 
     // The loop takes several rounds. All but the first can find their lines on the way.
-    for (int i = threadIdx.x; !source_row && job.prefetch && i < chunks * CUV_BAND * 4;
-         i += blockDim.x)
+    for (int i = threadIdx.x; !source_row && i < chunks * CUV_BAND * 4; i += blockDim.x)
       if (const int word = i % 4 * 32; word < words)
         asm volatile("prefetch.global.L2 [%0];" ::"l"(
             row_address (src.data + left + first + 4 * word, top + i / 4, src.pitch)));

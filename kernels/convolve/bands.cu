@@ -30,8 +30,7 @@ convolve_bands (CuvRunner *runner, CuvCache *weights, const CuvConvolve *params,
       ? ldexp (plan.scale[0] * plan.scale[1], up - 24 - 8 * plane.bytes)
       : ldexp (plan.scale[0], up - 8);
   const BandJob job = { frame, plan, Footprint (params), Finish (params, plane, factor),
-    upload_bands (runner, weights, params, plan), (float) ldexp (params->middle * factor, -up),
-    getenv ("K_PF") != nullptr };
+    upload_bands (runner, weights, params, plan), (float) ldexp (params->middle * factor, -up) };
   BandKernel *kernel =
       plan.separable ? find_separable_bands (plane, plan.chunks) : find_dense_bands (plane);
   dim3 grid (1, cuv_div_up (frame.src.plane[0].height, plan.bands * CUV_BAND),

@@ -137,10 +137,9 @@ static __global__ void __launch_bounds__ (32 * (CHUNKS <= 3 ? BAND_WARPS : MOST_
   const BandTile<Sample> tile (job, shared);
   if (tile.outside ())
     return;
-
-  const Matrix<CHUNKS> down (job, 0), across (job, Matrix<CHUNKS>::PAIRS);
   tile.stage ();
 
+  const Matrix<CHUNKS> down (job, 0), across (job, Matrix<CHUNKS>::PAIRS);
   const int lane = threadIdx.x % 32, channels = cuv_color_channels (&tile.src);
   const int advance = CUV_BAND * tile.step;
   const bool plain = job.middle == 0 && !job.finish.absolute ();

@@ -29,7 +29,7 @@ static bool
 bands_beat_fft (const CuvConvolve *params, const CuvPlane *plane)
 {
   /* By the bytes of a pixel. */
-  static const int most_pairs[] = { 0, 118, 66, 115, 95 };
+  static const int most_pairs[] = { 0, 110, 58, 102, 85 };
   const int step = cuv_pixel_bytes (plane);
   CuvBands plan;
 
@@ -41,7 +41,7 @@ static CuvMethod
 fastest_cuda (const CuvConvolve *params, const CuvPlane *plane, bool separable)
 {
   /* By the bytes of a pixel. */
-  static const int longest_separable[] = { 0, 320, 220, 250, 170 };
+  static const int longest_separable[] = { 0, 380, 270, 320, 240 };
   const int rows = cuv_padded_taps (params->height);
   /* A Gaussian or a box is its factors. Those found in weights may round where direct sums do not.
    */

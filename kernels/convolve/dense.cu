@@ -84,11 +84,10 @@ upload_weights (CuvRunner *runner, CuvCache *cache, const CuvConvolve *params)
     return (const BandColumn *) device;
 
   std::vector<BandColumn> columns (count);
-  const double unit = Finish::unit (params) * DENORMAL_BOOST;
   for (int j = 0; j < params->height; j++)
     for (int i = 0; i < params->width; i++)
       columns[j / BAND * params->width + i].weights[j % BAND] =
-          cuv_convolve_weight (params, i, j) * unit;
+          Finish::boosted (params, cuv_convolve_weight (params, i, j));
 
   return send_weights (runner, cache, device, columns.data (), size) ? (const BandColumn *) device
                                                                      : nullptr;

@@ -26,6 +26,12 @@ struct Finish {
     return copysign (ldexp (1, -ilogb (params->divisor)), params->divisor);
   }
 
+  // In this order, so that no product overflows.
+  static float boosted (const CuvConvolve *params, double weight)
+  {
+    return weight * unit (params) * DENORMAL_BOOST;
+  }
+
   // For sums that are `factor` times those of the weights and the stored samples.
   Finish (const CuvConvolve *params, const CuvPlane &plane, double factor)
       : scale (ldexp (1 / (params->divisor * factor), -plane.shift)), bias (params->bias),

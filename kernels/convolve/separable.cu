@@ -146,7 +146,7 @@ convolve_separable (CuvRunner *runner, const CuvConvolve *params, const Frame &f
     factors.across[i] = params->across[i] * unit;
   for (int j = 0; j < params->height; j++)
     factors.down[j] = params->down[j] * DENORMAL_BOOST;
-  factors.middle = params->middle * unit * DENORMAL_BOOST;
+  factors.middle = Finish::boosted (params, params->middle);
 
   const Footprint footprint (params);
   const CuvPlane &plane = widest_pixels (frame);

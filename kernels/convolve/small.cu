@@ -64,15 +64,14 @@ static bool
 launch (CuvRunner *runner, const CuvConvolve *params, const Frame &frame)
 {
   Small<W, H, GRADIENT> small = { {}, Finish (params, frame.src.plane[0]) };
-  const double unit = Finish::unit (params) * DENORMAL_BOOST;
 
   // A length loses the sign that the unit gave the weights.
-  if (GRADIENT && unit < 0 && !params->absolute)
+  if (GRADIENT && params->divisor < 0 && !params->absolute)
     small.finish.scale = -small.finish.scale;
   for (int j = 0; j < params->height; j++)
     for (int i = 0; i < params->width; i++)
       small.weights[H / 2 - params->anchor_y + j][W / 2 - params->anchor_x + i] =
-          cuv_convolve_weight (params, i, j) * unit;
+          Finish::boosted (params, cuv_convolve_weight (params, i, j));
   return launch_window (runner, frame, small, params->border);
 }
 

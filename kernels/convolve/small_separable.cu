@@ -43,12 +43,11 @@ template <int N>
 static bool
 launch (CuvRunner *runner, const CuvConvolve *params, const Frame &frame)
 {
-  const double unit = Finish::unit (params) * DENORMAL_BOOST;
-  SmallSeparable<N> filter = { {}, {}, (float) (params->middle * unit),
+  SmallSeparable<N> filter = { {}, {}, Finish::boosted (params, params->middle),
     Finish (params, frame.src.plane[0]) };
 
   for (int i = 0; i < params->width; i++)
-    filter.across[N / 2 - params->anchor_x + i] = params->across[i] * unit;
+    filter.across[N / 2 - params->anchor_x + i] = Finish::boosted (params, params->across[i]);
   for (int j = 0; j < params->height; j++)
     filter.down[N / 2 - params->anchor_y + j] = params->down[j];
   return launch_window (runner, frame, filter, params->border);

@@ -12,6 +12,26 @@ constexpr int THREADS = RUN_THREADS;
 // Fewer than 2^13 values get several counters each, in different banks.
 constexpr int COUNTER_BITS = 13;
 
+// The shared memory for count_tile, or 0. Turing has no room for the spare counter.
+static size_t
+allow_counters (CuvRunner *runner, const void *kernel, const CuvHisteqPlan &plan)
+{
+  if (plan.levels < RANGE)
+    return sizeof (uint32_t) * (plan.levels + (plan.depth < COUNTER_BITS ? 1 << COUNTER_BITS : 0));
+
+  int device, most;
+  if (!CUV_CHECK (runner, cudaGetDevice, &device) ||
+      !CUV_CHECK (
+          runner, cudaDeviceGetAttribute, &most, cudaDevAttrMaxSharedMemoryPerBlockOptin, device))
+    return 0;
+
+  const int size = min ((int) sizeof (uint32_t) * (RANGE + 1), most);
+  return CUV_CHECK (runner, cudaFuncSetAttribute, kernel,
+             cudaFuncAttributeMaxDynamicSharedMemorySize, size)
+      ? size
+      : 0;
+}
+
 // True if none of eight values lies in range blockIdx.y, which their top two bits number.
 static __device__ __forceinline__ bool
 misses_range (const Bytes<16> &values)
@@ -82,8 +102,13 @@ count_tile (const CuvHisteqPlan &plan, const CuvPlane &src, PackedLuma luma, uin
   uint32_t *const counters = copies > 1 ? counts + n : counts;
   uint32_t *const own = counters + (threadIdx.x & (copies - 1));
   auto count = [&] (unsigned value) {
+#if __CUDA_ARCH__ >= 800
+    // Values of other ranges go to a spare counter, which takes half the time of a branch.
+    atomicAdd (own + (BYTES == 1 ? value : min (value - first, (unsigned) RANGE)) * copies, 1);
+#else
     if (BYTES == 1 || value - first < RANGE)
-      atomicAdd (own + ((value - first) << copy_bits), 1);
+      atomicAdd (own + (value - first) * copies, 1);
+#endif
   };
 
   const int left = blockIdx.z % plan.tiles_x * plan.width;

@@ -263,13 +263,9 @@ make_luts (CuvRunner *runner, CuvCache *tally_memory, const CuvHisteqPlan &plan,
       : src.channels == 1            ? tally_kernel<uint8_t, 1>
       : src.channels == 3            ? tally_kernel<uint8_t, 3>
                                      : tally_kernel<uint8_t, 4>;
-  const size_t shared = sizeof (uint32_t) *
-      (min (plan.levels, RANGE) + (plan.depth < COUNTER_BITS ? 1 << COUNTER_BITS : 0));
-  if (plan.levels >= RANGE &&
-      !CUV_CHECK (runner, cudaFuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-          shared))
-    return false;
-  if (!launch_chained (runner, kernel, grid, THREADS, shared, plan, src, luma, tally, *luts))
+  const size_t shared = allow_counters (runner, (const void *) kernel, plan);
+  if (!shared ||
+      !launch_chained (runner, kernel, grid, THREADS, shared, plan, src, luma, tally, *luts))
     return false;
 
   if (tally.sums && luts->pairs) {
