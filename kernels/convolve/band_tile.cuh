@@ -42,6 +42,26 @@ join_digits (int high, int middle, int low)
   return (int) (high * 256u + middle + (low >> 8));
 }
 
+// Writes two neighbouring bytes in each of two rows. total (row, byte) is the sum over one column
+// of bytes, which for a deep sample is a part of its own.
+template <typename Sample, bool ABSOLUTE, typename Total>
+static __device__ __forceinline__ void
+finish_square (const Finish &finish, Total total, uint8_t *first_row, uint8_t *second_row)
+{
+  auto scaled = [&] (float sum) { return finish.scaled (ABSOLUTE ? fabsf (sum) : sum); };
+
+  if constexpr (sizeof (Sample) == 1) {
+    *(uint16_t *) first_row = finish.two<Sample> (scaled (total (0, 0)), scaled (total (0, 1)));
+    *(uint16_t *) second_row = finish.two<Sample> (scaled (total (1, 0)), scaled (total (1, 1)));
+  } else {
+    const uint32_t two = finish.two<Sample> (scaled (fmaf (total (0, 1), 256, total (0, 0))),
+        scaled (fmaf (total (1, 1), 256, total (1, 0))));
+
+    *(uint16_t *) first_row = two;
+    *(uint16_t *) second_row = two >> 16;
+  }
+}
+
 template <typename Sample>
 struct BandTile {
   const BandJob &job;
@@ -188,4 +208,5 @@ private:
 using BandKernel = void (BandJob);
 
 BandKernel *find_dense_bands (const CuvPlane &plane);
+BandKernel *find_small_bands (const CuvPlane &plane, int pairs);
 BandKernel *find_separable_bands (const CuvPlane &plane, int chunks);

@@ -140,13 +140,21 @@ cuv_plan_bands (
   const int side = separable && params->width > params->height ? params->width : params->height;
   const int chunks = cuv_band_chunks (side);
 
-  *plan = (CuvBands){ separable, chunks, .reach = params->width - 1, .bands = bands_for (plane) };
+  *plan = (CuvBands){ CUV_BANDS_DENSE, cuv_div_up (chunks * params->width, 2), chunks,
+    .reach = params->width - 1, .bands = bands_for (plane) };
   if (separable ? chunks > MOST_SEPARABLE_CHUNKS : chunks > CUV_MOST_CHUNKS || params->width < 2)
     return false;
   if (separable) {
+    plan->kind = CUV_BANDS_SEPARABLE;
     plan->chunks = chunks <= 2 ? 2 : chunks == 3 ? 3 : MOST_SEPARABLE_CHUNKS;
+    plan->pairs = 2 * cuv_div_up (plan->chunks, 2);
     plan->reach = (plan->chunks - 1) * CUV_BAND;
     plan->bands = CUV_MOST_BANDS; /* One for each warp. */
+  } else if (params->width <= 10 && params->height <= CUV_BAND / 2 + 1) {
+    plan->kind = CUV_BANDS_SMALL;
+    plan->chunks = 2;
+    plan->pairs = params->width <= 8 ? 4 : 5;
+    plan->reach = 2 * plan->pairs - 1;
   }
   while (plan->bands > 0 && shared_bytes (plan, step) > CUV_CONVOLVE_SHARED_BYTES)
     plan->bands /= 2;
@@ -164,6 +172,16 @@ typedef struct {
   double scale;
 } Line;
 
+/* Gives one byte of a lane the digits of a line's weight, or of 0 outside the line. */
+static void
+put_weight (CuvChunkPair *pair, int lane, int byte, Line line, int tap)
+{
+  const int weight = tap >= 0 && tap < line.count ? (int) rint (line.weights[tap] * line.scale) : 0;
+
+  for (int digit = 0; digit < CUV_DIGITS; digit++)
+    pair->digit[digit][lane][byte] = (int8_t) digit_of (weight, digit);
+}
+
 /* The pass across takes its samples in the order in which the pass down leaves them in a lane, and
  * gives each lane two neighbouring outputs. */
 static void
@@ -173,13 +191,23 @@ put_chunk (CuvChunkPair *pairs, int place, Line line, int chunk, bool across)
     for (int byte = 0; byte < 8; byte++) {
       const int output = across ? lane / 4 * 2 + byte / 4 : lane / 4 + byte / 4 * 8, i = byte % 4;
       const int sample = across ? lane % 4 * 2 + i % 2 + i / 2 * 8 : lane % 4 * 4 + i;
-      const int tap = chunk * CUV_BAND + sample - output;
-      const int weight =
-          tap >= 0 && tap < line.count ? (int) rint (line.weights[tap] * line.scale) : 0;
 
-      for (int digit = 0; digit < CUV_DIGITS; digit++)
-        pairs[place / 2].digit[digit][lane][place % 2 * 8 + byte] =
-            (int8_t) digit_of (weight, digit);
+      put_weight (
+          &pairs[place / 2], lane, place % 2 * 8 + byte, line, chunk * CUV_BAND + sample - output);
+    }
+  }
+}
+
+/* The lower half of a band gets its 16 samples with their halves swapped. */
+static void
+put_small_column (CuvChunkPair *pairs, int column, Line line)
+{
+  for (int lane = 0; lane < 32; lane++) {
+    for (int byte = 0; byte < 8; byte++) {
+      const int lower = byte / 4, sample = (lane % 4 * 4 + byte % 4) ^ 8 * lower;
+
+      put_weight (
+          &pairs[column / 2], lane, 8 * lower + column % 2 * 4 + byte % 4, line, sample - lane / 4);
     }
   }
 }
@@ -190,14 +218,20 @@ cuv_make_bands (const CuvConvolve *params, const CuvBands *plan, CuvChunkPair *p
   const int width = params->width, height = params->height;
   double room[CUV_CONVOLVE_MAX_SIZE];
 
-  for (int chunk = 0; chunk < plan->chunks; chunk++) {
-    if (plan->separable) {
+  if (plan->kind == CUV_BANDS_SEPARABLE) {
+    for (int chunk = 0; chunk < plan->chunks; chunk++) {
       put_chunk (pairs, chunk, (Line){ params->down, height, plan->scale[1] }, chunk, false);
-      put_chunk (pairs + cuv_div_up (plan->chunks, 2), chunk,
-          (Line){ params->across, width, plan->scale[0] }, chunk, true);
+      put_chunk (pairs + plan->pairs / 2, chunk, (Line){ params->across, width, plan->scale[0] },
+          chunk, true);
     }
-    for (int i = 0; !plan->separable && i < width; i++)
-      put_chunk (pairs, chunk * width + i,
-          (Line){ column_of (params, i, room), height, plan->scale[0] }, chunk, false);
+    return;
+  }
+  for (int i = 0; i < width; i++) {
+    const Line column = { column_of (params, i, room), height, plan->scale[0] };
+
+    if (plan->kind == CUV_BANDS_SMALL)
+      put_small_column (pairs, i, column);
+    for (int chunk = 0; plan->kind == CUV_BANDS_DENSE && chunk < plan->chunks; chunk++)
+      put_chunk (pairs, chunk * width + i, column, chunk, false);
   }
 }

@@ -17,8 +17,15 @@ CUV_BEGIN_DECLS
 #define CUV_BAND_RESULT_PITCH \
   (CUV_BAND_TILE_BYTES + 16) /* In shared memory. Rows start 4 banks apart. */
 
+typedef enum {
+  CUV_BANDS_DENSE,
+  CUV_BANDS_SMALL, /* Half a band's windows fit one chunk, and all matrices fit the registers. */
+  CUV_BANDS_SEPARABLE,
+} CuvBandsKind;
+
 typedef struct {
-  bool separable;
+  CuvBandsKind kind;
+  int pairs; /* Of the matrices: see CuvChunkPair. */
   int chunks; /* That the windows of a band's outputs cover. */
   int reach; /* The pixels that a tile reads besides its own. */
   int bands; /* Of rows, in a tile. */
@@ -39,19 +46,13 @@ bool cuv_plan_bands (
     const CuvConvolve *params, const CuvPlane *plane, int step, bool separable, CuvBands *plan);
 
 /* What each lane of a warp holds of two chunks of a matrix, in the order of the `mma` instruction.
- */
+ *
+ * - Dense: the first chunk of each of the kernel's columns, then the second of each, and so on.
+ * - Small: two columns for the upper half of a band, and then the same for the lower half.
+ * - Separable: the pairs for its column, and then those for its row. */
 typedef struct {
   int8_t digit[CUV_DIGITS][32][16];
 } CuvChunkPair;
-
-/* A separable kernel has the pairs for its column, and then those for its row. Any other has the
- * first chunk of each of its columns, then the second of each, and so on. */
-CUV_INLINE int
-cuv_chunk_pairs (const CuvBands *plan, int kernel_width)
-{
-  return plan->separable ? 2 * cuv_div_up (plan->chunks, 2)
-                         : cuv_div_up (plan->chunks * kernel_width, 2);
-}
 
 /* The pairs must be zeros before. */
 void cuv_make_bands (const CuvConvolve *params, const CuvBands *plan, CuvChunkPair *pairs);
@@ -60,8 +61,9 @@ void cuv_make_bands (const CuvConvolve *params, const CuvBands *plan, CuvChunkPa
 CUV_INLINE int
 cuv_band_tile_width (const CuvBands *plan, int step)
 {
-  return plan->separable ? CUV_BAND_TILE_BYTES / (CUV_BAND * step) * CUV_BAND * step
-                         : CUV_BAND_TILE_BYTES;
+  return plan->kind == CUV_BANDS_SEPARABLE
+      ? CUV_BAND_TILE_BYTES / (CUV_BAND * step) * CUV_BAND * step
+      : CUV_BAND_TILE_BYTES;
 }
 
 /* The columns of bytes that a tile stages. They start at a whole word. */
@@ -75,7 +77,7 @@ cuv_band_columns (const CuvBands *plan, int step)
 CUV_INLINE int
 cuv_band_result_rows (const CuvBands *plan)
 {
-  return (plan->separable ? plan->bands : 1) * CUV_BAND;
+  return (plan->kind == CUV_BANDS_DENSE ? 1 : plan->bands) * CUV_BAND;
 }
 
 CUV_END_DECLS

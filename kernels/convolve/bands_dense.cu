@@ -17,8 +17,8 @@ add_pair (Sums &sums, const uint4 *pair, uint32_t column)
     const uint4 samples = load_matrices (column + 8 * i * CUV_BAND);
 #pragma unroll
     for (int digit = 0; digit < CUV_DIGITS; digit++) {
-      multiply_pair<false> (sums[i][digit], weights[digit], samples.x, samples.y);
-      multiply_pair<false> (sums[i + 1][digit], weights[digit], samples.z, samples.w);
+      multiply_pair<Signs::LEFT> (sums[i][digit], weights[digit], samples.x, samples.y);
+      multiply_pair<Signs::LEFT> (sums[i + 1][digit], weights[digit], samples.z, samples.w);
     }
   }
 }
@@ -28,24 +28,15 @@ template <typename Sample, bool ABSOLUTE>
 static __device__ __forceinline__ void
 finish_band (const Finish &finish, const Sums &sums, uint8_t *to)
 {
-  auto scaled = [&] (float sum) { return finish.scaled (ABSOLUTE ? fabsf (sum) : sum); };
-
 #pragma unroll
-  for (int i = 0; i < PRODUCTS; i++) {
-    auto total = [&] (int j) { return join_digits (sums[i][2][j], sums[i][1][j], sums[i][0][j]); };
-    uint32_t upper, lower;
-
-    if constexpr (sizeof (Sample) == 1) {
-      upper = finish.two<Sample> (scaled (total (0)), scaled (total (1)));
-      lower = finish.two<Sample> (scaled (total (2)), scaled (total (3)));
-    } else {
-      upper = finish.two<Sample> (
-          scaled (fmaf (total (1), 256, total (0))), scaled (fmaf (total (3), 256, total (2))));
-      lower = upper >> 16;
-    }
-    *(uint16_t *) (to + 8 * i) = upper;
-    *(uint16_t *) (to + 8 * i + 8 * CUV_BAND_RESULT_PITCH) = lower;
-  }
+  for (int i = 0; i < PRODUCTS; i++)
+    finish_square<Sample, ABSOLUTE> (
+        finish,
+        [&] (int row, int byte) {
+          return join_digits (
+              sums[i][2][2 * row + byte], sums[i][1][2 * row + byte], sums[i][0][2 * row + byte]);
+        },
+        to + 8 * i, to + 8 * i + 8 * CUV_BAND_RESULT_PITCH);
 }
 
 template <typename Sample>
@@ -77,7 +68,7 @@ static __global__ void __launch_bounds__ (32 * BAND_WARPS, 4)
     // On its own, the first pair needs no sums cleared.
     add_pair (sums, pair, column);
 #pragma unroll 1
-    for (int more = cuv_chunk_pairs (&job.plan, job.footprint.width) - 1; more > 0; more--) {
+    for (int more = job.plan.pairs - 1; more > 0; more--) {
       pair += 32 * CUV_DIGITS;
       column += 2 * tap_step;
       if (column >= chunk_end) {

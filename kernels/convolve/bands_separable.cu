@@ -18,14 +18,14 @@ struct Matrix {
           __ldg (job.weights () + 32 * (first * CUV_DIGITS + i));
   }
 
-  template <bool SIGNED>
+  template <Signs SIGNS>
   __device__ __forceinline__ void multiply (int (&sums)[4], int digit, const uint32_t *chunks) const
   {
 #pragma unroll
     for (int i = 0; i < CHUNKS / 2; i++)
-      multiply_pair<SIGNED> (sums, pairs[digit][i], chunks[2 * i], chunks[2 * i + 1]);
+      multiply_pair<SIGNS> (sums, pairs[digit][i], chunks[2 * i], chunks[2 * i + 1]);
     if constexpr (CHUNKS % 2 == 1)
-      multiply_chunk<SIGNED> (
+      multiply_chunk<SIGNS> (
           sums, pairs[digit][PAIRS - 1].x, pairs[digit][PAIRS - 1].y, chunks[CHUNKS - 1]);
   }
 };
@@ -55,9 +55,9 @@ sum_down (const BandTile<Sample> &tile, const Matrix<CHUNKS> &down, int band, in
   for (int half = 0; half < 2; half++) {
     int digits[2][4] = {};
 
-    down.template multiply<false> (sums[half], 0, samples[half]);
-    down.template multiply<false> (digits[0], 1, samples[half]);
-    down.template multiply<false> (digits[1], 2, samples[half]);
+    down.template multiply<Signs::LEFT> (sums[half], 0, samples[half]);
+    down.template multiply<Signs::LEFT> (digits[0], 1, samples[half]);
+    down.template multiply<Signs::LEFT> (digits[1], 2, samples[half]);
 #pragma unroll
     for (int i = 0; i < 4; i++)
       sums[half][i] += (digits[1][i] * 256u + digits[0][i]) * 256;
@@ -102,12 +102,12 @@ struct Window {
     const auto &own = digits[lower];
     int high[4] = {}, middle[4] = {}, low[4] = {};
 
-    across.template multiply<true> (low, 0, own[2]);
-    across.template multiply<true> (middle, 1, own[2]);
-    across.template multiply<false> (low, 1, own[1]);
-    across.template multiply<false> (middle, 2, own[1]);
-    across.template multiply<true> (high, 2, own[2]);
-    across.template multiply<false> (low, 2, own[0]);
+    across.template multiply<Signs::BOTH> (low, 0, own[2]);
+    across.template multiply<Signs::BOTH> (middle, 1, own[2]);
+    across.template multiply<Signs::LEFT> (low, 1, own[1]);
+    across.template multiply<Signs::LEFT> (middle, 2, own[1]);
+    across.template multiply<Signs::BOTH> (high, 2, own[2]);
+    across.template multiply<Signs::LEFT> (low, 2, own[0]);
 #pragma unroll
     for (int i = 0; i < 4; i++)
       totals[i] = join_digits (high[i], middle[i], low[i]);

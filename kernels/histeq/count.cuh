@@ -101,13 +101,15 @@ count_tile (const CuvHisteqPlan &plan, const CuvPlane &src, PackedLuma luma, uin
             copies = 1 << copy_bits;
   uint32_t *const counters = copies > 1 ? counts + n : counts;
   uint32_t *const own = counters + (threadIdx.x & (copies - 1));
+  auto add_to = [&, step = copies * (int) sizeof *own] (
+                    unsigned i) { atomicAdd ((uint32_t *) ((char *) own + i * step), 1); };
   auto count = [&] (unsigned value) {
 #if __CUDA_ARCH__ >= 800
-    // Values of other ranges go to a spare counter, which takes half the time of a branch.
-    atomicAdd (own + (BYTES == 1 ? value : min (value - first, (unsigned) RANGE)) * copies, 1);
+    // Values of other ranges go to a spare counter, which is quicker than a branch.
+    add_to (BYTES == 1 ? value : min (value - first, (unsigned) RANGE));
 #else
     if (BYTES == 1 || value - first < RANGE)
-      atomicAdd (own + (value - first) * copies, 1);
+      add_to (value - first);
 #endif
   };
 

@@ -336,7 +336,7 @@ def filter_frame(name, width, height):
     return fastest(filter_routes(name, blank), rotation(frame[..., None]), blank, want, 255)
 
 
-# It equalises neither the luma of RGB nor 16 bits.
+# Its equalising has no luma for RGB, and its CLAHE is for 8 bits.
 FILTERS = r"NV12|(Convolution|Gaussian|Box|Erosion|Median) |(Equalise|CLAHE), GRAY8"
 ROWS = [
     *(

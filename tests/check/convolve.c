@@ -125,6 +125,14 @@ check_method (Check *check, bool fourier)
     width = CUV_CONVOLVE_MAX_SIZE;
     height = 2;
   }
+  /* Only a plane with hundreds of tiles gets tall ones. */
+  const bool tall =
+      kinds[kind] == set_real_weights && check->index < 16 && !widest && !check->light;
+  if (tall) {
+    format = &gray8;
+    width = check->index == 6 ? 7 : 3;
+    height = check->index == 6 ? 7 : 11;
+  }
   kinds[kind](check, &params, width, height);
   if (widest || (!params.gradient && check_pick (check, 0, 2) == 0)) {
     params.anchor_x = widest ? 0 : check_pick (check, 0, params.width - 1);
@@ -150,6 +158,10 @@ check_method (Check *check, bool fourier)
     upper.bias = params.bias;
   check_limit_area (check,
       (check->light ? 500000 : 5000000) / (60 + (separable ? params.width + params.height : taps)));
+  if (tall) {
+    check->width = 259;
+    check->height = check->index == 10 ? 6500 : 12900;
+  }
   /* Now and then once more, with only the weights changed, which a cache must notice. */
   const int rounds = params.weights && !separable && check->index % 3 == 0 ? 2 : 1;
   for (int round = 0; round < rounds; round++) {
