@@ -244,7 +244,7 @@ bench_sized_row (Check *check, const BenchRow *row, BenchSizes sizes)
   print_time ("launched", launched);
   print_time ("copy", copy_time);
   print_time ("npp", npp);
-  if (check->queued && !isnan (npp) && row->out == &rgb)
+  if (theirs.operation && check->queued && !isnan (npp) && row->out == &rgb)
     print_differences (check->device, &ours, &theirs);
   g_print ("}\n");
 }
