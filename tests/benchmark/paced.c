@@ -4,7 +4,7 @@
 
 #include "benchmark.h"
 
-#define PERIOD (G_USEC_PER_SEC / 30)
+#define PERIOD 33333 /* Microseconds between frames. */
 
 typedef struct {
   Stream *stream;
