@@ -177,7 +177,7 @@ private:
     // Neighbouring threads write their columns in different orders, and miss each other's banks.
     const int swaps = sizeof (Unit) == 4 ? column / 8 % 4 : 0;
     uint32_t words[CUV_BAND] = {};
-    Bytes<16> turned[4];
+    Bytes<16> lines[4];
 
     const bool exists = sizeof (Unit) == 4 || byte >= 0;
     if (exists && source_row) {
@@ -195,13 +195,16 @@ private:
     for (int i = 0; sizeof (Sample) == 2 && i < CUV_BAND; i++)
       words[i] = significant (words[i]) << (16 - src.depth - src.shift);
 #pragma unroll
-    for (int i = 0; i < 4; i++)
-      turned[i] = transpose_bytes (
+    for (int i = 0; i < 4; i++) {
+      const Bytes<16> turned = transpose_bytes (
           words[4 * i], words[4 * i + 1], words[4 * i + 2], words[4 * i + 3], swaps);
 #pragma unroll
+      for (int j = 0; j < 4; j++)
+        lines[j].word[i] = turned.word[j];
+    }
+#pragma unroll
     for (int j = 0; j < (int) sizeof (Unit); j++)
-      *at (chunk, column + (j ^ swaps)) = { { turned[0].word[j], turned[1].word[j],
-          turned[2].word[j], turned[3].word[j] } };
+      *at (chunk, column + (j ^ swaps)) = lines[j];
   }
 };
 
