@@ -46,16 +46,19 @@ work (GstCudaVisionAggregator *self, const GstCudaVisionAccess *frames, gboolean
           !gst_cuda_vision_check_depth (
               &self->reference_check, GST_ELEMENT (self), runner, &self->info, &b)))
     return false;
+  /* The copy goes first, so that the wait for the results covers it. */
+  if (frames[OUTPUT].buffer &&
+      !gst_cuda_vision_fill_around (
+          runner, &frames[INPUT].frame, &frames[OUTPUT].frame, draws ? &self->region : NULL))
+    return false;
   if (result && !measure (self, frames, (CuvImage[]){ a, b }, result))
     return false;
-  if (!frames[OUTPUT].buffer)
+  if (!draws)
     return true;
 
   const CuvImage dst =
       gst_cuda_vision_planes (&frames[OUTPUT].frame, &self->region, self->bit_depth);
-  return gst_cuda_vision_fill_around (
-             runner, &frames[INPUT].frame, &frames[OUTPUT].frame, draws ? &self->region : NULL) &&
-      (!draws || CLASS (self)->process (self, runner, &a, &b, &dst));
+  return CLASS (self)->process (self, runner, &a, &b, &dst);
 }
 
 static GstFlowReturn

@@ -161,10 +161,14 @@ run (GstCudaVisionFilter *self, GstBuffer *in, GstBuffer *out, GstStructure *res
   gboolean ok = self->bayer.depth ||
       gst_cuda_vision_check_depth (
           &self->shared.depth_check, GST_ELEMENT (self), &device->runner, &self->in_info, &src);
+  /* A mere copy goes first, so that the wait for the results covers it. */
+  const gboolean copies = out && self->passthrough;
+  ok = ok && (!copies || write_frame (self, &device->runner, &frames[0].frame, &frames[1].frame));
   ok = ok &&
       (!result ||
           GST_CUDA_VISION_FILTER_GET_CLASS (self)->measure (self, &device->runner, &src, result));
-  ok = ok && (!out || write_frame (self, &device->runner, &frames[0].frame, &frames[1].frame));
+  ok = ok &&
+      (!out || copies || write_frame (self, &device->runner, &frames[0].frame, &frames[1].frame));
   ok &= close_arrays (self);
   return gst_cuda_vision_device_unmap_all (device, frames, G_N_ELEMENTS (frames), ok, error);
 }

@@ -314,8 +314,14 @@ end (GstCudaVisionDevice *device, GstMemory *memory)
 {
   GstCudaVisionCudaDevice *self = SELF (device);
 
-  if (!gst_is_cuda_memory (memory))
-    return pop (self, gst_cuda_vision_memory_end (memory, &device->runner));
+  if (!gst_is_cuda_memory (memory)) {
+    const bool idle = device->runner.idle;
+    const gboolean ok = gst_cuda_vision_memory_end (memory, &device->runner);
+
+    /* That queued only an event, which the other frames need not wait for. */
+    device->runner.idle = idle;
+    return pop (self, ok);
+  }
   if (stream_of (memory))
     return pop (self, hand_over (self, device->runner.stream, stream_of (memory)));
   return pop (self, device->runner.idle || cuv_wait_cuda (&device->runner));
