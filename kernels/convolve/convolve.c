@@ -34,6 +34,14 @@ fill_border (const Channel *channel, int first, int count)
   }
 }
 
+/* Scaling the weights and the divisor by a power of two changes no digit, and keeps the sums in
+ * range. */
+static double
+scaled (const CuvConvolve *params, double value)
+{
+  return ldexp (value, -ilogb (params->divisor));
+}
+
 /* Adds the line, filtered with one row of weights, to sums, and clears it. */
 static void
 flush_line (const Channel *channel, const double *weights, double *sums)
@@ -44,7 +52,7 @@ flush_line (const Channel *channel, const double *weights, double *sums)
   fill_border (channel, -params->anchor_x, params->anchor_x);
   fill_border (channel, width, params->width - 1 - params->anchor_x);
   for (int i = 0; i < params->width; i++) {
-    const double weight = weights[i], *taps = channel->line + i - params->anchor_x;
+    const double weight = scaled (params, weights[i]), *taps = channel->line + i - params->anchor_x;
 
     if (weight != 0)
       for (int x = 0; x < width; x++)
@@ -89,7 +97,7 @@ static void
 filter_row (const Channel *channel, CuvMethod method, int y, CuvPlane dst, double *sums)
 {
   const CuvConvolve *params = channel->params;
-  const double full = cuv_full_scale (&dst);
+  const double full = cuv_full_scale (&dst), divisor = scaled (params, params->divisor);
   double *second = sums + dst.width;
 
   memset (sums, 0, 2 * sizeof (double) * dst.width);
@@ -103,7 +111,7 @@ filter_row (const Channel *channel, CuvMethod method, int y, CuvPlane dst, doubl
   for (int x = 0; x < dst.width; x++) {
     const double sum =
         params->gradient ? sqrt (sums[x] * sums[x] + second[x] * second[x]) : sums[x];
-    const double ratio = sum / params->divisor;
+    const double ratio = sum / divisor;
     const double value = (params->absolute ? fabs (ratio) : ratio) + params->bias;
 
     cuv_store (&dst, cuv_row (&dst, y), x,

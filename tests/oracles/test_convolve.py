@@ -111,6 +111,16 @@ def test_the_bias_reaches_the_full_16_bit_scale(weight, bias, backend):
     frames.assert_within(process(element, "GRAY16_LE", [plane], backend=backend), [want], 0)
 
 
+@pytest.mark.parametrize("weight", [1e-300, 1e305])
+def test_only_the_ratios_of_the_weights_matter(weight, backend):
+    (plane,) = frames.noise("GRAY16_LE", 30, 41)
+    element = f"cudaconvolve {kernel(np.full((7, 7), weight))} divisor=0 method="
+    methods = [element + method for method in ("direct", "separable", "fft")]
+    for got in process_each(methods, "GRAY16_LE", [plane], backend=backend):
+        want = cv2.blur(plane.astype(float), (7, 7))
+        frames.assert_within(got, [want], float32_tolerance(1, 65535))
+
+
 def test_absolute_comes_before_the_bias():
     weights = np.array([[1, 0, -1]])
     (plane,) = frames.noise("GRAY8", 30, 41)
