@@ -84,8 +84,9 @@ def test_a_stall_is_a_failure(folder):
     )
 
 
-def test_a_gpu_gets_more_time_to_start(gpu, folder):
-    stuck = "--backend=cuda", "--timeout=0.5", "--through=fakesink appsrc"
+@pytest.mark.parametrize("filters", ["cpu", "cuda"])
+def test_a_gpu_gets_more_time_to_start(decoder, filters, folder):
+    stuck = f"--backend={filters}", "--timeout=0.5", "--through=fakesink appsrc"
     assert (
         int(re.search(r"has moved for (\d+) s", failure(folder, *stuck, "in.mov", "out"))[1]) >= 6
     )

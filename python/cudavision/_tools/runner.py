@@ -159,7 +159,7 @@ class Job:
         if element.find_property("active-backend"):
             gstreamer().util_set_object_arg(element, "backend", self.options.backend)
 
-    def _uses_gpu(self) -> bool:
+    def _may_use_gpu(self) -> bool:
         backends = set()
 
         def note(element: Any) -> None:
@@ -167,7 +167,8 @@ class Job:
                 backends.add(element.get_property("active-backend").value_nick)
 
         self.pipeline.iterate_recurse().foreach(note)
-        return "cuda" in backends
+        # NVIDIA's decoders serve any backend, and start the GPU before they join the pipeline.
+        return "cuda" in backends or gstreamer().ElementFactory.find("nvh264dec") is not None
 
     def _stop(self) -> None:
         self.pipeline.set_state(gstreamer().State.NULL)
@@ -189,7 +190,7 @@ class Job:
             if watchdog.is_due():
                 frames = [source.frames() for source in self.sources]
                 starting = not min(frames) or self.pipeline.get_state(0)[1] != Gst.State.PLAYING
-                patience = GPU_START_PATIENCE if starting and self._uses_gpu() else 1
+                patience = GPU_START_PATIENCE if starting and self._may_use_gpu() else 1
                 watchdog.check(sum(frames), self.sources[frames.index(min(frames))].path, patience)
                 share = self.sources[0].share_done()
                 self.progress.show(f"{frames[0]} frames" + (f", {share:.0%}" if share else ""))
