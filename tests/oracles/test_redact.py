@@ -6,7 +6,7 @@ from scipy.interpolate import BSpline
 import frames
 import regions
 from measuring import texture
-from support import process, process_all, process_each, quote, refusal
+from support import debug_log, process, process_all, process_each, quote, refusal
 from tracing import count
 
 SHAPE = (75, 99)
@@ -200,12 +200,16 @@ def test_launches_and_waits_do_not_grow_with_the_regions(trace, tmp_path):
         events = trace(
             "videotestsrc num-buffers=20 ! video/x-raw,format=NV12,width=640,height=480"
             f" ! {regions.add(found, file=tmp_path / 'boxes')} ! cudastats backend=cuda"
-            f" {'regions=*' * (boxes > 1)} ! cudaredact backend=cuda ! fakesink"
+            f" {'regions=*' * (boxes > 1)} ! cudaredact backend=cuda ! fakesink",
+            {"GST_DEBUG": "cuda*:6"},
         )
-        return count(events, "cuLaunchKernel"), count(events, "cuEventRecord", "cuStreamSync")
+        # A wait that ends while it polls makes no call to the driver.
+        waits = sum(text == "Waiting for the GPU" for _, text in debug_log(trace.done))
+        return count(events, "cuLaunchKernel"), waits + count(events, "cuStreamSync")
 
     (launches, waits), few, many = costs(1), costs(2), costs(500)
-    assert launches >= 60 and few == many == (launches + 20, waits)
+    assert launches >= 60 and waits >= 20
+    assert few == many == (launches + 20, waits)
 
 
 @pytest.mark.parametrize(
