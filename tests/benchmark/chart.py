@@ -53,7 +53,7 @@ def plot(rows, hardware):
     axes.tick_params(which="both", length=0)
     axes.grid(axis="x", color="#e8e8e8")
     axes.set(axisbelow=True, frame_on=False)
-    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False)
+    axes.legend(loc="lower center", bbox_to_anchor=(0.4, 1), ncols=3, frameon=False)
     figure.suptitle(
         "Time for a 4K frame, on a logarithmic scale: left is faster", fontweight="bold"
     )
