@@ -205,11 +205,14 @@ def test_launches_and_waits_do_not_grow_with_the_regions(trace, tmp_path):
         )
         # A wait that ends while it polls makes no call to the driver.
         waits = sum(text == "Waiting for the GPU" for _, text in debug_log(trace.done))
-        return count(events, "cuLaunchKernel"), waits + count(events, "cuStreamSync")
+        waits += count(events, "cuStreamSync")
+        # A longer one records an event and waits for it, which cancels out here.
+        records = count(events, "cuEventRecord") - count(events, "cuEventSynchronize")
+        return count(events, "cuLaunchKernel"), waits, records
 
-    (launches, waits), few, many = costs(1), costs(2), costs(500)
+    (launches, waits, records), few, many = costs(1), costs(2), costs(500)
     assert launches >= 60 and waits >= 20
-    assert few == many == (launches + 20, waits)
+    assert few == many == (launches + 20, waits, records)
 
 
 @pytest.mark.parametrize(

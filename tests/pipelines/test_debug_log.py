@@ -45,9 +45,8 @@ def test_cuda_memory_is_named(gpu):
 def test_the_method_is_named_once(backend, method):
     element = f"cudaconvolve backend={backend} size=63 method={method} roi=0,0,64,64"
     lines = lines_of(f"{element} ! fakesink", "cudaconvolve")
-    (line,) = starting(lines, "Method")
-    # After a comma, the GPU says how it runs the method.
-    assert line.partition(",")[0] == f"Method of the convolution: {method}"
+    how = ", on the tensor cores" if backend == "cuda" and method != "fft" else ""
+    assert starting(lines, "Method") == [f"Method of the convolution: {method}{how}"]
 
 
 def test_the_cpu_has_no_transfers():
