@@ -173,6 +173,7 @@ gpu_specific = [
   'align/search.cu',
   'blobs/blobs.cu',
   'compare/errors.cu',
+  'convolve/bands.cu',
   'convolve/bands_dense.cu',
   'convolve/bands_separable.cu',
   'convolve/bands_small.cu',

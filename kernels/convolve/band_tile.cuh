@@ -5,6 +5,7 @@
 
 #include "convolve/methods.cuh"
 #include "convolve/mma.cuh"
+#include "core/chain.cuh"
 
 constexpr int BAND_WARPS = 4, MOST_BAND_WARPS = 6;
 
@@ -120,6 +121,7 @@ struct BandTile {
     const int first = cuv_div_up (max (-left, 0), 4) * 4;
     const int words = src.pitch % 4 ? 0 : max (min (needed + 3, row_bytes - left) - first, 0) / 4;
 
+    wait_for_previous (Next::AT_THE_END);
     // The loop takes several rounds. All but the first can find their lines on the way.
     for (int i = threadIdx.x; !source_row && i < chunks * CUV_BAND * 4; i += blockDim.x)
       if (const int word = i % 4 * 32; word < words)

@@ -49,6 +49,5 @@ convolve_bands (CuvRunner *runner, CuvCache *weights, const CuvConvolve *params,
       separable && plan.chunks > 3 && plan.bands == 2 && cuv_color_channels (&plane) == 3
       ? MOST_BAND_WARPS
       : BAND_WARPS;
-  kernel<<<grid, 32 * warps, plan.shared_bytes, runner->stream>>> (job);
-  return CUV_LAUNCHED (runner);
+  return launch_chained (runner, kernel, grid, 32 * warps, plan.shared_bytes, job);
 }

@@ -6,12 +6,21 @@
 
 #include "core/runner.h"
 
+// When the blocks of the next kernel may take their places. Early ones go wherever there is room,
+// which can spread a single round of long blocks unevenly.
+enum class Next {
+  EARLY,
+  AT_THE_END
+};
+
 // Every thread of a chained kernel calls this before it touches global memory.
 static __device__ __forceinline__ void
-wait_for_previous ()
+wait_for_previous (Next next = Next::EARLY)
 {
 #if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;\ngriddepcontrol.launch_dependents;" ::: "memory");
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  if (next == Next::EARLY)
+    asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
 #endif
 }
 

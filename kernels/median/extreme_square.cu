@@ -1,5 +1,6 @@
 // Erosion by large squares. The windows of a thread's rows share their middle, and the rest is a
 // running minimum from each end (van Herk; Gil and Werman). Across, the width doubles in each step.
+#include "core/chain.cuh"
 #include "median/minima.cuh"
 
 constexpr int LEAST_THREADS = 256, MOST_THREADS = 512;
@@ -66,6 +67,7 @@ __launch_bounds__ (MOST_THREADS, 2) extreme_square_kernel (
       minima.set (i, ~0u);
   };
 
+  wait_for_previous ();
   if (inside)
     erode_down (minima, strip, y - window.radius, side, invert);
   else
@@ -105,9 +107,8 @@ launch (CuvRunner *runner, const CuvWindow &window, const Frame &frame)
                                         : extreme_square_kernel<uint16_t, ROWS>;
   const int threads = halo_words (window, widest) <= 24 ? LEAST_THREADS : MOST_THREADS;
 
-  kernel<<<erosion_grid (window, frame, threads, ROWS), threads, 4 * ROWS *(threads + 1),
-      runner->stream>>> (frame, window);
-  return CUV_LAUNCHED (runner);
+  return launch_chained (runner, kernel, erosion_grid (window, frame, threads, ROWS), threads,
+      4 * ROWS * (threads + 1), frame, window);
 }
 
 bool
